@@ -1,0 +1,69 @@
+/* Buffers: rows of equal size, zero until written. Yoke knows which rows are current where and moves only
+ * those that a run or a read lacks. Every call here sees the effect of all runs queued before it. */
+#ifndef YOKE_BUFFER_H
+#define YOKE_BUFFER_H
+
+#include <yoke/status.h>
+#include <yoke/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A cloned buffer is whole on each device that uses it. */
+yoke_status yoke_cloned_create(yoke_manager *manager, size_t rows, size_t row_size, yoke_buffer **out);
+
+/* A stretched buffer is cut by rows. It may be larger than all devices together. */
+yoke_status yoke_stretched_create(yoke_manager *manager, size_t rows, size_t row_size, yoke_buffer **out);
+
+/* Buffers whose rows are the caller's `array`, which must outlive them. The array is current whenever no work
+ * is queued, and may be changed then. CPU devices work in it directly; any other device copies its rows in
+ * and out at every run, so data that many runs reuse is faster in an ordinary buffer. */
+yoke_status yoke_cloned_wrap(yoke_manager *manager, size_t rows, size_t row_size, void *array,
+                             yoke_buffer **out);
+yoke_status yoke_stretched_wrap(yoke_manager *manager, size_t rows, size_t row_size, void *array,
+                                yoke_buffer **out);
+
+void yoke_buffer_destroy(yoke_buffer *buffer);
+
+size_t yoke_buffer_rows(const yoke_buffer *buffer);
+size_t yoke_buffer_row_size(const yoke_buffer *buffer);
+
+/* Both are done with the caller's memory when they return. */
+yoke_status yoke_buffer_write(yoke_buffer *buffer, size_t first_row, size_t rows, const void *from);
+yoke_status yoke_buffer_read(yoke_buffer *buffer, size_t first_row, size_t rows, void *to);
+
+/* Makes rows zero again. It moves no data. */
+yoke_status yoke_buffer_clear(yoke_buffer *buffer, size_t first_row, size_t rows);
+
+/* Copies rows between two buffers of one manager and one row size, or within a buffer as memmove does. Rows
+ * that lie on a device are copied there. */
+yoke_status yoke_buffer_copy(yoke_buffer *to, size_t to_row, yoke_buffer *from, size_t from_row, size_t rows);
+
+/* Keeps the first rows; new rows are zero. A wrapped buffer cannot be resized. */
+yoke_status yoke_buffer_resize(yoke_buffer *buffer, size_t rows);
+
+typedef enum yoke_access {
+    YOKE_READ = 1,
+    YOKE_WRITE = 2, /* the caller writes every mapped row; what they hold at first is unspecified */
+    YOKE_READ_WRITE = 3
+} yoke_access;
+
+/* Lends rows in host memory, pinned where a device copies faster from that. Until yoke_buffer_unmap the
+ * buffer takes part in no other call, except yoke_buffer_destroy. */
+yoke_status yoke_buffer_map(yoke_buffer *buffer, size_t first_row, size_t rows, yoke_access access,
+                            void **out);
+yoke_status yoke_buffer_unmap(yoke_buffer *buffer);
+
+/* Moves rows ahead of need: prefetch to the devices expected to use them, as far as they fit, and fetch to
+ * the host. Neither changes a result. The _async forms return at once; see yoke_wait. */
+yoke_status yoke_buffer_prefetch(yoke_buffer *buffer, size_t first_row, size_t rows);
+yoke_status yoke_buffer_prefetch_async(yoke_buffer *buffer, size_t first_row, size_t rows);
+yoke_status yoke_buffer_fetch(yoke_buffer *buffer, size_t first_row, size_t rows);
+yoke_status yoke_buffer_fetch_async(yoke_buffer *buffer, size_t first_row, size_t rows);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,3 @@
+#ifndef YOKE_CONFIG_H
+#define YOKE_CONFIG_H
+#endif

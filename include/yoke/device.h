@@ -1,0 +1,3 @@
+#ifndef YOKE_DEVICE_H
+#define YOKE_DEVICE_H
+#endif

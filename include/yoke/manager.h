@@ -1,0 +1,41 @@
+/* The manager holds the selected devices. Any number of threads may share one; their calls take turns.
+ * Buffers and kernels keep their manager alive, so objects may be destroyed in any order. */
+#ifndef YOKE_MANAGER_H
+#define YOKE_MANAGER_H
+
+#include <yoke/status.h>
+#include <yoke/types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Selects devices by the config file at `config_path`. NULL means $YOKE_CONFIG, else all devices. */
+yoke_status yoke_manager_create(const char *config_path, yoke_manager **out);
+
+/* Waits for queued work and gives up the handle. Like every destroy call, it accepts NULL. */
+void yoke_manager_destroy(yoke_manager *manager);
+
+size_t yoke_manager_device_count(const yoke_manager *manager);
+
+/* Lends a device; NULL if `index` is out of range. */
+yoke_device *yoke_manager_device(const yoke_manager *manager, size_t index);
+
+const char *yoke_device_name(const yoke_device *device);
+
+/* Why the device was taken out of service, or NULL while it works. */
+const char *yoke_device_failure(const yoke_device *device);
+
+/* Fixes the split of every later run, as YOKE_SPLIT does: one weight for each device, none negative and not
+ * all zero. NULL hands the split back to the balancer. */
+yoke_status yoke_manager_set_split(yoke_manager *manager, const double *weights, size_t count);
+
+/* Sends log messages to `callback`; NULL restores the default, stderr. A device's failure always reaches a
+ * callback, but is printed on stderr only under VERBOSE. */
+void yoke_manager_set_log(yoke_manager *manager, yoke_log_callback callback, void *context);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

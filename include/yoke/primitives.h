@@ -1,0 +1,3 @@
+#ifndef YOKE_PRIMITIVES_H
+#define YOKE_PRIMITIVES_H
+#endif

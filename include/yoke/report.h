@@ -1,0 +1,3 @@
+#ifndef YOKE_REPORT_H
+#define YOKE_REPORT_H
+#endif

@@ -1,0 +1,3 @@
+#ifndef YOKE_SIZES_H
+#define YOKE_SIZES_H
+#endif

@@ -1,0 +1,17 @@
+/* The element types and operations of merges and primitives, on the host. */
+#ifndef YK_BASE_ELEMENTS_H
+#define YK_BASE_ELEMENTS_H
+
+#include <yoke/types.h>
+
+bool yk_type_valid(yoke_type type);
+bool yk_op_valid(yoke_op op);
+size_t yk_type_size(yoke_type type);
+
+/* Writes the one element that `op` leaves every other unchanged by. */
+void yk_identity(yoke_type type, yoke_op op, void *element);
+
+/* into[i] = into[i] op from[i] */
+void yk_combine(yoke_type type, yoke_op op, void *into, const void *from, size_t count);
+
+#endif

@@ -1,0 +1,63 @@
+/* One selected device: its handles, what it can do, and what it has done. */
+#ifndef YK_PLATFORM_DEVICE_H
+#define YK_PLATFORM_DEVICE_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include <CL/cl.h>
+
+#include <yoke/manager.h>
+
+#include "base/cache.h"
+
+/* What the driver reports and what is known of it. Fixed once the device is open. */
+typedef struct yk_traits {
+    bool cpu;               /* its type is CPU and nothing else */
+    bool discrete;          /* behind a link over which pinned memory travels faster */
+    bool nvidia;            /* takes inline PTX, and clFinish reports a failed command without events */
+    bool serial;            /* its driver is not thread-safe (Oclgrind) */
+    bool calls_keep_locals; /* a kernel with __local variables of its own may be called from another */
+    bool fp64;
+    size_t in_place_alignment; /* it works directly in host memory aligned to this; 0 if it never does */
+    size_t compute_units;
+    size_t max_group[3];
+    size_t max_group_items;
+    size_t local_memory;
+    size_t max_constant_buffer;
+    size_t memory_budget;  /* what Yoke may allocate on it */
+    size_t max_allocation; /* at most memory_budget */
+    double power;          /* a guess for use before anything is measured: units * MHz * lanes */
+} yk_traits;
+
+struct yoke_device {
+    yoke_manager *manager;
+    yoke_platform *platform;
+    size_t index; /* in the manager */
+    char *name;
+    yk_key identity; /* of platform, device, driver and their versions */
+    yk_traits traits;
+    cl_device_id id;
+    cl_context context;
+    cl_command_queue queue; /* in order, with profiling; every kernel goes here */
+    int trace_id;
+
+    _Atomic(const char *) failure; /* NULL, or failure_text */
+    char failure_text[512];
+    atomic_size_t allocated, peak_allocated;
+    atomic_uint_least64_t uploaded, downloaded;
+};
+
+/* Brackets calls into the driver. They do nothing unless it is `serial`; brackets may nest. */
+void yk_driver_lock(const yoke_device *device);
+void yk_driver_unlock(const yoke_device *device);
+
+/* Takes the device out of service for the cause in yoke_last_error(), and logs that. */
+void yk_device_retire(yoke_device *device);
+
+/* Waits for `event`, which it releases, or without one for all of `queue`. A long wait sleeps.
+ * `expected_seconds` may be 0 for unknown. */
+yoke_status yk_device_wait(yoke_device *device, cl_command_queue queue, cl_event event,
+                           double expected_seconds);
+
+#endif

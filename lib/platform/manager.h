@@ -1,0 +1,53 @@
+/* The manager's state, as the layers above see it. */
+#ifndef YK_PLATFORM_MANAGER_H
+#define YK_PLATFORM_MANAGER_H
+
+#include <stdatomic.h>
+
+#include <yoke/manager.h>
+
+#include "base/log.h"
+#include "base/threads.h"
+#include "base/trace.h"
+#include "platform/device.h"
+#include "platform/turn.h"
+
+/* With the host and "zero", each place that can hold a row has one bit of 64. */
+enum {
+    YK_MAX_DEVICES = 62
+};
+
+/* State that a higher layer makes on first use, within a turn. The manager destroys it in this order, before
+ * its devices and turn. */
+typedef enum yk_layer {
+    YK_LAYER_DIRECT,
+    YK_LAYER_PRIMITIVES,
+    YK_LAYER_RUN,
+    YK_LAYER_MEMORY,
+    YK_LAYER_COUNT
+} yk_layer;
+
+typedef struct yk_attachment {
+    void *state;
+    void (*destroy)(void *state);
+} yk_attachment;
+
+struct yoke_manager {
+    atomic_size_t references;
+    yoke_device *devices;
+    size_t device_count;
+    bool split_fixed;
+    double split[YK_MAX_DEVICES]; /* weights, while split_fixed */
+    bool check;                   /* YOKE_CHECK */
+    yk_logger logger;
+    yk_trace *trace;
+    yk_threads *threads;
+    yk_turn *turn;
+    yk_attachment attachments[YK_LAYER_COUNT];
+};
+
+/* Users' objects hold a reference; those that an attachment owns do not. Release outside a turn. */
+void yk_manager_retain(yoke_manager *manager);
+void yk_manager_release(yoke_manager *manager);
+
+#endif

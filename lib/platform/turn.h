@@ -1,0 +1,46 @@
+/* Calls on one manager take turns, and queued jobs run in order before the next turn begins. A thread may
+ * enter again within its turn. */
+#ifndef YK_PLATFORM_TURN_H
+#define YK_PLATFORM_TURN_H
+
+#include <yoke/status.h>
+#include <yoke/types.h>
+
+typedef struct yk_turn yk_turn;
+
+/* Work to do later, within a turn. It is one allocation from malloc, freed once it has run. */
+typedef struct yk_job {
+    struct yk_job *next;
+    yoke_status (*run)(struct yk_job *job);
+} yk_job;
+
+yoke_status yk_turn_create(yk_turn **out);
+void yk_turn_destroy(yk_turn *turn);
+
+/* Fails in a child forked after the first call of it, which must come before any OpenCL call. */
+yoke_status yk_check_not_forked(void);
+
+/* Fails only in a forked child. Launches made without waiting may still be under way: see yk_turn_settle. */
+yoke_status yk_turn_enter(yk_turn *turn);
+void yk_turn_leave(yk_turn *turn);
+
+/* Enters only if that needs no waiting and no job is queued. */
+bool yk_turn_try_enter(yk_turn *turn);
+
+/* Whether the caller, who is within a turn, has entered more than once. */
+bool yk_turn_nested(const yk_turn *turn);
+
+/* Takes over `job`. Call it outside a turn. */
+void yk_turn_queue(yk_turn *turn, yk_job *job);
+
+/* Notes that launches are under way, and how to wait for them. */
+void yk_turn_defer(yk_turn *turn, yoke_status (*settle)(void *context), void *context);
+
+/* Waits for launches under way. A failure is returned, and also kept for yk_turn_wait. */
+yoke_status yk_turn_settle(yk_turn *turn);
+
+/* Waits until everything queued is done and returns its first failure. `deadline` is by yk_now, or INFINITY.
+ */
+yoke_status yk_turn_wait(yk_turn *turn, double deadline);
+
+#endif

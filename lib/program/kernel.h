@@ -1,0 +1,50 @@
+/* A kernel's signature and its builds for each device. */
+#ifndef YK_PROGRAM_KERNEL_H
+#define YK_PROGRAM_KERNEL_H
+
+#include <yoke/kernel.h>
+#include <yoke/run.h>
+
+#include "base/cache.h"
+#include "platform/manager.h"
+
+enum {
+    YK_MAX_ARGS = 128
+};
+
+/* A kernel on one device. */
+typedef struct yk_kernel_site {
+    char *exclusion;        /* why it does not run here, or NULL */
+    size_t max_group_items; /* the device's own limit until the kernel is built */
+    size_t preferred_group; /* LOCAL_SIZE from the config, or 0 */
+    size_t own_local_memory;
+    bool can_shift; /* its buffers may be windows that do not start at byte 0 */
+} yk_kernel_site;
+
+struct yoke_kernel {
+    yoke_manager *manager;
+    char *name;
+    yk_key key;               /* of name, source, includes, options, and each device with its settings */
+    size_t required_group[3]; /* reqd_work_group_size, or zeros */
+    yk_kernel_site *sites;    /* one for each device */
+    yk_attachment history;    /* the run layer's; destroyed with the kernel, within a settled turn */
+};
+
+/* A kernel for an attachment of the manager: it holds no reference to the manager. It is built at once only
+ * on `first` (NULL: the most powerful device that can), and on each other device when first launched there.
+ * Destroy it with yoke_kernel_destroy. */
+yoke_status yk_kernel_create_internal(yoke_manager *manager, const char *source, const char *name,
+                                      const char *build_options, yoke_device *first, yoke_kernel **out);
+
+/* Checks arguments against the signature: count, buffer, value or local, a value's size, and an output bound
+ * to a const pointer. It looks into no buffer, needs no turn, and takes nanoseconds. */
+yoke_status yk_kernel_check_args(const yoke_kernel *kernel, const yoke_arg *args, size_t arg_count);
+
+/* Puts `kernel "assign", argument 2 (centres): ` before the last error and returns `status`. Arguments count
+ * from 0. */
+yoke_status yk_fail_in_arg(yoke_status status, const yoke_kernel *kernel, size_t index);
+
+/* Whether the parameter is a __constant pointer. */
+bool yk_kernel_arg_is_constant(const yoke_kernel *kernel, size_t index);
+
+#endif

@@ -1,0 +1,43 @@
+/* Launching some items of a run on one device, so that the kernel sees what it would see on one device. */
+#ifndef YK_PROGRAM_LAUNCH_H
+#define YK_PROGRAM_LAUNCH_H
+
+#include "base/span.h"
+#include "program/kernel.h"
+
+/* A buffer argument as the device holds it. */
+typedef struct yk_binding {
+    cl_mem memory; /* NULL for a buffer of no rows */
+    size_t origin; /* which byte of the whole buffer is its byte 0; a multiple of 256 */
+} yk_binding;
+
+typedef struct yk_launch {
+    /* Normalised: `dimensions` is 1 to 3, unused sizes are 1, and `group` is all zero or all set, as the user
+     * or the kernel fixed it. */
+    const yoke_range *range;
+    yk_span items; /* global ids in the split dimension; not empty; a fixed group is never cut */
+    const yoke_arg *args;
+    const yk_binding *bindings; /* one for each argument; read only for buffers */
+    size_t arg_count;
+} yk_launch;
+
+/* A launch is a body of full work-groups with, where the group size is Yoke's choice, a few single items on
+ * either side. */
+typedef struct yk_launched {
+    size_t items; /* how many from items.begin on were enqueued; fewer than all only on failure */
+    bool cold;    /* something was built, or the driver may compile at this launch: its time means little */
+    size_t event_count;
+    cl_event events[3]; /* if asked for; the caller releases them, also on failure */
+} yk_launched;
+
+/* The work-group size along the split dimension that a launch of `range` will use on the device. Pieces are
+ * best cut at multiples of it from range->first. Cheap. */
+size_t yk_launch_granule(const yoke_kernel *kernel, const yoke_device *device, const yoke_range *range);
+
+/* Sets the arguments and enqueues on device->queue, building what is not built yet. It does not flush or
+ * wait. Call it within a turn; threads may call it at once for different devices. A build that fails gives
+ * YOKE_ERROR_BUILD and sets the site's exclusion. */
+yoke_status yk_launch_enqueue(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,
+                              bool want_events, yk_launched *out);
+
+#endif

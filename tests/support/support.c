@@ -1,0 +1,131 @@
+#include "support/support.h"
+
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static char scratch[] = "/tmp/yoke-test-XXXXXX";
+
+static const struct {
+    const char *pocl_devices;
+    bool oclgrind;
+} machines[TEST_MACHINE_COUNT] = {
+    [ONE_CPU] = {"pthread", false},
+    [TWO_CPUS] = {"basic basic", false},
+    [TWO_SEPARATE] = {"basic basic", false},
+    [CPU_AND_OCLGRIND] = {"pthread", true},
+    [TWO_CPUS_AND_OCLGRIND] = {"basic basic", true},
+    [ONLY_OCLGRIND] = {NULL, true},
+};
+
+TCase *test_case(Suite *suite, const char *name)
+{
+    TCase *added = tcase_create(name);
+    tcase_set_timeout(added, 600);
+    suite_add_tcase(suite, added);
+    return added;
+}
+
+void test_assert_failure(yoke_status got, yoke_status expected, const char *words, const char *file, int line)
+{
+    ck_assert_msg(got == expected, "%s:%d: status %d, not %d: %s", file, line, got, expected,
+                  yoke_last_error());
+    ck_assert_msg(strstr(yoke_last_error(), words), "%s:%d: \"%s\" is not in: %.1000s", file, line, words,
+                  yoke_last_error());
+}
+
+char *test_path(const char *name)
+{
+    char *path = NULL;
+    ck_assert_int_ge(asprintf(&path, "%s/%d", scratch, (int)getpid()), 0);
+    mkdir(path, 0700);
+    free(path);
+    ck_assert_int_ge(asprintf(&path, "%s/%d/%s", scratch, (int)getpid(), name), 0);
+    return path;
+}
+
+char *test_file(const char *name, const char *text)
+{
+    char *path = test_path(name);
+    FILE *file = fopen(path, "w");
+    ck_assert_ptr_nonnull(file);
+    fputs(text, file);
+    ck_assert_int_eq(fclose(file), 0);
+    return path;
+}
+
+void test_use_machine(test_machine machine)
+{
+    if (getenv("YOKE_TEST_NATIVE"))
+        return;
+    char *vendors = test_path("vendors");
+    mkdir(vendors, 0700);
+    setenv("OCL_ICD_VENDORS", vendors, 1);
+    free(vendors);
+    if (machines[machine].pocl_devices) {
+        setenv("POCL_DEVICES", machines[machine].pocl_devices, 1);
+        free(test_file("vendors/pocl.icd", "libpocl.so.2\n"));
+    }
+    if (machines[machine].oclgrind)
+        free(test_file("vendors/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n"));
+}
+
+yoke_manager *test_manager(test_machine machine, const char *device_keys)
+{
+    test_use_machine(machine);
+    char text[1024];
+    snprintf(text, sizeof text, "{\"PLATFORMS\": {\"*\": {\"DEVICES\": {\"*\": {%s%s}}}}}",
+             machine == TWO_SEPARATE ? "\"IN_PLACE\": false, " : "", device_keys ? device_keys : "");
+    char *path = test_file("machine.json", text);
+    yoke_manager *manager = NULL;
+    assert_ok(yoke_manager_create(path, &manager));
+    free(path);
+    return manager;
+}
+
+void test_split_evenly(yoke_manager *manager)
+{
+    double weights[64];
+    for (size_t i = 0; i < COUNT_OF(weights); i++)
+        weights[i] = 1;
+    assert_ok(yoke_manager_set_split(manager, weights, yoke_manager_device_count(manager)));
+}
+
+/* SplitMix64 */
+uint64_t test_random(uint64_t *state)
+{
+    uint64_t bits = *state += 0x9e3779b97f4a7c15U;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
+    return bits ^ (bits >> 31);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+int main(void)
+{
+    static const char *const settings[] = {"YOKE_CONFIG", "YOKE_DEVICES", "YOKE_SPLIT", "YOKE_TRACE",
+                                           "YOKE_CHECK"};
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        unsetenv(settings[i]);
+    if (!getenv("YOKE_TEST_NATIVE"))
+        unsetenv("OCL_ICD_FILENAMES");
+    if (!mkdtemp(scratch))
+        return EXIT_FAILURE;
+    SRunner *runner = srunner_create(test_suite());
+    srunner_run_all(runner, CK_ENV);
+    int failed = srunner_ntests_failed(runner);
+    int run = srunner_ntests_run(runner);
+    srunner_free(runner);
+    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+    if (run == 0)
+        return 77; /* Automake's "skipped" */
+    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

@@ -1,0 +1,54 @@
+/* What the test programs share. Each defines test_suite(); Check runs every test in a process of its own, so
+ * a test chooses its devices before its first OpenCL call. */
+#ifndef TESTS_SUPPORT_H
+#define TESTS_SUPPORT_H
+
+#include <check.h>
+
+#include <yoke/yoke.h>
+
+Suite *test_suite(void);
+
+/* Adds a case whose time limit leaves room for cold kernel builds on a busy machine. */
+TCase *test_case(Suite *suite, const char *name);
+
+#define assert_ok(call) ck_assert_msg((call) == YOKE_OK, "%s: %s", #call, yoke_last_error())
+
+/* The call fails with `status`, and its message contains `words`. */
+#define assert_fails(call, status, words) test_assert_failure((call), status, words, __FILE__, __LINE__)
+void test_assert_failure(yoke_status got, yoke_status expected, const char *words, const char *file,
+                         int line);
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+typedef enum test_machine {
+    ONE_CPU,               /* PoCL, working in the host's memory */
+    TWO_CPUS,              /* two one-core PoCL devices, likewise */
+    TWO_SEPARATE,          /* the same, each with memory of its own, as GPUs have */
+    CPU_AND_OCLGRIND,      /* two platforms */
+    TWO_CPUS_AND_OCLGRIND, /* three devices */
+    ONLY_OCLGRIND,
+    TEST_MACHINE_COUNT
+} test_machine;
+
+/* Sets the environment so that OpenCL shows these devices. With YOKE_TEST_NATIVE set, every machine is the
+ * real one: that runs the tests on a GPU. */
+void test_use_machine(test_machine machine);
+
+/* A manager of all the machine's devices. `device_keys` is NULL, or config keys for every device, such as
+ * "\"MEMORY_BUDGET\": 65536". */
+yoke_manager *test_manager(test_machine machine, const char *device_keys);
+
+/* Gives every device an equal, fixed share. */
+void test_split_evenly(yoke_manager *manager);
+
+/* The path of `name` in a folder that is removed when the test program ends. The caller frees it. */
+char *test_path(const char *name);
+
+/* The same, with `text` written to it. */
+char *test_file(const char *name, const char *text);
+
+/* The next number of the sequence that `state` seeds. */
+uint64_t test_random(uint64_t *state);
+
+#endif
