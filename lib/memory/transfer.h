@@ -1,5 +1,5 @@
 /* Bytes between the host and a device, by the fastest way for their size and kind of memory. Call these
- * within a turn. They are ordered with , wait, count the bytes and trace them. */
+ * within a turn. They are ordered with the queue, wait, count the bytes and trace them. */
 #ifndef YK_MEMORY_TRANSFER_H
 #define YK_MEMORY_TRANSFER_H
 
