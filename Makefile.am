@@ -16,10 +16,12 @@ EXTRA_DIST =
 TESTS =
 pkginclude_HEADERS = include/yoke/yoke.h
 
-# Tests link the internal library, which hides no symbol.
+# Tests link the internal library, which hides no symbol. One set of objects serves it and both forms of libyoke.
 noinst_LTLIBRARIES = libinternal.la
 libinternal_la_SOURCES =
 libinternal_la_CPPFLAGS = $(INTERNAL_CPPFLAGS)
+libinternal_la_CFLAGS = $(AM_CFLAGS) $(LIBRARY_CFLAGS)
+libinternal_la_LIBTOOLFLAGS = --tag=disable-static
 libinternal_la_LIBADD = $(OPENCL_LIBS) $(JSON_C_LIBS) $(XXHASH_LIBS) -lm
 
 lib_LTLIBRARIES = libyoke.la
@@ -27,7 +29,13 @@ libyoke_la_SOURCES =
 libyoke_la_LIBADD = libinternal.la
 libyoke_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^yoke_'
 
+if HAVE_CHECK
 include tests/local.am
+else
+check-local dist-hook:
+	@echo 'The tests need Check (Debian and Ubuntu: check). Install it and run configure again.' >&2; exit 1
+endif
+
 include lib/base/local.am
 include lib/balance/local.am
 include lib/config/local.am
@@ -42,3 +50,4 @@ include kernels/local.am
 include tools/local.am
 include examples/local.am
 include bench/local.am
+include packaging/local.am

@@ -3,7 +3,7 @@ AC_INIT([Yoke], [0.1.0], [], [yoke])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIRS([m4])
 AC_CONFIG_SRCDIR([include/yoke/yoke.h])
-AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
 AC_PROG_CC
@@ -11,10 +11,35 @@ AC_PROG_CXX
 AM_PROG_AR
 LT_INIT
 
-PKG_CHECK_MODULES([OPENCL], [OpenCL])
-PKG_CHECK_MODULES([JSON_C], [json-c >= 0.15])
-PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8])
-PKG_CHECK_MODULES([CHECK], [check])
+dnl Only yoke_* is exported, so calls inside the library may be inlined.
+AX_CHECK_COMPILE_FLAG([-fno-semantic-interposition], [LIBRARY_CFLAGS=-fno-semantic-interposition], [], [-Werror])
+AC_SUBST([LIBRARY_CFLAGS])
 
-AC_CONFIG_FILES([Makefile])
+dnl What the library needs.
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [YOKE_MISSING([pkg-config], [pkg-config])])
+YOKE_CHECK_LIBRARY([OPENCL], [OpenCL], [CL/cl.h], [OpenCL], [clGetPlatformIDs], [],
+  [YOKE_MISSING([the OpenCL headers and ICD loader], [ocl-icd-opencl-dev])])
+PKG_CHECK_MODULES([JSON_C], [json-c >= 0.15], [], [YOKE_MISSING([json-c 0.15 or later], [libjson-c-dev])])
+PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8], [], [YOKE_MISSING([xxHash 0.8 or later], [libxxhash-dev])])
+YOKE_REPORT_MISSING
+
+dnl What only some parts need.
+YOKE_CHECK_LIBRARY([CSV], [libcsv], [csv.h], [csv], [csv_parse], [have_csv=yes],
+  [have_csv="no: they need libcsv (Debian and Ubuntu: libcsv-dev)"])
+AM_CONDITIONAL([HAVE_CSV], [test "$have_csv" = yes])
+
+PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
+  [have_check="no: they need Check 0.15 or later (Debian and Ubuntu: check)"])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+
+dnl Programs linked through yoke.pc find the library in any prefix.
+AS_IF([test "$prefix" != /usr], [PC_RPATH=' -Wl,-rpath,${libdir}'])
+AC_SUBST([PC_RPATH])
+
+AC_CONFIG_FILES([Makefile yoke.pc:packaging/yoke.pc.in])
 AC_OUTPUT
+
+AC_MSG_NOTICE([Yoke $PACKAGE_VERSION will be installed in $prefix
+  yoke-kmeans, yoke-sparsegrid: $have_csv
+  tests:                        $have_check])
