@@ -14,6 +14,8 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST =
 TESTS =
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA =
 pkginclude_HEADERS = include/yoke/yoke.h
 
 # Tests link the internal library, which hides no symbol. One set of objects serves it and both forms of libyoke.
