@@ -1,0 +1,77 @@
+#include "base/elements.h"
+
+#include <math.h>
+#include <string.h>
+
+#define LESSER(a, b) ((b) < (a) ? (b) : (a))
+#define GREATER(a, b) ((b) > (a) ? (b) : (a))
+
+/* Sums use `Sum`, which for integers is unsigned and so wraps. */
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
+#define DEFINE_COMBINE(name, Type, Sum, lesser, greater)                                                     \
+    static void name(yoke_op op, void *into, const void *from, size_t count)                                 \
+    {                                                                                                        \
+        Type *a = into;                                                                                      \
+        const Type *b = from;                                                                                \
+        if (op == YOKE_SUM)                                                                                  \
+            for (size_t i = 0; i < count; i++)                                                               \
+                a[i] = (Type)((Sum)a[i] + (Sum)b[i]);                                                        \
+        else                                                                                                 \
+            for (size_t i = 0; i < count; i++)                                                               \
+                a[i] = op == YOKE_MIN ? lesser(a[i], b[i]) : greater(a[i], b[i]);                            \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+
+DEFINE_COMBINE(combine_u32, uint32_t, uint32_t, LESSER, GREATER)
+DEFINE_COMBINE(combine_i32, int32_t, uint32_t, LESSER, GREATER)
+DEFINE_COMBINE(combine_u64, uint64_t, uint64_t, LESSER, GREATER)
+DEFINE_COMBINE(combine_i64, int64_t, uint64_t, LESSER, GREATER)
+DEFINE_COMBINE(combine_f32, float, float, fminf, fmaxf)
+DEFINE_COMBINE(combine_f64, double, double, fmin, fmax)
+
+typedef union any_element {
+    uint32_t u32;
+    int32_t i32;
+    uint64_t u64;
+    int64_t i64;
+    float f32;
+    double f64;
+} any_element;
+
+static const struct {
+    size_t size;
+    void (*combine)(yoke_op op, void *into, const void *from, size_t count);
+    any_element identity[3]; /* by yoke_op */
+} types[] = {
+    [YOKE_U32] = {4, combine_u32, {{.u32 = 0}, {.u32 = UINT32_MAX}, {.u32 = 0}}},
+    [YOKE_I32] = {4, combine_i32, {{.i32 = 0}, {.i32 = INT32_MAX}, {.i32 = INT32_MIN}}},
+    [YOKE_U64] = {8, combine_u64, {{.u64 = 0}, {.u64 = UINT64_MAX}, {.u64 = 0}}},
+    [YOKE_I64] = {8, combine_i64, {{.i64 = 0}, {.i64 = INT64_MAX}, {.i64 = INT64_MIN}}},
+    [YOKE_F32] = {4, combine_f32, {{.f32 = 0}, {.f32 = INFINITY}, {.f32 = -INFINITY}}},
+    [YOKE_F64] = {8, combine_f64, {{.f64 = 0}, {.f64 = INFINITY}, {.f64 = -INFINITY}}},
+};
+
+bool yk_type_valid(yoke_type type)
+{
+    return (unsigned)type <= YOKE_F64;
+}
+
+bool yk_op_valid(yoke_op op)
+{
+    return (unsigned)op <= YOKE_MAX;
+}
+
+size_t yk_type_size(yoke_type type)
+{
+    return types[type].size;
+}
+
+void yk_identity(yoke_type type, yoke_op op, void *element)
+{
+    memcpy(element, &types[type].identity[op], types[type].size);
+}
+
+void yk_combine(yoke_type type, yoke_op op, void *into, const void *from, size_t count)
+{
+    types[type].combine(op, into, from, count);
+}

@@ -1,0 +1,6 @@
+#include <yoke/status.h>
+
+const char *yoke_version(void)
+{
+    return PACKAGE_VERSION;
+}
