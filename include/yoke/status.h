@@ -26,6 +26,14 @@ typedef enum yoke_status {
 /* This thread's last failure in full words; "" before the first. Valid until the thread's next call. */
 const char *yoke_last_error(void);
 
+/* Makes a printf-style message this thread's last failure and returns `status`, so that code built on Yoke
+ * can fail as Yoke does. An argument may be yoke_last_error(). */
+#ifdef __GNUC__
+__attribute__((format(printf, 2, 3)))
+#endif
+yoke_status
+yoke_set_error(yoke_status status, const char *format, ...);
+
 /* The library's release, such as "0.1.0". */
 const char *yoke_version(void);
 

@@ -30,6 +30,15 @@ void yk_error_set(const char *format, ...)
     va_end(arguments);
 }
 
+yoke_status yoke_set_error(yoke_status status, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    compose(NULL, format ? format : "unknown failure", arguments);
+    va_end(arguments);
+    return status;
+}
+
 void yk_error_prefix(const char *format, ...)
 {
     va_list arguments;
