@@ -3,6 +3,7 @@
 #ifndef YOKE_MANAGER_H
 #define YOKE_MANAGER_H
 
+#include <yoke/config.h>
 #include <yoke/status.h>
 #include <yoke/types.h>
 
@@ -12,6 +13,9 @@ extern "C" {
 
 /* Selects devices by the config file at `config_path`. NULL means $YOKE_CONFIG, else all devices. */
 yoke_status yoke_manager_create(const char *config_path, yoke_manager **out);
+
+/* The same from a config, of which the manager keeps a copy. */
+yoke_status yoke_manager_create_from_config(const yoke_config *config, yoke_manager **out);
 
 /* Waits for queued work and gives up the handle. Like every destroy call, it accepts NULL. */
 void yoke_manager_destroy(yoke_manager *manager);
@@ -25,6 +29,16 @@ const char *yoke_device_name(const yoke_device *device);
 
 /* Why the device was taken out of service, or NULL while it works. */
 const char *yoke_device_failure(const yoke_device *device);
+
+/* Lends text with a line for each device of the machine that says whether it was selected and why, and one
+ * for each platform without devices and each config entry that matched nothing. */
+const char *yoke_manager_explain(const yoke_manager *manager);
+
+/* Lends the manager's config, for the application's own keys. */
+const yoke_config *yoke_manager_config(const yoke_manager *manager);
+
+/* The section that holds the settings of `kernel` on the device; with a NULL kernel, the device's own. */
+yoke_section yoke_device_section(const yoke_device *device, const char *kernel);
 
 /* Fixes the split of every later run, as YOKE_SPLIT does: one weight for each device, none negative and not
  * all zero. NULL hands the split back to the balancer. */

@@ -41,6 +41,7 @@ struct yoke_device {
     cl_context context;
     cl_command_queue queue; /* in order, with profiling; every kernel goes here */
     int trace_id;
+    const struct yk_device_rule *rule; /* its entry in the config */
 
     _Atomic(const char *) failure; /* NULL, or failure_text */
     char failure_text[512];

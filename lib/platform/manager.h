@@ -44,6 +44,12 @@ struct yoke_manager {
     yk_threads *threads;
     yk_turn *turn;
     yk_attachment attachments[YK_LAYER_COUNT];
+
+    yoke_config *config;
+    struct yk_rules *rules;
+    char *explanation;
+    yoke_platform *platforms[YK_MAX_DEVICES];
+    size_t platform_count;
 };
 
 /* Users' objects hold a reference; those that an attachment owns do not. Release outside a turn. */

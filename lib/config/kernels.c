@@ -1,0 +1,128 @@
+#include "config/kernels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+
+static bool is_identifier(const char *name)
+{
+    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
+    return name[0] && (name[0] < '0' || name[0] > '9') && name[strspn(name, allowed)] == '\0';
+}
+
+/* Whether the preprocessor ends a directive where `text` ends. */
+static bool stays_on_its_line(const char *text)
+{
+    size_t length = strlen(text);
+    while (length > 0 && strchr(" \t", text[length - 1]))
+        length--;
+    bool continued = length > 0 && text[length - 1] == '\\';
+    return !continued && !strpbrk(text, "\n\r\f\v") && !strstr(text, "/*") && !strstr(text, "?\?/");
+}
+
+static yoke_status check_define(yk_member define)
+{
+    if (!is_identifier(define.key))
+        return yk_fail(YOKE_ERROR_CONFIG, "a macro's name is letters, digits and _, and no digit first");
+    const char *text = NULL;
+    double number = 0;
+    if (json_object_is_type(define.value, json_type_boolean))
+        return YOKE_OK;
+    if (!json_object_is_type(define.value, json_type_string))
+        return yk_read_double(define.value, &number);
+    if (yk_read_string(define.value, &text) != YOKE_OK || !stays_on_its_line(text))
+        return yk_fail_expected("one line of text, without /* or a final backslash", define.value);
+    return YOKE_OK;
+}
+
+static yoke_status read_defines(json_object *value, yk_kernel_keys *keys)
+{
+    yoke_status status = yk_expect_object(value);
+    YK_EACH_MEMBER (define, value)
+        if (status == YOKE_OK)
+            status = yk_under_key(check_define(define), define.key);
+    keys->defines = value;
+    return status;
+}
+
+static yoke_status read_local_size(json_object *value, yk_kernel_keys *keys)
+{
+    return yk_read_count(value, &keys->local_size);
+}
+
+static yoke_status read_optimize(json_object *value, yk_kernel_keys *keys)
+{
+    return yk_read_bool(value, &keys->optimize);
+}
+
+static yoke_status read_flags(json_object *value, yk_kernel_keys *keys)
+{
+    yoke_status status = yk_read_string(value, &keys->flags);
+    if (status == YOKE_OK && strpbrk(keys->flags, "\n\r"))
+        return yk_fail_expected("one line of build options", value);
+    return status;
+}
+
+static const struct {
+    const char *name;
+    yoke_status (*read)(json_object *value, yk_kernel_keys *keys);
+} readers[] = {{"LOCAL_SIZE", read_local_size},
+               {"ENABLE_OPTIMIZATIONS", read_optimize},
+               {"OPTIMIZATION_FLAGS", read_flags},
+               {"DEFINES", read_defines}};
+
+yoke_status yk_kernel_section_check(json_object *section)
+{
+    yk_kernel_keys keys = {.flags = ""};
+    yoke_status status = yk_expect_object(section);
+    for (size_t i = 0; i < sizeof readers / sizeof *readers && status == YOKE_OK; i++) {
+        yk_member member = yk_find_key(section, readers[i].name);
+        if (member.key)
+            status = yk_under_key(readers[i].read(member.value, &keys), member.key);
+    }
+    return status;
+}
+
+yk_kernel_keys yk_kernel_keys_find(const yoke_config *config, const yoke_section *section)
+{
+    yk_kernel_keys keys = {.optimize = true, .flags = ""};
+    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
+        yk_member member = yk_config_find(config, section, readers[i].name);
+        if (member.key)
+            readers[i].read(member.value, &keys);
+    }
+    return keys;
+}
+
+/* Numbers keep the digits that they were written with. */
+static bool print_define(FILE *stream, yk_member define)
+{
+    char *number = NULL;
+    const char *text = NULL;
+    if (json_object_is_type(define.value, json_type_string))
+        text = json_object_get_string(define.value);
+    else if (json_object_is_type(define.value, json_type_boolean))
+        text = json_object_get_boolean(define.value) ? "1" : "0";
+    else
+        text = number = yk_value_to_json(define.value, JSON_C_TO_STRING_PLAIN);
+    bool printed = text && fprintf(stream, "#define %s %s\n", define.key, text) >= 0;
+    free(number);
+    return printed;
+}
+
+yoke_status yk_defines_text(json_object *defines, char **out)
+{
+    size_t size = 0;
+    FILE *stream = open_memstream(out, &size);
+    if (!stream)
+        return yk_fail_memory();
+    bool printed = true;
+    YK_EACH_MEMBER (define, defines)
+        printed = printed && print_define(stream, define);
+    if (yk_close_text(stream, out) == YOKE_OK && printed)
+        return YOKE_OK;
+    free(*out);
+    *out = NULL;
+    return yk_fail_memory();
+}
