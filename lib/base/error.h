@@ -22,8 +22,8 @@ void yk_error_prefix(const char *format, ...) YK_PRINTF(1, 2);
 
 /* Set the message, or put "<text>: " before it, and evaluate to `status`. They are macros so that static
  * analysis sees the result. */
-#define yk_fail(status, ...) (yk_error_set(__VA_ARGS__), (status))
-#define yk_fail_within(status, ...) (yk_error_prefix(__VA_ARGS__), (status))
+#define yk_fail(status, ...) (yk_error_set(__VA_ARGS__), (yoke_status)(status))
+#define yk_fail_within(status, ...) (yk_error_prefix(__VA_ARGS__), (yoke_status)(status))
 #define yk_fail_memory() yk_fail(YOKE_ERROR_MEMORY, "out of host memory")
 #define yk_fail_null(what) yk_fail(YOKE_ERROR_ARGUMENT, "%s: %s is NULL", __func__, what)
 
