@@ -8,11 +8,12 @@ AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
+EXTRA_PROGRAMS =
 check_LTLIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST =
+EXTRA_DIST = bootstrap CHANGELOG.md
 TESTS =
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA =
