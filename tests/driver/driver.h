@@ -1,0 +1,58 @@
+/* A test driver that wraps the real ones. A program that is linked with it has its OpenCL calls pass through
+ * here on their way to the ICD loader, so it works over PoCL, Oclgrind and a GPU alike. */
+#ifndef TESTS_DRIVER_DRIVER_H
+#define TESTS_DRIVER_DRIVER_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef enum driver_fault {
+    DRIVER_REFUSE,    /* the call does nothing and returns CL_OUT_OF_RESOURCES */
+    DRIVER_NO_MEMORY, /* the same with CL_MEM_OBJECT_ALLOCATION_FAILURE */
+    DRIVER_BREAK,     /* a command is accepted, does half of its work, and fails; only its event tells */
+    DRIVER_LOSE,      /* from this call on, all that concerns its device fails, also commands under way */
+    DRIVER_FAULT_COUNT
+} driver_fault;
+
+/* Sets `fault` to strike the n-th call, from 0, among those that it can strike and whose name matches the
+ * fnmatch pattern `calls`. */
+void driver_arm(driver_fault fault, const char *calls, size_t n);
+
+/* The name of the call that was struck, or NULL. Lost devices stay lost. */
+const char *driver_disarm(void);
+
+/* Brings lost devices back. */
+void driver_revive(void);
+
+typedef enum driver_clock {
+    CLOCK_TRUE,
+    CLOCK_ZERO,
+    CLOCK_BACKWARDS, /* commands end before they start */
+    CLOCK_WILD,
+    CLOCK_ABSENT,
+    DRIVER_CLOCK_COUNT
+} driver_clock;
+
+/* How every device differs from the real one. Zero leaves a field as it is. */
+typedef struct driver_quirks {
+    size_t memory;         /* reported and enforced */
+    size_t max_allocation; /* likewise */
+    size_t max_group;      /* likewise */
+    size_t free_memory;    /* enforced for each context but not reported, as if others used the rest */
+    bool allocates_late;   /* a buffer that does not fit is created, and fails at first use */
+    bool discrete;         /* a GPU with memory of its own */
+    bool blocks;           /* a command is done when its enqueue returns */
+    driver_clock clock;
+    void (*before_call)(const char *name);
+} driver_quirks;
+
+/* Call it while no other thread uses OpenCL. */
+void driver_set_quirks(driver_quirks quirks);
+
+/* The references that the program holds on OpenCL objects. */
+size_t driver_live_objects(void);
+
+/* The first call that was given a handle that the program did not hold, or NULL. */
+const char *driver_misused_call(void);
+
+#endif
