@@ -22,6 +22,14 @@ yoke_status yk_copy_on_device(yk_remote to, yk_remote from, size_t bytes);
 /* `pattern_size` is a power of two up to 128 that divides the offset and `bytes`. */
 yoke_status yk_fill_on_device(yk_remote to, const void *pattern, size_t pattern_size, size_t bytes);
 
+/* For a caller that goes on to wait for the queue: where that wait would report a failure, these two return
+ * without waiting. */
+yoke_status yk_upload_ahead(yk_remote to, const void *from, size_t bytes);
+yoke_status yk_zero_ahead(yk_remote to, size_t bytes);
+
+/* The expected time of one upload or download. */
+double yk_transfer_seconds(const yoke_device *device, size_t bytes);
+
 /* memcpy, on several threads where that pays. */
 void yk_copy_on_host(yoke_manager *manager, void *to, const void *from, size_t bytes);
 

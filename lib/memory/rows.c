@@ -1,0 +1,212 @@
+#include "memory/rows.h"
+
+#include <string.h>
+
+#include "memory/host_copy.h"
+
+yk_holders yk_working_devices(const yoke_manager *manager)
+{
+    yk_holders working = 0;
+    for (size_t i = 0; i < manager->device_count; i++)
+        working |= manager->devices[i].failure ? 0 : (yk_holders)1 << i;
+    return working;
+}
+
+void yk_rows_change(yoke_buffer *buffer, yk_span rows, yk_holders keep, yk_holders add)
+{
+    pthread_mutex_lock(&buffer->lock);
+    yk_row_map_change(&buffer->holders, rows, keep, add);
+    pthread_mutex_unlock(&buffer->lock);
+}
+
+static yk_stretch first_stretch(yoke_buffer *buffer, yk_span rows)
+{
+    pthread_mutex_lock(&buffer->lock);
+    yk_stretch first = yk_row_map_first(&buffer->holders, rows);
+    pthread_mutex_unlock(&buffer->lock);
+    return first;
+}
+
+static yoke_status fail_lost(const yoke_buffer *buffer, yk_span rows, const char *cause)
+{
+    return yk_fail(YOKE_ERROR_LOST,
+                   "rows %zu to %zu of a %s buffer of %zu rows are lost until written again: %s", rows.begin,
+                   rows.end - 1, buffer->stretched ? "stretched" : "cloned", buffer->rows, cause);
+}
+
+static const char failed_run[] = "a run that was to write them failed";
+
+yoke_status yk_rows_check_present(yoke_buffer *buffer, yk_span rows)
+{
+    YK_FOR_STRETCHES (it, &buffer->holders, rows)
+        if (!it.holders)
+            return fail_lost(buffer, it.rows, failed_run);
+    return YOKE_OK;
+}
+
+/* One more try costs little beside losing rows. */
+static yoke_status download(void *to, yk_remote from, size_t bytes)
+{
+    yoke_status status = yk_download(to, from, bytes);
+    return status ? yk_download(to, from, bytes) : YOKE_OK;
+}
+
+/* Tries each device that holds the stretch, those in service first. */
+static yoke_status download_stretch(const yoke_buffer *buffer, yk_stretch stretch, char *to)
+{
+    yk_holders left = stretch.holders & YK_DEVICES;
+    if (!left)
+        return fail_lost(buffer, stretch.rows, failed_run);
+    while (left) {
+        yk_holders working = left & yk_working_devices(buffer->manager);
+        yoke_device *device = yk_first_holder(buffer, working ? working : left);
+        yk_remote from = yk_window_at(buffer, &buffer->windows[device->index], device, stretch.rows.begin);
+        if (download(to, from, yk_bytes_of(buffer, stretch.rows)) == YOKE_OK)
+            return YOKE_OK;
+        yk_device_retire(device);
+        left &= ~yk_device_bit(device);
+    }
+    return fail_lost(buffer, stretch.rows, yoke_last_error());
+}
+
+static yoke_status read_stretch(const yoke_buffer *buffer, yk_stretch stretch, char *to)
+{
+    size_t bytes = yk_bytes_of(buffer, stretch.rows);
+    if (stretch.holders & YK_ZERO)
+        memset(to, 0, bytes);
+    else if (stretch.holders & YK_HOST)
+        yk_copy_on_host(buffer->manager, to, yk_host_row(buffer, stretch.rows.begin), bytes);
+    else
+        return download_stretch(buffer, stretch, to);
+    return YOKE_OK;
+}
+
+yoke_status yk_rows_read(yoke_buffer *buffer, yk_span rows, char *to)
+{
+    YK_FOR_STRETCHES (it, &buffer->holders, rows) {
+        yoke_status status = read_stretch(buffer, it, to + (it.rows.begin - rows.begin) * buffer->row_size);
+        if (status)
+            return status;
+    }
+    return YOKE_OK;
+}
+
+/* Brings to the host the rows that none of `enough` holds. The buffer is locked. */
+static yoke_status pull(yoke_buffer *buffer, yk_span rows, yk_holders enough)
+{
+    YK_FOR_STRETCHES (it, &buffer->holders, rows) {
+        if (it.holders & enough)
+            continue;
+        bool fresh = !buffer->host.bytes; /* and so zero already */
+        yoke_status status = yk_host_copy_ensure(buffer);
+        if (!status && !(fresh && (it.holders & YK_ZERO)))
+            status = read_stretch(buffer, it, yk_host_row(buffer, it.rows.begin));
+        if (status)
+            return status;
+        yk_row_map_change(&buffer->holders, it.rows, YK_ANYONE, YK_HOST);
+    }
+    return YOKE_OK;
+}
+
+static yoke_status pull_locking(yoke_buffer *buffer, yk_span rows, yk_holders enough)
+{
+    pthread_mutex_lock(&buffer->lock);
+    yoke_status status = pull(buffer, rows, enough);
+    pthread_mutex_unlock(&buffer->lock);
+    return status;
+}
+
+yoke_status yk_rows_to_host(yoke_buffer *buffer, yk_span rows)
+{
+    return pull_locking(buffer, rows, YK_HOST);
+}
+
+yoke_status yk_rows_offer(yoke_buffer *buffer, yk_span rows, const yoke_device *device)
+{
+    return pull_locking(buffer, rows, YK_HOST | YK_ZERO | yk_device_bit(device));
+}
+
+static yoke_status send_stretch(yoke_buffer *buffer, yk_stretch stretch, yk_remote to)
+{
+    size_t bytes = yk_bytes_of(buffer, stretch.rows);
+    if (stretch.holders & YK_ZERO)
+        return yk_zero_ahead(to, bytes);
+    yoke_status status = stretch.holders & YK_HOST ? YOKE_OK : yk_rows_to_host(buffer, stretch.rows);
+    return status ? status : yk_upload_ahead(to, yk_host_row(buffer, stretch.rows.begin), bytes);
+}
+
+yoke_status yk_rows_to_device(yoke_buffer *buffer, yk_span rows, yoke_device *device)
+{
+    if (yk_works_in_place(buffer, device))
+        return yk_rows_to_host(buffer, rows);
+    const yk_window *window = &buffer->windows[device->index];
+    for (yk_stretch it; !yk_span_empty(rows); rows.begin = it.rows.end) {
+        it = first_stretch(buffer, rows);
+        if (it.holders & yk_device_bit(device))
+            continue;
+        yoke_status status = send_stretch(buffer, it, yk_window_at(buffer, window, device, it.rows.begin));
+        if (status)
+            return status;
+        yk_rows_change(buffer, it.rows, YK_ANYONE, yk_device_bit(device));
+    }
+    return YOKE_OK;
+}
+
+yoke_status yk_rows_stream_in(yoke_buffer *buffer, yk_span rows, yoke_device *device,
+                              const yk_window *passing, cl_command_queue queue)
+{
+    yoke_status status = YOKE_OK;
+    for (yk_stretch it; !status && !yk_span_empty(rows); rows.begin = it.rows.end) {
+        it = first_stretch(buffer, rows);
+        yk_remote to = yk_window_at(buffer, passing, device, it.rows.begin);
+        to.queue = queue;
+        status = send_stretch(buffer, it, to);
+    }
+    yoke_status waited = yk_device_wait(device, queue, NULL, 0);
+    return status ? status : waited;
+}
+
+yoke_status yk_rows_stream_out(yoke_buffer *buffer, yk_span rows, yoke_device *device,
+                               const yk_window *passing, cl_command_queue queue)
+{
+    yk_remote from = yk_window_at(buffer, passing, device, rows.begin);
+    from.queue = queue;
+    yoke_status status = download(yk_host_row(buffer, rows.begin), from, yk_bytes_of(buffer, rows));
+    yk_rows_change(buffer, rows, status ? ~YK_HOST : 0, status ? 0 : YK_HOST);
+    return status;
+}
+
+void yk_rows_distrust(yoke_buffer *buffer, const yoke_device *device)
+{
+    yk_holders own = yk_device_bit(device);
+    pthread_mutex_lock(&buffer->lock);
+    YK_FOR_STRETCHES (it, &buffer->holders, buffer->windows[device->index].rows)
+        if (it.holders & ~own)
+            yk_row_map_change(&buffer->holders, it.rows, ~own, 0);
+    pthread_mutex_unlock(&buffer->lock);
+}
+
+double yk_buffer_move_cost(const yoke_buffer *buffer, yk_span rows, const yoke_device *device,
+                           size_t *missing)
+{
+    yk_holders place = yk_holder_for(buffer, device);
+    double seconds = 0;
+    *missing = 0;
+    YK_FOR_STRETCHES (it, &buffer->holders, rows) {
+        if (!it.holders || (it.holders & (place | YK_ZERO)))
+            continue;
+        size_t bytes = yk_bytes_of(buffer, it.rows);
+        *missing += yk_span_size(it.rows);
+        if (!(it.holders & YK_HOST))
+            seconds += yk_transfer_seconds(yk_first_holder(buffer, it.holders), bytes);
+        if (place != YK_HOST)
+            seconds += yk_transfer_seconds(device, bytes);
+    }
+    return seconds;
+}
+
+double yk_buffer_move_seconds(const yoke_buffer *buffer, yk_span rows, const yoke_device *device)
+{
+    size_t missing = 0;
+    return yk_buffer_move_cost(buffer, rows, device, &missing);
+}

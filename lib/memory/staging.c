@@ -1,0 +1,129 @@
+#include "memory/staging.h"
+
+#include <string.h>
+
+#include "base/span.h"
+#include "memory/pinned.h"
+#include "memory/state.h"
+
+enum {
+    LEAST_STAGED = 2 << 20,
+    SLOT_BYTES = 2 << 20,
+    LEAST_CHUNK = 256 << 10,
+    BYTES_PER_THREAD = 512 << 10,
+    MAX_THREADS = 8
+};
+
+typedef struct staging {
+    yk_direction direction;
+    yk_remote remote;
+    char *host;
+    size_t bytes, chunk;
+    atomic_size_t next;
+    atomic_int code;
+} staging;
+
+typedef struct slot {
+    char *memory;
+    yk_span bytes;  /* of the transfer */
+    cl_event event; /* while they travel */
+} slot;
+
+cl_int yk_enqueue_transfer(yk_direction direction, yk_remote remote, void *host, size_t bytes, bool blocking,
+                           cl_event *event)
+{
+    yk_driver_lock(remote.device);
+    cl_int code = direction == YK_UP ? clEnqueueWriteBuffer(remote.queue, remote.memory, blocking,
+                                                            remote.offset, bytes, host, 0, NULL, event)
+                                     : clEnqueueReadBuffer(remote.queue, remote.memory, blocking,
+                                                           remote.offset, bytes, host, 0, NULL, event);
+    yk_driver_unlock(remote.device);
+    return code;
+}
+
+static void note(staging *job, cl_int code)
+{
+    if (code != CL_SUCCESS)
+        job->code = code;
+}
+
+static bool claim_chunk(staging *job, yk_span *bytes)
+{
+    size_t begin = atomic_fetch_add(&job->next, job->chunk);
+    *bytes = (yk_span){begin, yk_min(begin + job->chunk, job->bytes)};
+    return begin < job->bytes && job->code == CL_SUCCESS;
+}
+
+static yk_remote remote_at(const staging *job, yk_span bytes)
+{
+    yk_remote remote = job->remote;
+    remote.offset += bytes.begin;
+    return remote;
+}
+
+static void start(staging *job, slot *through)
+{
+    size_t size = yk_span_size(through->bytes);
+    if (job->direction == YK_UP)
+        memcpy(through->memory, job->host + through->bytes.begin, size);
+    note(job, yk_enqueue_transfer(job->direction, remote_at(job, through->bytes), through->memory, size,
+                                  false, &through->event));
+    note(job, clFlush(job->remote.queue));
+}
+
+static void finish(staging *job, slot *through)
+{
+    if (!through->event)
+        return;
+    cl_int code = clWaitForEvents(1, &through->event);
+    clReleaseEvent(through->event);
+    through->event = NULL;
+    note(job, code);
+    if (code != CL_SUCCESS)
+        clFinish(job->remote.queue);
+    else if (job->direction == YK_DOWN)
+        memcpy(job->host + through->bytes.begin, through->memory, yk_span_size(through->bytes));
+}
+
+static void copy_unstaged(staging *job)
+{
+    for (yk_span bytes; claim_chunk(job, &bytes);)
+        note(job, yk_enqueue_transfer(job->direction, remote_at(job, bytes), job->host + bytes.begin,
+                                      yk_span_size(bytes), true, NULL));
+}
+
+static void copy_chunks(void *context, size_t thread)
+{
+    (void)thread;
+    staging *job = context;
+    void *pinned = NULL;
+    if (yk_pinned_take(job->remote.device, 2 * SLOT_BYTES, &pinned) != YOKE_OK) {
+        copy_unstaged(job);
+        return;
+    }
+    slot slots[2] = {{.memory = pinned}, {.memory = (char *)pinned + SLOT_BYTES}};
+    size_t turn = 0;
+    for (; claim_chunk(job, &slots[turn].bytes); turn ^= 1) {
+        start(job, &slots[turn]);
+        finish(job, &slots[turn ^ 1]);
+    }
+    finish(job, &slots[turn ^ 1]);
+    yk_pinned_give_back(job->remote.device->manager, pinned);
+}
+
+bool yk_staging_pays(const yoke_device *device, const void *host, size_t bytes)
+{
+    return device->traits.discrete && bytes >= LEAST_STAGED && yk_memory_of(device->manager)->cores > 1 &&
+           !yk_pinned_holds(device, host, bytes);
+}
+
+cl_int yk_stage(yk_direction direction, yk_remote remote, void *host, size_t bytes)
+{
+    yoke_manager *manager = remote.device->manager;
+    size_t threads =
+        yk_max(1, yk_min(yk_min(yk_memory_of(manager)->cores, MAX_THREADS), bytes / BYTES_PER_THREAD));
+    size_t chunk = yk_min(yk_max(bytes / threads / 8, LEAST_CHUNK), SLOT_BYTES) & ~(size_t)4095;
+    staging job = {.direction = direction, .remote = remote, .host = host, .bytes = bytes, .chunk = chunk};
+    yk_parallel(manager->threads, threads, copy_chunks, &job);
+    return job.code;
+}
