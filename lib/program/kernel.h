@@ -19,6 +19,7 @@ typedef struct yk_kernel_site {
     size_t preferred_group; /* LOCAL_SIZE from the config, or 0 */
     size_t own_local_memory;
     bool can_shift; /* its buffers may be windows that do not start at byte 0 */
+    struct yk_variants *variants; /* private */
 } yk_kernel_site;
 
 struct yoke_kernel {
@@ -28,6 +29,11 @@ struct yoke_kernel {
     size_t required_group[3]; /* reqd_work_group_size, or zeros */
     yk_kernel_site *sites;    /* one for each device */
     yk_attachment history;    /* the run layer's; destroyed with the kernel, within a settled turn */
+
+    /* Private. */
+    struct yk_source *source;
+    const struct yk_signature *signature;
+    bool holds_manager;
 };
 
 /* A kernel for an attachment of the manager: it holds no reference to the manager. It is built at once only

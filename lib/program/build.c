@@ -1,0 +1,213 @@
+#include "program/build.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "platform/manager.h"
+#include "program/compile.h"
+#include "program/entry.h"
+
+/* Change it with the layout of an entry. */
+#define ENTRY_FORMAT "yoke binary 1"
+
+#define FP64_POISON "yoke_device_lacks_fp64"
+
+/* What the driver is given. */
+typedef struct input {
+    char *text, *options;
+} input;
+
+yoke_type yoke_manager_precision(const yoke_manager *manager)
+{
+    return manager ? yk_manager_precision(manager, YOKE_F64) : YOKE_F64;
+}
+
+static void add_device_macros(const yoke_device *device, yk_text *text)
+{
+    static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
+    if (device->traits.nvidia)
+        yk_text_add(text, "#define YOKE_NVIDIA 1\n");
+    if (device->traits.cpu)
+        yk_text_add(text, "#define YOKE_CPU 1\n");
+    if (device->traits.fp64)
+        yk_text_add(text, "#define YOKE_FP64 1\n");
+    /* Some compilers would make a float of it, with no more than a warning. */
+    for (size_t i = 0; !device->traits.fp64 && i < sizeof widths / sizeof *widths; i++)
+        yk_text_format(text, "#undef double%s\n#define double%s " FP64_POISON "\n", widths[i], widths[i]);
+}
+
+static char *whole_text(const yoke_device *device, const yk_recipe *recipe, bool driver_includes)
+{
+    yk_text text = {0};
+    /* The comment keeps the driver's own cache, which may know only this text, from answering. */
+    if (driver_includes)
+        yk_text_format(&text, "#define " YK_GAP " /* %ld %.0f */\n", (long)getpid(), yk_now() * 1e9);
+    add_device_macros(device, &text);
+    yk_text_add(&text, recipe->before ? recipe->before : "");
+    yk_text_add(&text, recipe->settings ? recipe->settings->defines : "");
+    if (strstr(recipe->source->text, "YOKE_PRECISION"))
+        yk_text_format(&text, "#ifndef YOKE_PRECISION\n#define YOKE_PRECISION %d\n#endif\n",
+                       yoke_manager_precision(device->manager) == YOKE_F64 ? 64 : 32);
+    yk_text_add(&text, recipe->source->text);
+    yk_text_add(&text, recipe->after ? recipe->after : "");
+    return yk_text_take(&text);
+}
+
+static yoke_status make_input(const yoke_device *device, const yk_recipe *recipe, bool driver_includes,
+                              input *out)
+{
+    yk_text options = {0};
+    yk_text_format(&options, "-cl-kernel-arg-info%s", recipe->source->options);
+    if (recipe->settings && recipe->settings->options[0])
+        yk_text_format(&options, " %s", recipe->settings->options);
+    if (driver_includes)
+        yk_source_add_folders(recipe->source, &options);
+    out->options = yk_text_take(&options);
+    out->text = whole_text(device, recipe, driver_includes);
+    return out->text && out->options ? YOKE_OK : yk_fail_memory();
+}
+
+static yk_key key_of(const yoke_device *device, const input *given, bool describe)
+{
+    /* Variables with which drivers change what they compile. */
+    static const char *const variables[] = {
+        "POCL_EXTRA_BUILD_FLAGS", "POCL_WORK_GROUP_METHOD",       "POCL_LLVM_CPU_NAME",
+        "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS",        "AMD_OCL_BUILD_OPTIONS_APPEND",
+        "CL_CONFIG_CPU_TARGET_ARCH"};
+    yk_key key = yk_key_add_text(device->identity, ENTRY_FORMAT);
+    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
+        key = yk_key_add_text(key, getenv(variables[i]));
+    key = yk_key_add(key, &describe, sizeof describe);
+    return yk_key_add_text(yk_key_add_text(key, given->options), given->text);
+}
+
+static bool load(const yoke_device *device, yk_key key, const char *options, yk_build *out)
+{
+    size_t size = 0;
+    yk_entry entry;
+    void *bytes = yk_cache_load("binary", key, &size);
+    if (bytes && yk_entry_decode(bytes, size, &entry)) {
+        out->catalogue = entry.catalogue;
+        out->log = entry.log;
+        out->program = yk_program_from_binary(device, entry.binary, entry.binary_size, options);
+    }
+    free(bytes);
+    if (!out->program)
+        yk_build_free(device, out);
+    return out->program;
+}
+
+/* To give a binary, PoCL compiles every kernel of the program for any work-group size. For more than a few,
+ * that waits until the program is built a second time. */
+static bool worth_storing(const yoke_device *device, yk_key key, cl_program program)
+{
+    size_t count = 0;
+    if (!yk_cache_writable() ||
+        clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL) != CL_SUCCESS || !count)
+        return false;
+    if (!device->traits.cpu || count <= 2)
+        return true;
+    size_t size = 0;
+    void *seen = yk_cache_load("binary", key, &size);
+    bool again = seen;
+    free(seen);
+    if (!again)
+        yk_cache_store("binary", key, "", 0);
+    return again;
+}
+
+static void store(const yoke_device *device, yk_key key, const yk_build *build)
+{
+    yk_entry entry = {.catalogue = build->catalogue, .log = build->log};
+    unsigned char *binary = yk_program_binary(device, build->program, &entry.binary_size);
+    if (!binary)
+        return;
+    yk_text encoded = {0};
+    entry.binary = binary;
+    yk_entry_encode(&entry, &encoded);
+    if (!encoded.failed)
+        yk_cache_store("binary", key, encoded.bytes, encoded.size);
+    free(encoded.bytes);
+    free(binary);
+}
+
+static yoke_status compile(const yoke_device *device, const input *given, bool describe, yk_build *out)
+{
+    yoke_status status = yk_compile(device, given->text, given->options, &out->program, &out->log);
+    if (status == YOKE_ERROR_BUILD && strstr(out->log, FP64_POISON))
+        return yk_fail(status, "%s: it lacks fp64, which the kernel needs", device->name);
+    if (status == YOKE_OK && describe)
+        status = yk_catalogue_query(device, out->program, &out->catalogue);
+    if (status == YOKE_OK && describe)
+        status = yk_measure_types(device, given->text, given->options, &out->catalogue);
+    return status;
+}
+
+static yoke_status attempt(const yoke_device *device, const yk_recipe *recipe, bool driver_includes,
+                           yk_build *out, bool *cached)
+{
+    input given;
+    yoke_status status = make_input(device, recipe, driver_includes, &given);
+    if (status == YOKE_OK) {
+        yk_key key = key_of(device, &given, recipe->describe);
+        *cached = !driver_includes && load(device, key, given.options, out);
+        if (!*cached)
+            status = compile(device, &given, recipe->describe, out);
+        if (status == YOKE_OK && !*cached && !driver_includes && worth_storing(device, key, out->program))
+            store(device, key, out);
+    }
+    out->driver_includes = driver_includes;
+    free(given.text);
+    free(given.options);
+    return status;
+}
+
+static void report(const yoke_device *device, const char *label, const char *how, const char *log,
+                   double start)
+{
+    yoke_manager *manager = device->manager;
+    yk_trace_span(manager->trace, device->trace_id, YK_TRACK_BUILDS, label, start, 0);
+    yk_log(&manager->logger, YK_LOG_BUILD, "%s: \"%s\" %s in %ld ms%s%s", device->name, label, how,
+           (long)((yk_now() - start) * 1e3), log && log[0] ? ":\n" : "", log ? log : "");
+}
+
+unsigned yk_recipe_mentions(const yk_recipe *recipe)
+{
+    const yk_kernel_settings *settings = recipe->settings;
+    return recipe->source->mentions |
+           (settings ? yk_mentions(settings->options) | yk_mentions(settings->defines) : 0);
+}
+
+yoke_status yk_build_create(const yoke_device *device, const yk_recipe *recipe, yk_build *out)
+{
+    double start = yk_now();
+    bool cached = false;
+    bool driver_includes = recipe->driver_includes || (yk_recipe_mentions(recipe) & YK_MENTIONS_FILES);
+    *out = (yk_build){0};
+    yk_driver_lock(device);
+    yoke_status status = attempt(device, recipe, driver_includes, out, &cached);
+    if (status == YOKE_ERROR_BUILD && !driver_includes && strstr(out->log, YK_GAP)) {
+        yk_build_free(device, out);
+        status = attempt(device, recipe, true, out, &cached);
+    }
+    yk_driver_unlock(device);
+    const char *success = cached ? "loaded from the cache" : "built";
+    report(device, recipe->label, status == YOKE_OK ? success : "failed to build", out->log, start);
+    if (status != YOKE_OK)
+        yk_build_free(device, out);
+    return status;
+}
+
+void yk_build_free(const yoke_device *device, yk_build *build)
+{
+    if (build->program) {
+        yk_driver_lock(device);
+        clReleaseProgram(build->program);
+        yk_driver_unlock(device);
+    }
+    yk_catalogue_free(&build->catalogue);
+    free(build->log);
+    *build = (yk_build){0};
+}

@@ -1,0 +1,46 @@
+/* The OpenCL C that lets an unchanged kernel run a piece of its range on windows of its buffers. */
+#ifndef YK_PROGRAM_GENERATE_H
+#define YK_PROGRAM_GENERATE_H
+
+#include "program/signature.h"
+#include "program/text.h"
+
+#define YK_ENTRY_KERNEL "yk_shifted_entry"
+
+/* What the global offsets of a launch mean. Unless it is YK_IDS_NATIVE, launches are 3-D and the two other
+ * dimensions' offsets are carriers. */
+typedef enum yk_ids {
+    YK_IDS_NATIVE,
+    YK_IDS_CARRIED, /* they carry the number of the launch's first work-group, and the run's size */
+    YK_IDS_WIDE     /* they carry the low YK_CARRIER_BITS and the rest of the launch's first item */
+} yk_ids;
+
+enum {
+    YK_CARRIER_BITS = 30
+};
+
+/* One way to build a kernel. Fields that it does not depend on are 0. */
+typedef struct yk_form {
+    bool shifted;
+    yk_ids ids;
+    unsigned dimensions, split;
+    size_t first, total; /* of the run, under YK_IDS_WIDE */
+} yk_form;
+
+/* The dimension of carrier 0 or 1. */
+static inline unsigned yk_carrier(unsigned split, unsigned which)
+{
+    return (split + 1 + which) % 3;
+}
+
+/* Macros to go before the source, by which the work-item functions give the values of the whole run. */
+void yk_generate_ids(const yk_form *form, yk_text *out);
+
+/* YK_ENTRY_KERNEL, to go after the source. It takes the kernel's arguments and then, as a ulong, the bytes to
+ * move each buffer's pointer back by. */
+void yk_generate_entry(const yk_signature *signature, const size_t required_group[3], yk_text *out);
+
+/* Whether the types that an entry kernel must spell are known. */
+bool yk_can_generate_entry(const yk_signature *signature);
+
+#endif

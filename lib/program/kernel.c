@@ -1,0 +1,296 @@
+#include "program/kernel.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "program/variants.h"
+
+/* What to make a kernel of: `text`, or if that is NULL the file at `path`. */
+typedef struct request {
+    const char *text, *path, *name, *options;
+} request;
+
+/* Builds on several devices at once. */
+typedef struct building {
+    yoke_kernel *kernel;
+    size_t count;
+    const yoke_device *devices[YK_MAX_DEVICES];
+    yoke_status outcomes[YK_MAX_DEVICES]; /* by the device's index */
+} building;
+
+static void free_kernel(yoke_kernel *kernel)
+{
+    for (size_t i = 0; kernel->sites && i < kernel->manager->device_count; i++) {
+        yk_variants_free(&kernel->manager->devices[i], kernel->sites[i].variants);
+        free(kernel->sites[i].exclusion);
+    }
+    if (kernel->source)
+        yk_source_free(kernel->source);
+    free(kernel->source);
+    free(kernel->sites);
+    free(kernel->name);
+    free(kernel);
+}
+
+static yk_key site_key(const yoke_kernel *kernel, const yoke_device *device)
+{
+    const yk_kernel_settings *settings = &kernel->sites[device->index].variants->settings;
+    return yk_key_add_text(yk_key_add_text(device->identity, settings->options), settings->defines);
+}
+
+static yoke_status prepare_site(yoke_kernel *kernel, const yoke_device *device)
+{
+    yk_kernel_site *site = &kernel->sites[device->index];
+    site->variants = calloc(1, sizeof *site->variants);
+    if (!site->variants)
+        return yk_fail_memory();
+    yoke_status status = yk_kernel_settings_get(device, kernel->name, &site->variants->settings);
+    if (status != YOKE_OK)
+        return status;
+    site->max_group_items = site->variants->chooser.limit = device->traits.max_group_items;
+    site->preferred_group = site->variants->chooser.preferred = site->variants->settings.local_size;
+    yk_key key = site_key(kernel, device);
+    kernel->key = yk_key_add(kernel->key, &key, sizeof key);
+    kernel->key = yk_key_add(kernel->key, &site->preferred_group, sizeof site->preferred_group);
+    return YOKE_OK;
+}
+
+static yoke_status prepare(yoke_kernel *kernel, const request *asked)
+{
+    const yoke_manager *manager = kernel->manager;
+    kernel->name = strdup(asked->name);
+    kernel->sites = calloc(manager->device_count, sizeof *kernel->sites);
+    kernel->source = calloc(1, sizeof *kernel->source);
+    if (!kernel->name || !kernel->sites || !kernel->source)
+        return yk_fail_memory();
+    yoke_status status = yk_source_read(asked->text, asked->path, asked->options, kernel->source);
+    if (status != YOKE_OK)
+        return status;
+    yoke_type precision = yoke_manager_precision(manager);
+    kernel->key = yk_key_add_text(yk_key_add((yk_key){0}, &precision, sizeof precision), kernel->name);
+    kernel->key = yk_key_add_text(yk_key_add_text(kernel->key, kernel->source->text), kernel->source->options);
+    for (size_t i = 0; status == YOKE_OK && i < manager->device_count; i++)
+        status = prepare_site(kernel, &manager->devices[i]);
+    return status;
+}
+
+static void build_task(void *context, size_t index)
+{
+    building *work = context;
+    const yoke_device *device = work->devices[index];
+    const char *failure = yoke_device_failure(device);
+    yoke_status status = failure ? yk_fail(YOKE_ERROR_NO_DEVICE, "%s is out of service: %s", device->name, failure)
+                                 : yk_site_build(work->kernel, device);
+    if (status != YOKE_OK && yk_site_exclude(work->kernel, device) != YOKE_OK)
+        status = YOKE_ERROR_MEMORY;
+    work->outcomes[device->index] = status;
+}
+
+static bool has_earlier_twin(const yoke_kernel *kernel, size_t index)
+{
+    const yoke_device *devices = kernel->manager->devices;
+    for (size_t i = 0; i < index; i++)
+        if (yk_key_equal(site_key(kernel, &devices[i]), site_key(kernel, &devices[index])))
+            return true;
+    return false;
+}
+
+/* Of identical devices one builds first, and the others find its binary in a cache. */
+static void build_everywhere(building *work)
+{
+    const yoke_manager *manager = work->kernel->manager;
+    for (int twins = 0; twins <= 1; twins++) {
+        work->count = 0;
+        for (size_t i = 0; i < manager->device_count; i++)
+            if (has_earlier_twin(work->kernel, i) == twins)
+                work->devices[work->count++] = &manager->devices[i];
+        if (work->count)
+            yk_parallel(manager->threads, work->count, build_task, work);
+    }
+}
+
+/* The most powerful device that is not left out, or NULL. */
+static const yoke_device *best_device(const yoke_kernel *kernel)
+{
+    const yoke_device *best = NULL;
+    for (size_t i = 0; i < kernel->manager->device_count; i++) {
+        const yoke_device *device = &kernel->manager->devices[i];
+        if (!kernel->sites[i].exclusion && (!best || device->traits.power > best->traits.power))
+            best = device;
+    }
+    return best;
+}
+
+static const yoke_device *build_on_one(building *work, const yoke_device *first)
+{
+    for (const yoke_device *device = first ? first : best_device(work->kernel); device;
+         device = best_device(work->kernel)) {
+        work->devices[0] = device;
+        build_task(work, 0);
+        if (work->outcomes[device->index] == YOKE_OK || work->outcomes[device->index] == YOKE_ERROR_MEMORY)
+            return device;
+    }
+    return NULL;
+}
+
+/* Raises the failure of a device that says most about the kernel itself, or else returns YOKE_OK. */
+static yoke_status raise_failure(const building *work, bool any_built)
+{
+    const yoke_kernel *kernel = work->kernel;
+    const char *chosen = NULL;
+    yoke_status status = YOKE_OK;
+    int best_rank = -1;
+    for (size_t i = 0; i < kernel->manager->device_count; i++) {
+        const char *cause = kernel->sites[i].exclusion;
+        if (work->outcomes[i] == YOKE_ERROR_MEMORY)
+            return cause ? yk_fail(YOKE_ERROR_MEMORY, "%s", cause) : yk_fail_memory();
+        int rank = work->outcomes[i] == YOKE_ERROR_NO_DEVICE ? 0 : 1 + kernel->manager->devices[i].traits.fp64;
+        if (!any_built && rank > best_rank) {
+            best_rank = rank;
+            chosen = cause;
+            status = work->outcomes[i];
+        }
+    }
+    return any_built ? YOKE_OK : yk_fail(status, "%s", chosen);
+}
+
+/* Sites that are built later are expected to be like the model. */
+static yoke_status follow(yoke_kernel *kernel, const yoke_device *model)
+{
+    const yk_function *function = &kernel->sites[model->index].variants->first->function;
+    kernel->signature = function->signature;
+    memcpy(kernel->required_group, function->required_group, sizeof kernel->required_group);
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; status == YOKE_OK && i < kernel->manager->device_count; i++) {
+        const yoke_device *device = &kernel->manager->devices[i];
+        yk_kernel_site *site = &kernel->sites[i];
+        if (!site->variants->first)
+            site->can_shift = yk_can_shift(function, device);
+        else if (yk_site_check(kernel, device) != YOKE_OK)
+            status = yk_site_exclude(kernel, device);
+    }
+    return status;
+}
+
+static yoke_status build(yoke_kernel *kernel, const yoke_device *first)
+{
+    building work = {.kernel = kernel};
+    if (kernel->holds_manager)
+        build_everywhere(&work);
+    const yoke_device *model = kernel->holds_manager ? best_device(kernel) : build_on_one(&work, first);
+    yoke_status status = raise_failure(&work, model != NULL);
+    return status == YOKE_OK && model ? follow(kernel, model) : status;
+}
+
+static yoke_status create(yoke_manager *manager, const request *asked, bool for_user, const yoke_device *first,
+                          yoke_kernel **out)
+{
+    yoke_status status = yk_check_not_forked();
+    if (status != YOKE_OK)
+        return status;
+    yoke_kernel *kernel = calloc(1, sizeof *kernel);
+    if (!kernel)
+        return yk_fail_memory();
+    kernel->manager = manager;
+    kernel->holds_manager = for_user;
+    status = prepare(kernel, asked);
+    if (status == YOKE_OK)
+        status = build(kernel, first);
+    if (status != YOKE_OK) {
+        free_kernel(kernel);
+        return yk_fail_within(status, "kernel \"%s\"", asked->name);
+    }
+    if (for_user)
+        yk_manager_retain(manager);
+    *out = kernel;
+    return YOKE_OK;
+}
+
+static yoke_status create_for_user(const char *caller, yoke_manager *manager, const request *asked,
+                                   const char *what, yoke_kernel **out)
+{
+    const char *missing = NULL;
+    if (out)
+        *out = NULL;
+    if (!manager)
+        missing = "manager";
+    else if (!asked->text && !asked->path)
+        missing = what;
+    else if (!asked->name)
+        missing = "name";
+    else if (!out)
+        missing = "out";
+    if (missing)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "%s: %s is NULL", caller, missing);
+    return create(manager, asked, true, NULL, out);
+}
+
+yoke_status yoke_kernel_create(yoke_manager *manager, const char *source, const char *name,
+                               const char *build_options, yoke_kernel **out)
+{
+    request asked = {.text = source, .name = name, .options = build_options};
+    return create_for_user(__func__, manager, &asked, "source", out);
+}
+
+yoke_status yoke_kernel_create_from_file(yoke_manager *manager, const char *path, const char *name,
+                                         const char *build_options, yoke_kernel **out)
+{
+    request asked = {.path = path, .name = name, .options = build_options};
+    return create_for_user(__func__, manager, &asked, "path", out);
+}
+
+yoke_status yk_kernel_create_internal(yoke_manager *manager, const char *source, const char *name,
+                                      const char *build_options, yoke_device *first, yoke_kernel **out)
+{
+    request asked = {.text = source, .name = name, .options = build_options};
+    *out = NULL;
+    return create(manager, &asked, false, first, out);
+}
+
+void yoke_kernel_destroy(yoke_kernel *kernel)
+{
+    /* In a forked child the driver cannot be called, so nothing is released. */
+    if (!kernel || yk_turn_enter(kernel->manager->turn) != YOKE_OK)
+        return;
+    yoke_manager *manager = kernel->manager;
+    bool held = kernel->holds_manager;
+    (void)yk_turn_settle(manager->turn); /* a failure is kept for yoke_wait */
+    if (kernel->history.state)
+        kernel->history.destroy(kernel->history.state);
+    free_kernel(kernel);
+    yk_turn_leave(manager->turn);
+    if (held)
+        yk_manager_release(manager);
+}
+
+const char *yoke_kernel_exclusion(const yoke_kernel *kernel, size_t device)
+{
+    if (!kernel || device >= kernel->manager->device_count)
+        return "there is no such kernel or device";
+    if (yk_turn_enter(kernel->manager->turn) != YOKE_OK)
+        return "OpenCL cannot be used in a forked child";
+    const char *cause = kernel->sites[device].exclusion;
+    yk_turn_leave(kernel->manager->turn);
+    return cause ? cause : yoke_device_failure(&kernel->manager->devices[device]);
+}
+
+yoke_status yk_kernel_check_args(const yoke_kernel *kernel, const yoke_arg *args, size_t arg_count)
+{
+    yoke_status status = yk_check_arg_count(kernel->signature, args, arg_count);
+    for (size_t i = 0; status == YOKE_OK && i < arg_count; i++) {
+        status = yk_check_arg(kernel->signature, i, &args[i]);
+        if (status == YOKE_OK && yk_arg_is_buffer(&args[i]) && !args[i].buffer)
+            status = yk_fail_in_arg(yk_fail(YOKE_ERROR_ARGUMENT, "the buffer is NULL"), kernel, i);
+    }
+    return status;
+}
+
+yoke_status yk_fail_in_arg(yoke_status status, const yoke_kernel *kernel, size_t index)
+{
+    return yk_fail_in_parameter(status, kernel->signature, index);
+}
+
+bool yk_kernel_arg_is_constant(const yoke_kernel *kernel, size_t index)
+{
+    return kernel->signature->parameters[index].kind == YK_PARAMETER_CONSTANT;
+}

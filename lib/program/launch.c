@@ -1,0 +1,225 @@
+#include "program/launch.h"
+
+#include <string.h>
+
+#include "program/variants.h"
+
+enum {
+    POCL_SMALL_GRID = 65535 /* PoCL compiles apart for launches below this size */
+};
+
+/* How a launch is made. */
+typedef struct plan {
+    size_t group[3];
+    yk_span body; /* the items in full groups */
+    yk_variant *variant;
+} plan;
+
+static void pick_group(struct yk_variants *variants, const yoke_device *device, const yoke_range *range,
+                       size_t group[3])
+{
+    if (range->group[0])
+        memcpy(group, range->group, sizeof range->group);
+    else
+        yk_choose_group(&variants->chooser, &device->traits, range, group);
+}
+
+size_t yk_launch_granule(const yoke_kernel *kernel, const yoke_device *device, const yoke_range *range)
+{
+    size_t group[3];
+    pick_group(kernel->sites[device->index].variants, device, range, group);
+    return group[range->split];
+}
+
+static size_t remainder_of(size_t items, size_t group)
+{
+    return group & (group - 1) ? items % group : items & (group - 1);
+}
+
+static yk_span full_groups(yk_span items, size_t first, size_t group)
+{
+    size_t head = remainder_of(group - remainder_of(items.begin - first, group), group);
+    if (head + group > yk_span_size(items))
+        return (yk_span){items.end, items.end};
+    return (yk_span){items.begin + head, items.end - remainder_of(items.end - first, group)};
+}
+
+static bool needs_shift(const yk_launch *launch)
+{
+    for (size_t i = 0; i < launch->arg_count; i++)
+        if (yk_arg_is_buffer(&launch->args[i]) && launch->bindings[i].origin)
+            return true;
+    return false;
+}
+
+/* NVIDIA cuts a global offset to a signed 32 bits. Of other accelerators nothing better is known. */
+static bool needs_wide_ids(const struct yk_variants *variants, const yoke_device *device, const yoke_range *range)
+{
+    if (device->traits.cpu && !(variants->mentions & YK_MENTIONS_IDS))
+        return false;
+    return range->first + range->size[range->split] > INT32_MAX ||
+           (range->size[0] | range->size[1] | range->size[2]) > INT32_MAX;
+}
+
+static yk_form form_for(const struct yk_variants *variants, const yoke_device *device, const yk_launch *launch,
+                        yk_span body)
+{
+    const yoke_range *range = launch->range;
+    size_t total = range->size[range->split];
+    yk_form form = yk_site_form(variants, range->dimensions, range->split);
+    form.shifted = needs_shift(launch);
+    if (needs_wide_ids(variants, device, range)) {
+        /* Where nothing reads them, one build serves every range. */
+        form.first = form.ids == YK_IDS_NATIVE ? 0 : range->first;
+        form.total = form.ids == YK_IDS_NATIVE ? 1 : total;
+        form.ids = YK_IDS_WIDE;
+        form.split = range->split;
+    } else if (!form.shifted && yk_span_size(body) == total && variants->first->form.ids == YK_IDS_NATIVE) {
+        return variants->first->form;
+    }
+    return form;
+}
+
+static yoke_status fail_to_build(yoke_kernel *kernel, const yoke_device *device, yoke_status status)
+{
+    if (status == YOKE_ERROR_BUILD || status == YOKE_ERROR_ARGUMENT)
+        status = yk_site_exclude(kernel, device) == YOKE_OK ? YOKE_ERROR_BUILD : YOKE_ERROR_MEMORY;
+    return yk_fail_within(status, "kernel \"%s\"", kernel->name);
+}
+
+static yoke_status build_site(yoke_kernel *kernel, const yoke_device *device)
+{
+    yoke_status status = yk_site_build(kernel, device);
+    if (status == YOKE_OK)
+        status = yk_site_check(kernel, device);
+    return status == YOKE_OK ? YOKE_OK : fail_to_build(kernel, device, status);
+}
+
+static yoke_status make_plan(yoke_kernel *kernel, const yoke_device *device, const yk_launch *launch, plan *out)
+{
+    const yk_kernel_site *site = &kernel->sites[device->index];
+    const yoke_range *range = launch->range;
+    if (site->exclusion)
+        return yk_fail(YOKE_ERROR_BUILD, "kernel \"%s\": %s", kernel->name, site->exclusion);
+    yoke_status status = site->variants->first ? YOKE_OK : build_site(kernel, device);
+    /* A new variant may lower the limit on groups, so the plan is made again after one is built. */
+    while (status == YOKE_OK) {
+        pick_group(site->variants, device, range, out->group);
+        out->body = full_groups(launch->items, range->first, out->group[range->split]);
+        yk_form form = form_for(site->variants, device, launch, out->body);
+        out->variant = yk_variant_find(site->variants, &form);
+        if (out->variant)
+            break;
+        status = form.shifted && !site->can_shift
+                     ? yk_fail(YOKE_ERROR_BUILD, "%s: it cannot run on a part of a buffer", device->name)
+                     : yk_variant_add(kernel, device, &form, &out->variant);
+        if (status != YOKE_OK)
+            status = fail_to_build(kernel, device, status);
+    }
+    return status;
+}
+
+static yoke_status set_arguments(const plan *planned, const yk_launch *launch)
+{
+    yk_function *function = &planned->variant->function;
+    size_t next_shift = launch->arg_count;
+    size_t local_bytes = 0;
+    for (size_t i = 0; i < launch->arg_count; i++) {
+        const yoke_arg *arg = &launch->args[i];
+        yoke_status status = YOKE_OK;
+        if (arg->kind == YOKE_ARG_VALUE) {
+            status = yk_function_set_value(function, i, arg->value, arg->size);
+        } else if (arg->kind == YOKE_ARG_LOCAL) {
+            status = yk_function_set_local(function, i, arg->size, &local_bytes);
+        } else {
+            cl_ulong shift = launch->bindings[i].origin;
+            status = yk_function_set_buffer(function, i, launch->bindings[i].memory);
+            if (status == YOKE_OK && planned->variant->form.shifted)
+                status = yk_function_set_value(function, next_shift++, &shift, sizeof shift);
+        }
+        if (status != YOKE_OK)
+            return status;
+    }
+    return yk_function_check_group(function, planned->group, local_bytes);
+}
+
+/* Whether the driver may compile for this launch. */
+static bool is_new_shape(yk_variant *variant, const size_t offset[3], const size_t size[3], const size_t group[3])
+{
+    uint64_t shape = 0;
+    if (variant->function.device->traits.cpu) {
+        bool small = size[0] < POCL_SMALL_GRID && size[1] < POCL_SMALL_GRID && size[2] < POCL_SMALL_GRID;
+        bool moved = offset[0] || offset[1] || offset[2];
+        shape = (uint64_t)group[0] << 42 | (uint64_t)group[1] << 22 | (uint64_t)group[2] << 2 |
+                (uint64_t)small << 1 | moved;
+    }
+    for (size_t i = yk_min(variant->shape_count, YK_REMEMBERED_SHAPES); i-- > 0;)
+        if (variant->shapes[i] == shape)
+            return false;
+    variant->shapes[variant->shape_count++ % YK_REMEMBERED_SHAPES] = shape;
+    return true;
+}
+
+static void place(yk_ids ids, const yoke_range *range, size_t begin, size_t group, size_t offset[3])
+{
+    size_t *low = &offset[yk_carrier(range->split, 0)];
+    size_t *high = &offset[yk_carrier(range->split, 1)];
+    offset[range->split] = ids == YK_IDS_WIDE ? 0 : begin;
+    *low = *high = 0;
+    if (ids == YK_IDS_CARRIED) {
+        *low = (begin - range->first) / group;
+        *high = range->size[range->split];
+    } else if (ids == YK_IDS_WIDE) {
+        *low = begin & (((size_t)1 << YK_CARRIER_BITS) - 1);
+        *high = begin >> YK_CARRIER_BITS;
+    }
+}
+
+static yoke_status enqueue_part(const plan *planned, const yoke_range *range, yk_span items, size_t group_length,
+                                bool want_event, yk_launched *out)
+{
+    if (yk_span_empty(items))
+        return YOKE_OK;
+    yk_variant *variant = planned->variant;
+    size_t offset[3] = {0};
+    size_t size[3] = {range->size[0], range->size[1], range->size[2]};
+    size_t group[3] = {planned->group[0], planned->group[1], planned->group[2]};
+    size[range->split] = yk_span_size(items);
+    group[range->split] = group_length;
+    place(variant->form.ids, range, items.begin, group_length, offset);
+    if (variant->form.ids == YK_IDS_WIDE && items.end >> YK_CARRIER_BITS > INT32_MAX)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "kernel \"%s\": item numbers must be below 2^%d",
+                       variant->function.signature->name, 31 + YK_CARRIER_BITS);
+    out->cold |= is_new_shape(variant, offset, size, group);
+    yoke_status status =
+        yk_function_enqueue(&variant->function, variant->form.ids == YK_IDS_NATIVE ? range->dimensions : 3, offset,
+                            size, group, want_event ? &out->events[out->event_count] : NULL);
+    if (status == YOKE_OK) {
+        out->items += yk_span_size(items);
+        out->event_count += want_event;
+    }
+    return status;
+}
+
+yoke_status yk_launch_enqueue(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,
+                              bool want_events, yk_launched *out)
+{
+    plan planned;
+    *out = (yk_launched){0};
+    yoke_status status = make_plan(kernel, device, launch, &planned);
+    if (status != YOKE_OK)
+        return status;
+    const yoke_range *range = launch->range;
+    yk_span head = {launch->items.begin, planned.body.begin};
+    yk_span tail = {planned.body.end, launch->items.end};
+    yk_driver_lock(device);
+    status = set_arguments(&planned, launch);
+    if (status == YOKE_OK)
+        status = enqueue_part(&planned, range, head, 1, want_events, out);
+    if (status == YOKE_OK)
+        status = enqueue_part(&planned, range, planned.body, planned.group[range->split], want_events, out);
+    if (status == YOKE_OK)
+        status = enqueue_part(&planned, range, tail, 1, want_events, out);
+    yk_driver_unlock(device);
+    return status;
+}

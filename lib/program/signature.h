@@ -1,0 +1,58 @@
+/* The kernels of a program and their parameters. */
+#ifndef YK_PROGRAM_SIGNATURE_H
+#define YK_PROGRAM_SIGNATURE_H
+
+#include <yoke/kernel.h>
+
+#include "platform/device.h"
+
+typedef enum yk_parameter_kind {
+    YK_PARAMETER_UNKNOWN, /* the driver does not say */
+    YK_PARAMETER_GLOBAL,
+    YK_PARAMETER_CONSTANT,
+    YK_PARAMETER_LOCAL,
+    YK_PARAMETER_VALUE,
+    YK_PARAMETER_OPAQUE, /* an image, sampler, pipe or queue */
+    YK_PARAMETER_KIND_COUNT
+} yk_parameter_kind;
+
+typedef struct yk_parameter {
+    yk_parameter_kind kind;
+    bool is_const, is_restrict;
+    size_t size;       /* of a value; 0 if unknown */
+    char *name, *type; /* "" if unknown */
+} yk_parameter;
+
+typedef struct yk_signature {
+    char *name;
+    size_t count;
+    yk_parameter *parameters;
+} yk_signature;
+
+typedef struct yk_catalogue {
+    size_t count;
+    yk_signature *kernels;
+} yk_catalogue;
+
+static inline bool yk_parameter_is_buffer(const yk_parameter *parameter)
+{
+    return parameter->kind == YK_PARAMETER_GLOBAL || parameter->kind == YK_PARAMETER_CONSTANT;
+}
+
+/* Asks the driver, within yk_driver_lock. Only built-in types get a size. Free `out` also on failure. */
+yoke_status yk_catalogue_query(const yoke_device *device, cl_program program, yk_catalogue *out);
+void yk_catalogue_free(yk_catalogue *catalogue);
+
+/* Fails with a list of the kernels that there are. */
+yoke_status yk_catalogue_find(const yk_catalogue *catalogue, const char *name, const yk_signature **out);
+
+/* Whether generated code can spell the parameter's type. */
+bool yk_parameter_has_type(const yk_parameter *parameter);
+
+/* Whether both take the same arguments. */
+bool yk_signatures_agree(const yk_signature *a, const yk_signature *b);
+
+/* Puts `kernel "assign", argument 2 (centres): ` before the last error and returns `status`. */
+yoke_status yk_fail_in_parameter(yoke_status status, const yk_signature *signature, size_t index);
+
+#endif

@@ -1,0 +1,243 @@
+#include "program/variants.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/span.h"
+
+/* A wide variant is built for one range, so there could be any number. */
+enum {
+    MAX_WIDE_VARIANTS = 8
+};
+
+static void free_variant(const yoke_device *device, yk_variant *variant)
+{
+    yk_function_close(&variant->function);
+    yk_build_free(device, &variant->build);
+    free(variant);
+}
+
+static yk_recipe recipe_for(const yoke_kernel *kernel, const struct yk_variants *variants)
+{
+    return (yk_recipe){.label = kernel->name,
+                       .source = kernel->source,
+                       .settings = &variants->settings,
+                       .describe = !variants->first,
+                       .driver_includes = variants->first && variants->first->build.driver_includes};
+}
+
+static yoke_status build_form(const yoke_kernel *kernel, const yoke_device *device, yk_variant *variant)
+{
+    const struct yk_variants *variants = kernel->sites[device->index].variants;
+    yk_text before = {0};
+    yk_text after = {0};
+    yk_generate_ids(&variant->form, &before);
+    if (variant->form.shifted)
+        yk_generate_entry(variants->first->function.signature, kernel->required_group, &after);
+    yk_recipe recipe = recipe_for(kernel, variants);
+    recipe.before = before.bytes;
+    recipe.after = after.bytes;
+    yoke_status status =
+        before.failed || after.failed ? yk_fail_memory() : yk_build_create(device, &recipe, &variant->build);
+    free(before.bytes);
+    free(after.bytes);
+    return status;
+}
+
+static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
+                                yk_variant **out)
+{
+    const yk_variant *first = kernel->sites[device->index].variants->first;
+    const yk_signature *signature = first ? first->function.signature : NULL;
+    yk_variant *variant = calloc(1, sizeof *variant);
+    if (!variant)
+        return yk_fail_memory();
+    variant->form = *form;
+    yoke_status status = build_form(kernel, device, variant);
+    if (status == YOKE_OK && !signature)
+        status = yk_catalogue_find(&variant->build.catalogue, kernel->name, &signature);
+    if (status == YOKE_OK)
+        status = yk_function_open(device, variant->build.program, form->shifted ? YK_ENTRY_KERNEL : kernel->name,
+                                  signature, &variant->function);
+    if (status == YOKE_OK)
+        *out = variant;
+    else
+        free_variant(device, variant);
+    return status;
+}
+
+static yoke_status check_passable(const yk_signature *signature)
+{
+    if (signature->count > YK_MAX_ARGS)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "it has %zu parameters; the limit is %d", signature->count,
+                       YK_MAX_ARGS);
+    for (size_t i = 0; i < signature->count; i++) {
+        const yk_parameter *parameter = &signature->parameters[i];
+        if (parameter->kind == YK_PARAMETER_OPAQUE)
+            return yk_fail(YOKE_ERROR_ARGUMENT,
+                           "argument %zu (%s) is of type %s; images, samplers and pipes cannot be shared between "
+                           "devices, so use a buffer",
+                           i, parameter->name, parameter->type);
+    }
+    return YOKE_OK;
+}
+
+/* A kernel that falls back to float by itself would give this device's rows another precision. */
+static bool would_lower_precision(const yoke_device *device, unsigned mentions)
+{
+    if (device->traits.fp64 || !(mentions & YK_MENTIONS_DOUBLE) || !(mentions & YK_MENTIONS_FP64_TEST))
+        return false;
+    for (size_t i = 0; i < device->manager->device_count; i++)
+        if (device->manager->devices[i].traits.fp64)
+            return true;
+    return false;
+}
+
+bool yk_can_shift(const yk_function *function, const yoke_device *device)
+{
+    return yk_can_generate_entry(function->signature) &&
+           (!function->local_memory || device->traits.calls_keep_locals);
+}
+
+static void describe_site(yk_kernel_site *site, const yk_function *function)
+{
+    site->max_group_items = function->max_group_items;
+    site->own_local_memory = function->local_memory;
+    site->can_shift = yk_can_shift(function, function->device);
+    site->variants->chooser.limit = function->safe_group_items;
+}
+
+yk_form yk_site_form(const struct yk_variants *variants, unsigned dimensions, unsigned split)
+{
+    if (!(variants->mentions & YK_MENTIONS_IDS))
+        return (yk_form){.ids = YK_IDS_NATIVE};
+    return (yk_form){.ids = YK_IDS_CARRIED,
+                     .dimensions = variants->mentions & YK_MENTIONS_WORK_DIM ? dimensions : 0,
+                     .split = split};
+}
+
+yoke_status yk_site_build(yoke_kernel *kernel, const yoke_device *device)
+{
+    yk_kernel_site *site = &kernel->sites[device->index];
+    struct yk_variants *variants = site->variants;
+    yk_recipe recipe = recipe_for(kernel, variants);
+    variants->mentions = yk_recipe_mentions(&recipe);
+    if (would_lower_precision(device, variants->mentions))
+        return yk_fail(YOKE_ERROR_BUILD, "%s: it lacks fp64, which the kernel uses on other devices", device->name);
+
+    /* A lone device mostly runs whole ranges, and those need no macros. */
+    yk_form form = device->manager->device_count > 1 ? yk_site_form(variants, 1, 0) : (yk_form){0};
+    yk_variant *first = NULL;
+    yoke_status status = make_variant(kernel, device, &form, &first);
+    if (status != YOKE_OK)
+        return status;
+    status = check_passable(first->function.signature);
+    if (status == YOKE_OK && first->build.driver_includes) {
+        variants->mentions |= YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM;
+        status = yk_source_watch(kernel->source, variants->settings.defines, &variants->watched);
+    }
+    if (status != YOKE_OK) {
+        free_variant(device, first);
+        return status;
+    }
+    variants->first = first;
+    describe_site(site, &first->function);
+    return YOKE_OK;
+}
+
+yoke_status yk_site_check(const yoke_kernel *kernel, const yoke_device *device)
+{
+    const yk_function *function = &kernel->sites[device->index].variants->first->function;
+    if (!yk_signatures_agree(function->signature, kernel->signature))
+        return yk_fail(YOKE_ERROR_BUILD, "%s: the kernel takes other arguments here than on other devices",
+                       device->name);
+    if (memcmp(function->required_group, kernel->required_group, sizeof kernel->required_group) != 0)
+        return yk_fail(YOKE_ERROR_BUILD,
+                       "%s: the kernel requires another work-group size here than on other devices", device->name);
+    return YOKE_OK;
+}
+
+yoke_status yk_site_exclude(yoke_kernel *kernel, const yoke_device *device)
+{
+    yk_kernel_site *site = &kernel->sites[device->index];
+    if (!site->exclusion)
+        site->exclusion = strdup(yoke_last_error());
+    if (!site->exclusion)
+        return yk_fail_memory();
+    yk_log(&kernel->manager->logger, YK_LOG_GENERAL, "kernel \"%s\" is left out on %s", kernel->name,
+           site->exclusion);
+    return YOKE_OK;
+}
+
+static bool forms_equal(const yk_form *a, const yk_form *b)
+{
+    return a->shifted == b->shifted && a->ids == b->ids && a->dimensions == b->dimensions &&
+           a->split == b->split && a->first == b->first && a->total == b->total;
+}
+
+yk_variant *yk_variant_find(const struct yk_variants *variants, const yk_form *form)
+{
+    yk_variant *variant = variants->first;
+    while (variant && !forms_equal(&variant->form, form))
+        variant = variant->next;
+    return variant;
+}
+
+static yoke_status check_files_unchanged(const yoke_kernel *kernel, const yoke_device *device)
+{
+    const struct yk_variants *variants = kernel->sites[device->index].variants;
+    if (!variants->first->build.driver_includes)
+        return YOKE_OK;
+    yk_key now;
+    yoke_status status = yk_source_watch(kernel->source, variants->settings.defines, &now);
+    if (status == YOKE_OK && !yk_key_equal(now, variants->watched))
+        return yk_fail(YOKE_ERROR_BUILD,
+                       "%s: a file that is included through a macro or an option has changed since the kernel "
+                       "was created; create it again",
+                       device->name);
+    return status;
+}
+
+/* The newest follow `first`. The driver keeps a kernel alive while its launches are under way. */
+static void drop_old_wide_variants(const yoke_device *device, yk_variant *first)
+{
+    size_t count = 0;
+    for (yk_variant **link = &first->next; *link;) {
+        yk_variant *variant = *link;
+        if (variant->form.ids == YK_IDS_WIDE && ++count > MAX_WIDE_VARIANTS) {
+            *link = variant->next;
+            free_variant(device, variant);
+        } else {
+            link = &variant->next;
+        }
+    }
+}
+
+yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
+                           yk_variant **out)
+{
+    struct yk_variants *variants = kernel->sites[device->index].variants;
+    yoke_status status = check_files_unchanged(kernel, device);
+    if (status == YOKE_OK)
+        status = make_variant(kernel, device, form, out);
+    if (status != YOKE_OK)
+        return status;
+    (*out)->next = variants->first->next;
+    variants->first->next = *out;
+    variants->chooser.limit = yk_min(variants->chooser.limit, (*out)->function.safe_group_items);
+    drop_old_wide_variants(device, variants->first);
+    return YOKE_OK;
+}
+
+void yk_variants_free(const yoke_device *device, struct yk_variants *variants)
+{
+    if (!variants)
+        return;
+    while (variants->first) {
+        yk_variant *variant = variants->first;
+        variants->first = variant->next;
+        free_variant(device, variant);
+    }
+    yk_kernel_settings_free(&variants->settings);
+    free(variants);
+}

@@ -1,0 +1,54 @@
+/* The builds of one kernel on one device. All but the first are made when a launch needs them. */
+#ifndef YK_PROGRAM_VARIANTS_H
+#define YK_PROGRAM_VARIANTS_H
+
+#include "program/build.h"
+#include "program/function.h"
+#include "program/generate.h"
+#include "program/groups.h"
+#include "program/kernel.h"
+
+enum {
+    YK_REMEMBERED_SHAPES = 32
+};
+
+typedef struct yk_variant {
+    struct yk_variant *next;
+    yk_form form;
+    yk_build build;
+    yk_function function;
+    size_t shape_count; /* kinds of launch that it has seen, of which the last are in `shapes` */
+    uint64_t shapes[YK_REMEMBERED_SHAPES];
+} yk_variant;
+
+struct yk_variants {
+    yk_variant *first; /* it has the signature; NULL until the kernel is built here */
+    yk_kernel_settings settings;
+    unsigned mentions;
+    yk_key watched; /* of the files that the driver read for the first build */
+    yk_group_chooser chooser;
+};
+
+/* Makes the first build, and fills in the site. */
+yoke_status yk_site_build(yoke_kernel *kernel, const yoke_device *device);
+
+/* Checks that the built site agrees with the kernel's signature and work-group size. */
+yoke_status yk_site_check(const yoke_kernel *kernel, const yoke_device *device);
+
+/* Leaves the device out for the cause in yoke_last_error(). Fails only if memory runs out. */
+yoke_status yk_site_exclude(yoke_kernel *kernel, const yoke_device *device);
+
+/* Whether such a kernel can be called from an entry kernel on `device`. */
+bool yk_can_shift(const yk_function *function, const yoke_device *device);
+
+/* The form in which a range that fits 31 bits can be cut anywhere. */
+yk_form yk_site_form(const struct yk_variants *variants, unsigned dimensions, unsigned split);
+
+/* NULL if it is not built. */
+yk_variant *yk_variant_find(const struct yk_variants *variants, const yk_form *form);
+yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
+                           yk_variant **out);
+
+void yk_variants_free(const yoke_device *device, struct yk_variants *variants);
+
+#endif
