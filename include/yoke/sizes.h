@@ -86,8 +86,8 @@ static inline size_t yoke_aligned_count(size_t count, size_t element_size, size_
     return yoke_round_up(count, alignment / common);
 }
 
-/* The bytes of one allocation that holds `count` arrays of the given sizes, each padded to `alignment`. Unless
- * it is NULL, `offsets` receives where each starts. */
+/* The bytes of one allocation that holds `count` arrays of the given sizes, each padded to `alignment`.
+ * Unless it is NULL, `offsets` receives where each starts. */
 static inline size_t yoke_aligned_total(const size_t *sizes, size_t count, size_t alignment, size_t *offsets)
 {
     size_t total = 0;

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include <CL/cl_ext.h>
+
 #include "base/clock.h"
 #include "platform/manager.h"
 #include "program/compile.h"
@@ -24,11 +26,24 @@ yoke_type yoke_manager_precision(const yoke_manager *manager)
     return manager ? yk_manager_precision(manager, YOKE_F64) : YOKE_F64;
 }
 
+/* Times ten; what the driver does not say counts as 1.0. */
+static cl_uint compute_capability(const yoke_device *device)
+{
+    cl_uint major = 1;
+    cl_uint minor = 0;
+    if (clGetDeviceInfo(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, sizeof major, &major, NULL) !=
+            CL_SUCCESS ||
+        clGetDeviceInfo(device->id, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, sizeof minor, &minor, NULL) !=
+            CL_SUCCESS)
+        return 10;
+    return 10 * major + minor;
+}
+
 static void add_device_macros(const yoke_device *device, yk_text *text)
 {
     static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
     if (device->traits.nvidia)
-        yk_text_add(text, "#define YOKE_NVIDIA 1\n");
+        yk_text_format(text, "#define YOKE_NVIDIA %u\n", compute_capability(device));
     if (device->traits.cpu)
         yk_text_add(text, "#define YOKE_CPU 1\n");
     if (device->traits.fp64)
@@ -72,10 +87,10 @@ static yoke_status make_input(const yoke_device *device, const yk_recipe *recipe
 static yk_key key_of(const yoke_device *device, const input *given, bool describe)
 {
     /* Variables with which drivers change what they compile. */
-    static const char *const variables[] = {
-        "POCL_EXTRA_BUILD_FLAGS", "POCL_WORK_GROUP_METHOD",       "POCL_LLVM_CPU_NAME",
-        "OCLGRIND_BUILD_OPTIONS", "AMD_OCL_BUILD_OPTIONS",        "AMD_OCL_BUILD_OPTIONS_APPEND",
-        "CL_CONFIG_CPU_TARGET_ARCH"};
+    static const char *const variables[] = {"POCL_EXTRA_BUILD_FLAGS",   "POCL_WORK_GROUP_METHOD",
+                                            "POCL_LLVM_CPU_NAME",       "OCLGRIND_BUILD_OPTIONS",
+                                            "AMD_OCL_BUILD_OPTIONS",    "AMD_OCL_BUILD_OPTIONS_APPEND",
+                                            "CL_CONFIG_CPU_TARGET_ARCH"};
     yk_key key = yk_key_add_text(device->identity, ENTRY_FORMAT);
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
         key = yk_key_add_text(key, getenv(variables[i]));

@@ -15,7 +15,8 @@ static char *build_log(const yoke_device *device, cl_program program)
     char *log = calloc(size + 1, 1);
     if (!log)
         return NULL;
-    if (size && clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL) != CL_SUCCESS)
+    if (size &&
+        clGetProgramBuildInfo(program, device->id, CL_PROGRAM_BUILD_LOG, size, log, NULL) != CL_SUCCESS)
         log[0] = '\0';
     for (size = strlen(log); size && strchr(" \r\n", log[size - 1]); size--)
         log[size - 1] = '\0';
@@ -66,7 +67,8 @@ cl_program yk_program_from_binary(const yoke_device *device, const unsigned char
                                   const char *options)
 {
     cl_int code = CL_SUCCESS;
-    cl_program program = clCreateProgramWithBinary(device->context, 1, &device->id, &size, &binary, NULL, &code);
+    cl_program program =
+        clCreateProgramWithBinary(device->context, 1, &device->id, &size, &binary, NULL, &code);
     if (code != CL_SUCCESS)
         return NULL;
     if (clBuildProgram(program, 1, &device->id, options, NULL, NULL) == CL_SUCCESS)
@@ -75,7 +77,8 @@ cl_program yk_program_from_binary(const yoke_device *device, const unsigned char
     return NULL;
 }
 
-/* A program lists a binary for each device of its context, or, in some drivers, each that it was built for. */
+/* A program lists a binary for each device of its context, or, in some drivers, each that it was built for.
+ */
 static unsigned char *pick_binary(const yoke_device *device, cl_program program, size_t count, size_t *size)
 {
     cl_device_id *ids = calloc(count, sizeof(cl_device_id));
@@ -84,14 +87,15 @@ static unsigned char *pick_binary(const yoke_device *device, cl_program program,
     unsigned char *picked = NULL;
     bool good =
         ids && sizes && binaries &&
-        clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), ids, NULL) == CL_SUCCESS &&
+        clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), ids, NULL) ==
+            CL_SUCCESS &&
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) == CL_SUCCESS;
     for (size_t i = 0; good && i < count; i++) {
         binaries[i] = malloc(sizes[i] + 1);
         good = binaries[i];
     }
-    good = good &&
-           clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) == CL_SUCCESS;
+    good = good && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) ==
+                       CL_SUCCESS;
     for (size_t i = 0; binaries && i < count; i++) {
         if (good && !picked && sizes[i] && (count == 1 || ids[i] == device->id)) {
             picked = binaries[i];
@@ -130,7 +134,8 @@ static void add_probes(const yk_catalogue *catalogue, yk_text *probes)
             if (needs_measuring(parameter))
                 yk_text_format(probes,
                                "__kernel __attribute__((reqd_work_group_size(1 + sizeof(%s) %% 32, "
-                               "1 + sizeof(%s) / 32 %% 32, 1 + sizeof(%s) / 1024))) void " PROBE_NAME "(void) {}\n",
+                               "1 + sizeof(%s) / 32 %% 32, 1 + sizeof(%s) / 1024))) void " PROBE_NAME
+                               "(void) {}\n",
                                parameter->type, parameter->type, parameter->type, k, i);
         }
     }
@@ -145,8 +150,8 @@ static yoke_status read_probe(const yoke_device *device, cl_program program, siz
     cl_kernel kernel = clCreateKernel(program, name, &code);
     if (code != CL_SUCCESS)
         return yk_cl_check(code, device->name, "clCreateKernel");
-    code = clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof digits, digits,
-                                    NULL);
+    code = clGetKernelWorkGroupInfo(kernel, device->id, CL_KERNEL_COMPILE_WORK_GROUP_SIZE, sizeof digits,
+                                    digits, NULL);
     clReleaseKernel(kernel);
     if (digits[0] && digits[1] && digits[2])
         *size = digits[0] - 1 + 32 * (digits[1] - 1) + 1024 * (digits[2] - 1);

@@ -1,4 +1,5 @@
-/* A build as the cache stores it. Drivers forget the signatures and the log of a program made from a binary. */
+/* A build as the cache stores it. Drivers forget the signatures and the log of a program made from a binary.
+ */
 #ifndef YK_PROGRAM_ENTRY_H
 #define YK_PROGRAM_ENTRY_H
 

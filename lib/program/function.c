@@ -24,8 +24,8 @@ static cl_int query_limits(yk_function *function)
     };
     cl_int code = CL_SUCCESS;
     for (size_t i = 0; code == CL_SUCCESS && i < sizeof queries / sizeof *queries; i++)
-        code = clGetKernelWorkGroupInfo(function->handle, function->device->id, queries[i].what, queries[i].size,
-                                        queries[i].to, NULL);
+        code = clGetKernelWorkGroupInfo(function->handle, function->device->id, queries[i].what,
+                                        queries[i].size, queries[i].to, NULL);
     const yk_traits *traits = &function->device->traits;
     function->safe_group_items = yk_max(function->safe_group_items, 1);
     /* NVIDIA reports 256 whatever the kernel, and starts a larger group if its registers fit. */
@@ -66,8 +66,8 @@ void yk_function_close(yk_function *function)
 yoke_status yk_check_arg_count(const yk_signature *signature, const void *args, size_t count)
 {
     if (count != signature->count)
-        return yk_fail(YOKE_ERROR_ARGUMENT, "kernel \"%s\": expected %zu argument%s, got %zu", signature->name,
-                       signature->count, signature->count == 1 ? "" : "s", count);
+        return yk_fail(YOKE_ERROR_ARGUMENT, "kernel \"%s\": expected %zu argument%s, got %zu",
+                       signature->name, signature->count, signature->count == 1 ? "" : "s", count);
     if (count && !args)
         return yk_fail(YOKE_ERROR_ARGUMENT, "kernel \"%s\": args is NULL", signature->name);
     return YOKE_OK;
@@ -103,10 +103,12 @@ static yoke_status check_arg(const yk_parameter *parameter, const yoke_arg *arg)
         if (known && !yk_parameter_is_buffer(parameter))
             return fail_kind(parameter, arg);
         if (arg->kind != YOKE_ARG_IN && parameter->is_const)
-            return yk_fail(YOKE_ERROR_ARGUMENT, "an output is bound to a const pointer; pass it with yoke_in");
+            return yk_fail(YOKE_ERROR_ARGUMENT,
+                           "an output is bound to a const pointer; pass it with yoke_in");
         return YOKE_OK;
     case YOKE_ARG_VALUE:
-        if ((known && parameter->kind != YK_PARAMETER_VALUE) || (parameter->size && parameter->size != arg->size))
+        if ((known && parameter->kind != YK_PARAMETER_VALUE) ||
+            (parameter->size && parameter->size != arg->size))
             return fail_kind(parameter, arg);
         if (!arg->value || !arg->size)
             return yk_fail(YOKE_ERROR_ARGUMENT, "the value is %s", arg->value ? "empty" : "NULL");
@@ -172,18 +174,20 @@ yoke_status yk_function_check_group(const yk_function *function, const size_t gr
     const size_t *most = traits->max_group;
     if (group[0] > most[0] || group[1] > most[1] || group[2] > most[2] ||
         group[0] * group[1] * group[2] > function->max_group_items)
-        return yk_fail(YOKE_ERROR_ARGUMENT,
-                       "kernel \"%s\": %s: a work-group of %zu x %zu x %zu is over the limit of %zu items within "
-                       "%zu x %zu x %zu",
-                       function->signature->name, function->device->name, group[0], group[1], group[2],
-                       function->max_group_items, most[0], most[1], most[2]);
+        return yk_fail(
+            YOKE_ERROR_ARGUMENT,
+            "kernel \"%s\": %s: a work-group of %zu x %zu x %zu is over the limit of %zu items within "
+            "%zu x %zu x %zu",
+            function->signature->name, function->device->name, group[0], group[1], group[2],
+            function->max_group_items, most[0], most[1], most[2]);
     /* NVIDIA counts a few bytes too many, and checks at the launch. PoCL would abort there. */
     size_t own = traits->nvidia ? 0 : function->local_memory;
     if (local_bytes > traits->local_memory || own > traits->local_memory - local_bytes)
-        return yk_fail(YOKE_ERROR_ARGUMENT,
-                       "kernel \"%s\": %s: its own %s and the arguments' %s of local memory are over the limit of %s",
-                       function->signature->name, function->device->name, yk_bytes(own).text,
-                       yk_bytes(local_bytes).text, yk_bytes(traits->local_memory).text);
+        return yk_fail(
+            YOKE_ERROR_ARGUMENT,
+            "kernel \"%s\": %s: its own %s and the arguments' %s of local memory are over the limit of %s",
+            function->signature->name, function->device->name, yk_bytes(own).text, yk_bytes(local_bytes).text,
+            yk_bytes(traits->local_memory).text);
     return YOKE_OK;
 }
 
@@ -191,14 +195,15 @@ yoke_status yk_function_enqueue(yk_function *function, unsigned dimensions, cons
                                 const size_t *size, const size_t group[3], cl_event *event)
 {
     const yoke_device *device = function->device;
-    cl_int code =
-        clEnqueueNDRangeKernel(device->queue, function->handle, dimensions, offset, size, group, 0, NULL, event);
+    cl_int code = clEnqueueNDRangeKernel(device->queue, function->handle, dimensions, offset, size, group, 0,
+                                         NULL, event);
     if (code == CL_SUCCESS)
         return YOKE_OK;
     size_t items = group[0] * group[1] * group[2];
-    yoke_status status = code == CL_OUT_OF_RESOURCES && items > function->safe_group_items
-                             ? yk_fail(YOKE_ERROR_ARGUMENT, "%s: a work-group of %zu items does not fit; %zu do",
-                                       device->name, items, function->safe_group_items)
-                             : yk_cl_check(code, device->name, "clEnqueueNDRangeKernel");
+    yoke_status status =
+        code == CL_OUT_OF_RESOURCES && items > function->safe_group_items
+            ? yk_fail(YOKE_ERROR_ARGUMENT, "%s: a work-group of %zu items does not fit; %zu do", device->name,
+                      items, function->safe_group_items)
+            : yk_cl_check(code, device->name, "clEnqueueNDRangeKernel");
     return yk_fail_within(status, "kernel \"%s\"", function->signature->name);
 }

@@ -7,21 +7,24 @@
 static const char work_item_functions[] =
     "#define YK_ID __attribute__((always_inline)) size_t\n"
     "YK_ID yk_global_id(uint yk_d) {\n"
-    "    return yk_d == YK_SPLIT ? YK_ITEM : get_group_id(yk_d) * get_local_size(yk_d) + get_local_id(yk_d); }\n"
+    "    return yk_d == YK_SPLIT ? YK_ITEM : get_group_id(yk_d) * get_local_size(yk_d) + get_local_id(yk_d); "
+    "}\n"
     "YK_ID yk_group_id(uint yk_d) { return get_group_id(yk_d) + (yk_d == YK_SPLIT ? YK_FIRST_GROUP : 0); }\n"
     "YK_ID yk_global_size(uint yk_d) { return yk_d == YK_SPLIT ? YK_TOTAL : get_global_size(yk_d); }\n"
     "YK_ID yk_global_offset(uint yk_d) { return yk_d == YK_SPLIT ? YK_FIRST : 0; }\n"
     "YK_ID yk_num_groups(uint yk_d) {\n"
-    "    return yk_d == YK_SPLIT ? (YK_COUNT)(YK_TOTAL - 1) / (YK_COUNT)YK_GROUP + 1 : get_num_groups(yk_d); }\n"
+    "    return yk_d == YK_SPLIT ? (YK_COUNT)(YK_TOTAL - 1) / (YK_COUNT)YK_GROUP + 1 : get_num_groups(yk_d); "
+    "}\n"
     "YK_ID yk_global_linear_id(void) {\n"
     "    return ((yk_global_id(2) - yk_global_offset(2)) * yk_global_size(1) + yk_global_id(1) -\n"
     "            yk_global_offset(1)) * yk_global_size(0) + yk_global_id(0) - yk_global_offset(0); }\n";
 
-static const char carried_values[] = "#define YK_COUNT uint\n"
-                                     "#define YK_ITEM get_global_id(YK_SPLIT)\n"
-                                     "#define YK_FIRST_GROUP YK_CARRIER_0\n"
-                                     "#define YK_TOTAL YK_CARRIER_1\n"
-                                     "#define YK_FIRST (get_global_offset(YK_SPLIT) - YK_CARRIER_0 * YK_GROUP)\n";
+static const char carried_values[] =
+    "#define YK_COUNT uint\n"
+    "#define YK_ITEM get_global_id(YK_SPLIT)\n"
+    "#define YK_FIRST_GROUP YK_CARRIER_0\n"
+    "#define YK_TOTAL YK_CARRIER_1\n"
+    "#define YK_FIRST (get_global_offset(YK_SPLIT) - YK_CARRIER_0 * YK_GROUP)\n";
 
 static void add_wide_values(const yk_form *form, yk_text *out)
 {
@@ -64,12 +67,13 @@ static const char *pointer_qualifiers(const yk_parameter *parameter)
     return parameter->is_const ? "__global const" : "__global";
 }
 
-/* Pointers are passed on as void *, which converts to whatever the kernel takes. A __local one keeps its type,
- * from which the driver takes its alignment. */
+/* Pointers are passed on as void *, which converts to whatever the kernel takes. A __local one keeps its
+ * type, from which the driver takes its alignment. */
 static void declare(const yk_parameter *parameter, size_t index, yk_text *out)
 {
     if (yk_parameter_is_buffer(parameter))
-        yk_text_format(out, "%s char *%s", pointer_qualifiers(parameter), parameter->is_restrict ? "restrict" : "");
+        yk_text_format(out, "%s char *%s", pointer_qualifiers(parameter),
+                       parameter->is_restrict ? "restrict" : "");
     else if (parameter->kind == YK_PARAMETER_VALUE)
         yk_text_add(out, parameter->type);
     else if (yk_parameter_has_type(parameter) && strchr(parameter->type, '*'))
@@ -82,9 +86,11 @@ static void declare(const yk_parameter *parameter, size_t index, yk_text *out)
 static void pass(const yk_parameter *parameter, size_t index, yk_text *out)
 {
     if (yk_parameter_is_buffer(parameter))
-        yk_text_format(out, "(%s void *)(yk_arg%zu - yk_shift%zu)", pointer_qualifiers(parameter), index, index);
+        yk_text_format(out, "(%s void *)(yk_arg%zu - yk_shift%zu)", pointer_qualifiers(parameter), index,
+                       index);
     else
-        yk_text_format(out, "%syk_arg%zu", parameter->kind == YK_PARAMETER_LOCAL ? "(__local void *)" : "", index);
+        yk_text_format(out, "%syk_arg%zu", parameter->kind == YK_PARAMETER_LOCAL ? "(__local void *)" : "",
+                       index);
 }
 
 void yk_generate_entry(const yk_signature *signature, const size_t required_group[3], yk_text *out)
@@ -101,7 +107,7 @@ void yk_generate_entry(const yk_signature *signature, const size_t required_grou
     for (size_t i = 0; i < signature->count; i++)
         if (yk_parameter_is_buffer(&signature->parameters[i]))
             yk_text_format(out, ", ulong yk_shift%zu", i);
-    yk_text_format(out, ")\n{\n    (%s)(", signature->name);
+    yk_text_format(out, ")\n{\n    %s(", signature->name);
     for (size_t i = 0; i < signature->count; i++) {
         yk_text_add(out, i ? ", " : "");
         pass(&signature->parameters[i], i, out);

@@ -12,8 +12,9 @@
 
 enum {
     MAX_DEPTH = 200,
-    /* Yoke does not evaluate #if, so it repeats a file at each #include. Past this many repeated bytes, it only
-     * checks that the file's guard is defined; headers that include each other would grow exponentially. */
+    /* Yoke does not evaluate #if, so it repeats a file at each #include. Past this many repeated bytes, it
+     * only checks that the file's guard is defined; headers that include each other would grow exponentially.
+     */
     REPEAT_BYTES = 256 << 10
 };
 
@@ -56,7 +57,8 @@ static yoke_status read_stream(FILE *stream, const char *path, yk_text *text)
         if (ferror(stream))
             return fail_to_read(path);
         if (memchr(block, 0, size))
-            return yk_fail(YOKE_ERROR_FILE, "%s has a zero byte: it is binary or UTF-16; save it as UTF-8", path);
+            return yk_fail(YOKE_ERROR_FILE, "%s has a zero byte: it is binary or UTF-16; save it as UTF-8",
+                           path);
         yk_text_add_bytes(text, block, size);
         if (text->failed)
             return yk_fail_memory();
@@ -226,7 +228,8 @@ static void leave_gap(walk *state, const file *known)
 static yoke_status enter(walk *state, file *entered)
 {
     if (state->depth == MAX_DEPTH)
-        return yk_fail(YOKE_ERROR_BUILD, "%s: includes are nested more than %d deep", entered->name, MAX_DEPTH);
+        return yk_fail(YOKE_ERROR_BUILD, "%s: includes are nested more than %d deep", entered->name,
+                       MAX_DEPTH);
     state->frames[state->depth++] = (frame){.file = entered, .lines = yk_lines_of(entered->text)};
     state->repeated += entered->seen ? strlen(entered->text) + strlen(entered->name) : 0;
     entered->seen = entered->open = true;

@@ -68,7 +68,8 @@ static yoke_status prepare(yoke_kernel *kernel, const request *asked)
         return status;
     yoke_type precision = yoke_manager_precision(manager);
     kernel->key = yk_key_add_text(yk_key_add((yk_key){0}, &precision, sizeof precision), kernel->name);
-    kernel->key = yk_key_add_text(yk_key_add_text(kernel->key, kernel->source->text), kernel->source->options);
+    kernel->key =
+        yk_key_add_text(yk_key_add_text(kernel->key, kernel->source->text), kernel->source->options);
     for (size_t i = 0; status == YOKE_OK && i < manager->device_count; i++)
         status = prepare_site(kernel, &manager->devices[i]);
     return status;
@@ -79,8 +80,9 @@ static void build_task(void *context, size_t index)
     building *work = context;
     const yoke_device *device = work->devices[index];
     const char *failure = yoke_device_failure(device);
-    yoke_status status = failure ? yk_fail(YOKE_ERROR_NO_DEVICE, "%s is out of service: %s", device->name, failure)
-                                 : yk_site_build(work->kernel, device);
+    yoke_status status =
+        failure ? yk_fail(YOKE_ERROR_NO_DEVICE, "%s is out of service: %s", device->name, failure)
+                : yk_site_build(work->kernel, device);
     if (status != YOKE_OK && yk_site_exclude(work->kernel, device) != YOKE_OK)
         status = YOKE_ERROR_MEMORY;
     work->outcomes[device->index] = status;
@@ -133,6 +135,12 @@ static const yoke_device *build_on_one(building *work, const yoke_device *first)
     return NULL;
 }
 
+/* A device without fp64 may fail for that alone, and Oclgrind's log does not follow #line. */
+static int log_rank(const yk_traits *traits)
+{
+    return 1 + 2 * traits->fp64 + !traits->serial;
+}
+
 /* Raises the failure of a device that says most about the kernel itself, or else returns YOKE_OK. */
 static yoke_status raise_failure(const building *work, bool any_built)
 {
@@ -144,7 +152,8 @@ static yoke_status raise_failure(const building *work, bool any_built)
         const char *cause = kernel->sites[i].exclusion;
         if (work->outcomes[i] == YOKE_ERROR_MEMORY)
             return cause ? yk_fail(YOKE_ERROR_MEMORY, "%s", cause) : yk_fail_memory();
-        int rank = work->outcomes[i] == YOKE_ERROR_NO_DEVICE ? 0 : 1 + kernel->manager->devices[i].traits.fp64;
+        int rank =
+            work->outcomes[i] == YOKE_ERROR_NO_DEVICE ? 0 : log_rank(&kernel->manager->devices[i].traits);
         if (!any_built && rank > best_rank) {
             best_rank = rank;
             chosen = cause;
@@ -182,8 +191,8 @@ static yoke_status build(yoke_kernel *kernel, const yoke_device *first)
     return status == YOKE_OK && model ? follow(kernel, model) : status;
 }
 
-static yoke_status create(yoke_manager *manager, const request *asked, bool for_user, const yoke_device *first,
-                          yoke_kernel **out)
+static yoke_status create(yoke_manager *manager, const request *asked, bool for_user,
+                          const yoke_device *first, yoke_kernel **out)
 {
     yoke_status status = yk_check_not_forked();
     if (status != YOKE_OK)

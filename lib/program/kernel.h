@@ -18,7 +18,7 @@ typedef struct yk_kernel_site {
     size_t max_group_items; /* the device's own limit until the kernel is built */
     size_t preferred_group; /* LOCAL_SIZE from the config, or 0 */
     size_t own_local_memory;
-    bool can_shift; /* its buffers may be windows that do not start at byte 0 */
+    bool can_shift;               /* its buffers may be windows that do not start at byte 0 */
     struct yk_variants *variants; /* private */
 } yk_kernel_site;
 

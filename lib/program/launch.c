@@ -53,7 +53,8 @@ static bool needs_shift(const yk_launch *launch)
 }
 
 /* NVIDIA cuts a global offset to a signed 32 bits. Of other accelerators nothing better is known. */
-static bool needs_wide_ids(const struct yk_variants *variants, const yoke_device *device, const yoke_range *range)
+static bool needs_wide_ids(const struct yk_variants *variants, const yoke_device *device,
+                           const yoke_range *range)
 {
     if (device->traits.cpu && !(variants->mentions & YK_MENTIONS_IDS))
         return false;
@@ -61,8 +62,8 @@ static bool needs_wide_ids(const struct yk_variants *variants, const yoke_device
            (range->size[0] | range->size[1] | range->size[2]) > INT32_MAX;
 }
 
-static yk_form form_for(const struct yk_variants *variants, const yoke_device *device, const yk_launch *launch,
-                        yk_span body)
+static yk_form form_for(const struct yk_variants *variants, const yoke_device *device,
+                        const yk_launch *launch, yk_span body)
 {
     const yoke_range *range = launch->range;
     size_t total = range->size[range->split];
@@ -95,7 +96,8 @@ static yoke_status build_site(yoke_kernel *kernel, const yoke_device *device)
     return status == YOKE_OK ? YOKE_OK : fail_to_build(kernel, device, status);
 }
 
-static yoke_status make_plan(yoke_kernel *kernel, const yoke_device *device, const yk_launch *launch, plan *out)
+static yoke_status make_plan(yoke_kernel *kernel, const yoke_device *device, const yk_launch *launch,
+                             plan *out)
 {
     const yk_kernel_site *site = &kernel->sites[device->index];
     const yoke_range *range = launch->range;
@@ -144,7 +146,8 @@ static yoke_status set_arguments(const plan *planned, const yk_launch *launch)
 }
 
 /* Whether the driver may compile for this launch. */
-static bool is_new_shape(yk_variant *variant, const size_t offset[3], const size_t size[3], const size_t group[3])
+static bool is_new_shape(yk_variant *variant, const size_t offset[3], const size_t size[3],
+                         const size_t group[3])
 {
     uint64_t shape = 0;
     if (variant->function.device->traits.cpu) {
@@ -175,8 +178,8 @@ static void place(yk_ids ids, const yoke_range *range, size_t begin, size_t grou
     }
 }
 
-static yoke_status enqueue_part(const plan *planned, const yoke_range *range, yk_span items, size_t group_length,
-                                bool want_event, yk_launched *out)
+static yoke_status enqueue_part(const plan *planned, const yoke_range *range, yk_span items,
+                                size_t group_length, bool want_event, yk_launched *out)
 {
     if (yk_span_empty(items))
         return YOKE_OK;
@@ -192,8 +195,8 @@ static yoke_status enqueue_part(const plan *planned, const yoke_range *range, yk
                        variant->function.signature->name, 31 + YK_CARRIER_BITS);
     out->cold |= is_new_shape(variant, offset, size, group);
     yoke_status status =
-        yk_function_enqueue(&variant->function, variant->form.ids == YK_IDS_NATIVE ? range->dimensions : 3, offset,
-                            size, group, want_event ? &out->events[out->event_count] : NULL);
+        yk_function_enqueue(&variant->function, variant->form.ids == YK_IDS_NATIVE ? range->dimensions : 3,
+                            offset, size, group, want_event ? &out->events[out->event_count] : NULL);
     if (status == YOKE_OK) {
         out->items += yk_span_size(items);
         out->event_count += want_event;

@@ -57,8 +57,9 @@ static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *de
     if (status == YOKE_OK && !signature)
         status = yk_catalogue_find(&variant->build.catalogue, kernel->name, &signature);
     if (status == YOKE_OK)
-        status = yk_function_open(device, variant->build.program, form->shifted ? YK_ENTRY_KERNEL : kernel->name,
-                                  signature, &variant->function);
+        status =
+            yk_function_open(device, variant->build.program, form->shifted ? YK_ENTRY_KERNEL : kernel->name,
+                             signature, &variant->function);
     if (status == YOKE_OK)
         *out = variant;
     else
@@ -74,10 +75,11 @@ static yoke_status check_passable(const yk_signature *signature)
     for (size_t i = 0; i < signature->count; i++) {
         const yk_parameter *parameter = &signature->parameters[i];
         if (parameter->kind == YK_PARAMETER_OPAQUE)
-            return yk_fail(YOKE_ERROR_ARGUMENT,
-                           "argument %zu (%s) is of type %s; images, samplers and pipes cannot be shared between "
-                           "devices, so use a buffer",
-                           i, parameter->name, parameter->type);
+            return yk_fail(
+                YOKE_ERROR_ARGUMENT,
+                "argument %zu (%s) is of type %s; images, samplers and pipes cannot be shared between "
+                "devices, so use a buffer",
+                i, parameter->name, parameter->type);
     }
     return YOKE_OK;
 }
@@ -123,7 +125,8 @@ yoke_status yk_site_build(yoke_kernel *kernel, const yoke_device *device)
     yk_recipe recipe = recipe_for(kernel, variants);
     variants->mentions = yk_recipe_mentions(&recipe);
     if (would_lower_precision(device, variants->mentions))
-        return yk_fail(YOKE_ERROR_BUILD, "%s: it lacks fp64, which the kernel uses on other devices", device->name);
+        return yk_fail(YOKE_ERROR_BUILD, "%s: it lacks fp64, which the kernel uses on other devices",
+                       device->name);
 
     /* A lone device mostly runs whole ranges, and those need no macros. */
     yk_form form = device->manager->device_count > 1 ? yk_site_form(variants, 1, 0) : (yk_form){0};
@@ -153,7 +156,8 @@ yoke_status yk_site_check(const yoke_kernel *kernel, const yoke_device *device)
                        device->name);
     if (memcmp(function->required_group, kernel->required_group, sizeof kernel->required_group) != 0)
         return yk_fail(YOKE_ERROR_BUILD,
-                       "%s: the kernel requires another work-group size here than on other devices", device->name);
+                       "%s: the kernel requires another work-group size here than on other devices",
+                       device->name);
     return YOKE_OK;
 }
 
@@ -191,10 +195,11 @@ static yoke_status check_files_unchanged(const yoke_kernel *kernel, const yoke_d
     yk_key now;
     yoke_status status = yk_source_watch(kernel->source, variants->settings.defines, &now);
     if (status == YOKE_OK && !yk_key_equal(now, variants->watched))
-        return yk_fail(YOKE_ERROR_BUILD,
-                       "%s: a file that is included through a macro or an option has changed since the kernel "
-                       "was created; create it again",
-                       device->name);
+        return yk_fail(
+            YOKE_ERROR_BUILD,
+            "%s: a file that is included through a macro or an option has changed since the kernel "
+            "was created; create it again",
+            device->name);
     return status;
 }
 

@@ -1,0 +1,33 @@
+/* Every line of vendor-specific code is here. Each has a portable form where it is used. YOKE_NVIDIA is ten
+ * times the device's compute capability. */
+#ifndef YOKE_CL_VENDOR_H
+#define YOKE_CL_VENDOR_H
+
+#ifdef YOKE_NVIDIA
+
+#define YOKE_DEFINE_PTX_ADD(name, space, type, instruction, output, input)                                   \
+    static inline type name(volatile space type *yk_to, type yk_value)                                       \
+    {                                                                                                        \
+        type yk_old;                                                                                         \
+        __asm__ volatile(instruction " %0, [%1], %2;"                                                        \
+                         : output(yk_old)                                                                    \
+                         : "l"((ulong)yk_to), input(yk_value)                                                \
+                         : "memory");                                                                        \
+        return yk_old;                                                                                       \
+    }
+
+/* The global form flushes subnormal numbers to zero, as CUDA's atomicAdd does. */
+#define YOKE_NATIVE_ATOMIC_FLOAT 1
+YOKE_DEFINE_PTX_ADD(yoke_atomic_add_float, __global, float, "atom.global.add.f32", "=f", "f")
+YOKE_DEFINE_PTX_ADD(yoke_atomic_add_local_float, __local, float, "atom.shared.add.f32", "=f", "f")
+
+#if defined(YOKE_FP64) && YOKE_NVIDIA >= 60
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define YOKE_NATIVE_ATOMIC_DOUBLE 1
+YOKE_DEFINE_PTX_ADD(yoke_atomic_add_double, __global, double, "atom.global.add.f64", "=d", "d")
+YOKE_DEFINE_PTX_ADD(yoke_atomic_add_local_double, __local, double, "atom.shared.add.f64", "=d", "d")
+#endif
+
+#endif
+
+#endif

@@ -1,0 +1,341 @@
+/* A piece of a range sees what the whole range would see on one device. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "program/groups.h"
+#include "program/pieces.h"
+
+/* What one item saw. 256 bytes, so that a window may start at any item. */
+typedef struct sight {
+    uint64_t runs, dimensions;
+    struct {
+        uint64_t id, group, local, local_size, size, groups, offset;
+    } in[3];
+    uint64_t unused[9];
+} sight;
+
+/* Items are stored with the split dimension outermost. */
+static const char watcher[] =
+    "__kernel void k(__global ulong *all, uint split, ulong base) {\n"
+    "    uint a = (split + 1) % 3, b = (split + 2) % 3;\n"
+    "    __global ulong *out = all + 32 * (((get_global_id(split) - base) * get_global_size(a) +\n"
+    "                                        get_global_id(a)) * get_global_size(b) + get_global_id(b));\n"
+    "    out[0]++; out[1] = get_work_dim(); out += 2;\n"
+    "    for (uint d = 0; d < 3; d++) {\n"
+    "        *out++ = get_global_id(d); *out++ = get_group_id(d); *out++ = get_local_id(d);\n"
+    "        *out++ = get_local_size(d); *out++ = get_global_size(d); *out++ = get_num_groups(d);\n"
+    "        *out++ = get_global_offset(d);\n"
+    "    }\n"
+    "}";
+
+static void check_sight(const sight *seen, const yoke_range *range, const size_t id[3])
+{
+    ck_assert_uint_eq(seen->runs, 1);
+    ck_assert_uint_eq(seen->dimensions, range->dimensions);
+    for (unsigned d = 0; d < 3; d++) {
+        size_t first = d == range->split ? range->first : 0;
+        uint64_t local_size = seen->in[d].local_size;
+        bool right = seen->in[d].id == id[d] && seen->in[d].size == range->size[d] &&
+                     seen->in[d].offset == first && (!range->group[0] || local_size == range->group[d]) &&
+                     seen->in[d].local < local_size &&
+                     first + seen->in[d].group * local_size + seen->in[d].local == id[d] &&
+                     seen->in[d].groups == (range->size[d] + local_size - 1) / local_size;
+        if (!right)
+            ck_abort_msg("item (%zu, %zu, %zu) saw a wrong value in dimension %u", id[0], id[1], id[2], d);
+    }
+}
+
+static void check_piece(yoke_kernel *kernel, size_t device, yoke_range range, yk_span items, bool shifted)
+{
+    unsigned a = (range.split + 1) % 3;
+    unsigned b = (range.split + 2) % 3;
+    size_t layer = range.size[a] * range.size[b];
+    size_t count = layer * yk_span_size(items);
+    sight *seen = calloc(count + 1, sizeof *seen);
+    ck_assert_ptr_nonnull(seen);
+    uint32_t split = range.split;
+    uint64_t base = shifted ? 0 : items.begin;
+    piece work = {.range = range,
+                  .items = items,
+                  .data = seen,
+                  .bytes = (count + 1) * sizeof *seen,
+                  .origin = shifted ? items.begin * layer * sizeof *seen : 0,
+                  .more = {{.kind = YOKE_ARG_VALUE, .value = &split, .size = sizeof split},
+                           {.kind = YOKE_ARG_VALUE, .value = &base, .size = sizeof base}},
+                  .more_count = 2};
+    assert_ok(launch_piece(kernel, device, &work, NULL));
+    for (size_t i = 0; i < count; i++) {
+        size_t id[3];
+        id[range.split] = items.begin + i / layer;
+        id[a] = i % layer / range.size[b];
+        id[b] = i % range.size[b];
+        check_sight(&seen[i], &range, id);
+    }
+    ck_assert_uint_eq(seen[count].runs, 0);
+    free(seen);
+}
+
+static yoke_range random_range(uint64_t *seed, unsigned dimensions, unsigned split, bool fixed)
+{
+    static const size_t groups[] = {4, 3, 2};
+    yoke_range range = {.dimensions = dimensions, .split = split, .size = {1, 1, 1}};
+    for (unsigned d = 0; d < 3; d++) {
+        size_t group = d < dimensions ? groups[d] : 1;
+        if (d < dimensions)
+            range.size[d] = d == split ? (fixed ? group : 1) * (1 + test_random(seed) % 90) : 2 * group;
+        range.group[d] = fixed ? group : 0;
+    }
+    if (dimensions == 1 && !fixed)
+        range.size[0] *= 11;
+    range.first = test_random(seed) % 2 ? 0 : test_random(seed) % 1000;
+    return range;
+}
+
+static const struct {
+    unsigned dimensions, split;
+    bool shifted;
+} shapes[] = {{1, 0, false}, {1, 0, true}, {2, 0, false}, {2, 1, true}, {3, 1, false}, {3, 2, true}};
+
+START_TEST(random_pieces_see_the_whole_range)
+{
+    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(manager, watcher, "k", "-Werror", &kernel));
+    uint64_t seed = (uint64_t)_i;
+    for (size_t round = 0; round < 12; round++) {
+        bool fixed = round % 2;
+        yoke_range range = random_range(&seed, shapes[_i].dimensions, shapes[_i].split, fixed);
+        size_t step = fixed ? range.group[range.split] : 1;
+        size_t steps = range.size[range.split] / step;
+        size_t begin = round < 2 ? 0 : test_random(&seed) % steps;
+        size_t end = round < 2 ? steps : begin + 1 + test_random(&seed) % (steps - begin);
+        yk_span items = {range.first + begin * step, range.first + end * step};
+        for (size_t device = 0; device < yoke_manager_device_count(manager); device++)
+            check_piece(kernel, device, range, items, shapes[_i].shifted);
+    }
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
+START_TEST(a_lone_device_sees_the_same)
+{
+    yoke_manager *manager = test_manager(ONLY_OCLGRIND, NULL);
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(manager, watcher, "k", NULL, &kernel));
+    static const size_t lengths[] = {1, 64, 97, 512, 521, 1000};
+    for (size_t i = 0; i < COUNT_OF(lengths); i++)
+        check_piece(kernel, 0, (yoke_range){.dimensions = 1, .size = {lengths[i], 1, 1}, .first = 5},
+                    (yk_span){5, 5 + lengths[i]}, false);
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
+START_TEST(items_past_31_bits_have_their_numbers)
+{
+    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
+    yoke_kernel *kernel = NULL;
+    yoke_kernel *plain = NULL;
+    assert_ok(yoke_kernel_create(manager, watcher, "k", NULL, &kernel));
+    assert_ok(yoke_kernel_create(
+        manager, "__kernel void k(__global ulong *out) { out[get_global_id(0)] = get_global_id(0); }", "k",
+        NULL, &plain));
+    yoke_range range = {.dimensions = 1, .size = {(size_t)5 << 30, 1, 1}, .first = 7};
+    for (size_t device = 0; device < yoke_manager_device_count(manager); device++) {
+        for (size_t middle = (size_t)1 << 31; middle <= (size_t)1 << 32; middle *= 2) {
+            yk_span items = {middle - 320, middle + 333};
+            check_piece(kernel, device, range, items, true);
+            uint64_t ids[653] = {0};
+            piece work = {range, items, ids, sizeof ids, .origin = items.begin * sizeof *ids};
+            assert_ok(launch_piece(plain, device, &work, NULL));
+            for (size_t i = 0; i < COUNT_OF(ids); i++)
+                ck_assert_uint_eq(ids[i], items.begin + i);
+        }
+    }
+    yoke_kernel_destroy(plain);
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
+START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
+{
+    static const char source[] =
+        "typedef struct { int a; float b; long c[3]; } big;\n"
+        "struct small { char c; short s; };\n"
+        "typedef float real;\n"
+        "enum colour { RED = 5 };\n"
+        "__kernel __attribute__((reqd_work_group_size(4, 1, 1)))\n"
+        "void k(__global int (*out)[2], __constant int *table, __global const volatile int *in, big x,\n"
+        "       struct small y, const real r, float3 v, __local long *scratch, enum colour e) {\n"
+        "    size_t i = get_global_id(0);\n"
+        "    scratch[get_local_id(0)] = table[2 * i];\n"
+        "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "    out[i][1] = scratch[3 - get_local_id(0)] + in[2 * i] + x.a + x.b + x.c[2] + y.s + r + v.z + e;\n"
+        "} // no final newline \\";
+    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(manager, source, "k", "-Werror", &kernel));
+    ck_assert_uint_eq(kernel->required_group[0], 4);
+    ck_assert(yk_kernel_arg_is_constant(kernel, 1) && !yk_kernel_arg_is_constant(kernel, 2));
+    struct {
+        int32_t a;
+        float b;
+        int64_t c[3];
+    } big = {10, 200, {0, 0, 3000}};
+    int16_t small[2] = {0, 4000};
+    float real = 50000;
+    float vector[4] = {0, 0, 600000};
+    int32_t colour = 5;
+    for (size_t device = 0; device < yoke_manager_device_count(manager); device++) {
+        int data[4][2] = {{1}, {2}, {4}, {8}};
+        piece work = {.range = {.dimensions = 1, .size = {128, 1, 1}, .group = {4, 1, 1}},
+                      .items = {64, 68},
+                      .data = data,
+                      .bytes = sizeof data,
+                      .origin = 64 * sizeof *data,
+                      .more = {{.kind = YOKE_ARG_IN},
+                               {.kind = YOKE_ARG_IN},
+                               {.kind = YOKE_ARG_VALUE, .value = &big, .size = sizeof big},
+                               {.kind = YOKE_ARG_VALUE, .value = small, .size = sizeof small},
+                               {.kind = YOKE_ARG_VALUE, .value = &real, .size = sizeof real},
+                               {.kind = YOKE_ARG_VALUE, .value = vector, .size = sizeof vector},
+                               {.kind = YOKE_ARG_LOCAL, .size = 32},
+                               {.kind = YOKE_ARG_VALUE, .value = &colour, .size = sizeof colour}},
+                      .more_count = 8};
+        ck_assert(kernel->sites[device].can_shift);
+        assert_ok(launch_piece(kernel, device, &work, NULL));
+        for (size_t i = 0; i < 4; i++)
+            ck_assert_int_eq(data[i][1], data[3 - i][0] + data[i][0] + 657215);
+        work.more[6].size = (size_t)1 << 30;
+        assert_fails(launch_piece(kernel, device, &work, NULL), YOKE_ERROR_ARGUMENT, "local memory");
+    }
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
+START_TEST(own_local_variables_shift_only_where_calls_keep_them)
+{
+    static const char source[] =
+        "__kernel void k(__global int *data) {\n"
+        "    __local int seen[8];\n"
+        "    seen[get_local_id(0)] = data[get_global_id(0)];\n"
+        "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "    data[get_global_id(0)] = seen[7 - get_local_id(0)] + 100 * get_group_id(0);\n"
+        "}";
+    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
+    for (int again = 0; again < 2; again++) {
+        yoke_kernel *kernel = NULL;
+        assert_ok(yoke_kernel_create(manager, source, "k", NULL, &kernel));
+        for (size_t device = 0; device < yoke_manager_device_count(manager); device++) {
+            const yk_kernel_site *site = &kernel->sites[device];
+            ck_assert_uint_ge(site->own_local_memory, 32);
+            ck_assert(site->can_shift == manager->devices[device].traits.calls_keep_locals);
+            int data[16];
+            for (int i = 0; i < 16; i++)
+                data[i] = i;
+            piece work = {
+                {1, 0, {128, 1, 1}, {8, 1, 1}, 0, NULL}, {64, 80}, data, sizeof data, .origin = 256};
+            ck_assert((launch_piece(kernel, device, &work, NULL) == YOKE_OK) == site->can_shift);
+            for (int i = 0; site->can_shift && i < 16; i++)
+                ck_assert_int_eq(data[i], (i ^ 7) + 100 * (8 + i / 8));
+        }
+        yoke_kernel_destroy(kernel);
+    }
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
+START_TEST(only_the_first_launch_of_a_kind_is_cold)
+{
+    yoke_manager *manager = test_manager(ONE_CPU, NULL);
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(manager, WRITES("1"), "k", NULL, &kernel));
+    int data[16] = {0};
+    piece work = {{1, 0, {16, 1, 1}, {4, 1, 1}, 0, NULL}, {0, 8}, data, sizeof data, .origin = 0};
+    yk_launched launched;
+    for (int round = 0; round < 4; round++) {
+        work.items = round < 2 ? (yk_span){0, 8} : (yk_span){8, 16};
+        assert_ok(launch_piece(kernel, 0, &work, &launched));
+        ck_assert(launched.cold == (round == 0 || (round == 2 && manager->devices[0].traits.cpu)));
+        ck_assert_uint_eq(launched.event_count, 1);
+    }
+    work.range.size[0] = work.range.group[0] = work.items.end = (size_t)1 << 20;
+    work.items.begin = 0;
+    assert_fails(launch_piece(kernel, 0, &work, NULL), YOKE_ERROR_ARGUMENT, "over the limit");
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
+static const yk_traits gpu = {.compute_units = 132, .max_group = {1024, 1024, 64}};
+static const yk_traits cpu = {.cpu = true, .compute_units = 16, .max_group = {4096, 4096, 4096}};
+
+START_TEST(chosen_groups_fit_and_divide)
+{
+    uint64_t seed = 1;
+    for (int round = 0; round < 20000; round++) {
+        const yk_traits *traits = round % 2 ? &gpu : &cpu;
+        yk_group_chooser chooser = {.limit = 1 + test_random(&seed) % 1024,
+                                    .preferred = round % 3 ? 0 : test_random(&seed) % 2000};
+        yoke_range range = {.dimensions = 1 + (unsigned)(test_random(&seed) % 3), .size = {1, 1, 1}};
+        range.split = (unsigned)(test_random(&seed) % range.dimensions);
+        for (unsigned d = 0; d < range.dimensions; d++)
+            range.size[d] = 1 + (test_random(&seed) >> (28 + test_random(&seed) % 36));
+        size_t group[3];
+        yk_choose_group(&chooser, traits, &range, group);
+        bool right = group[0] * group[1] * group[2] <= chooser.limit;
+        for (unsigned d = 0; d < 3; d++)
+            right &= group[d] && group[d] <= traits->max_group[d] &&
+                     (d == range.split || range.size[d] % group[d] == 0);
+        if (!right)
+            ck_abort_msg("round %d", round);
+    }
+}
+END_TEST
+
+static size_t group_for(const yk_traits *traits, size_t preferred, size_t items)
+{
+    yk_group_chooser chooser = {.limit = 1024, .preferred = preferred};
+    size_t group[3];
+    yk_choose_group(&chooser, traits, &(yoke_range){.dimensions = 1, .size = {items, 1, 1}}, group);
+    return group[0];
+}
+
+START_TEST(chosen_groups_suit_the_device)
+{
+    ck_assert_uint_eq(group_for(&gpu, 0, 100000), 160); /* one launch */
+    ck_assert_uint_eq(group_for(&gpu, 0, 97), 97);
+    ck_assert_uint_eq(group_for(&gpu, 0, 100003), 256);    /* a prime */
+    ck_assert_uint_eq(group_for(&gpu, 0, 100000000), 256); /* a tail does not show */
+    ck_assert_uint_eq(group_for(&gpu, 48, 100000), 48);
+    ck_assert_uint_eq(group_for(&gpu, 2048, 1 << 20), 256);
+    size_t changes = 0;
+    for (size_t items = 2; items < 100000; items++) {
+        size_t group = group_for(&cpu, 0, items);
+        changes += group != group_for(&cpu, 0, items - 1);
+        if (group > 1 && items / group < cpu.compute_units)
+            ck_abort_msg("%zu items leave a core idle", items);
+    }
+    ck_assert_uint_le(changes, 3);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("launch");
+    TCase *pieces = test_case(suite, "pieces");
+    tcase_add_loop_test(pieces, random_pieces_see_the_whole_range, 0, COUNT_OF(shapes));
+    tcase_add_test(pieces, a_lone_device_sees_the_same);
+    tcase_add_test(pieces, items_past_31_bits_have_their_numbers);
+    TCase *entry = test_case(suite, "entry");
+    tcase_add_test(entry, every_kind_of_parameter_passes_the_entry_kernel);
+    tcase_add_test(entry, own_local_variables_shift_only_where_calls_keep_them);
+    tcase_add_test(entry, only_the_first_launch_of_a_kind_is_cold);
+    TCase *groups = test_case(suite, "groups");
+    tcase_add_test(groups, chosen_groups_fit_and_divide);
+    tcase_add_test(groups, chosen_groups_suit_the_device);
+    return suite;
+}

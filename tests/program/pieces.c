@@ -1,0 +1,52 @@
+#include "program/pieces.h"
+
+yoke_status launch_piece(yoke_kernel *kernel, size_t device, const piece *work, yk_launched *launched)
+{
+    yoke_device *on = yoke_manager_device(kernel->manager, device);
+    cl_int code = CL_SUCCESS;
+    cl_mem memory = clCreateBuffer(on->context, CL_MEM_COPY_HOST_PTR, work->bytes, work->data, &code);
+    ck_assert_int_eq(code, CL_SUCCESS);
+    yoke_arg args[1 + COUNT_OF(work->more)] = {{.kind = YOKE_ARG_INOUT}};
+    yk_binding bindings[COUNT_OF(args)];
+    for (size_t i = 0; i <= work->more_count; i++) {
+        if (i)
+            args[i] = work->more[i - 1];
+        bindings[i] = (yk_binding){memory, work->origin};
+    }
+    yk_launch launch = {&work->range, work->items, args, bindings, 1 + work->more_count};
+    yk_launched result;
+    yoke_status status = yk_launch_enqueue(kernel, on, &launch, true, &result);
+    ck_assert_int_eq(
+        clEnqueueReadBuffer(on->queue, memory, CL_TRUE, 0, work->bytes, work->data, 0, NULL, NULL),
+        CL_SUCCESS);
+    if (status == YOKE_OK)
+        ck_assert_uint_eq(result.items, yk_span_size(work->items));
+    for (size_t i = 0; i < result.event_count; i++)
+        ck_assert_int_eq(clReleaseEvent(result.events[i]), CL_SUCCESS);
+    clReleaseMemObject(memory);
+    if (launched)
+        *launched = result;
+    return status;
+}
+
+int result_on(yoke_kernel *kernel, size_t device, bool shifted)
+{
+    int result = -1;
+    size_t item = shifted ? 64 : 0;
+    piece work = {.range = {.dimensions = 1, .size = {1, 1, 1}, .first = item},
+                  .items = {item, item + 1},
+                  .data = &result,
+                  .bytes = sizeof result,
+                  .origin = item * sizeof result};
+    assert_ok(launch_piece(kernel, device, &work, NULL));
+    return result;
+}
+
+int result_of(yoke_manager *manager, const char *source, const char *options)
+{
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(manager, source, "k", options, &kernel));
+    int result = result_on(kernel, 0, false);
+    yoke_kernel_destroy(kernel);
+    return result;
+}
