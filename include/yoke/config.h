@@ -68,6 +68,11 @@ yoke_status yoke_config_get_string(const yoke_config *config, const yoke_section
 /* The log callback of managers made from this config. It also receives what is logged while they start. */
 void yoke_config_set_log(yoke_config *config, yoke_log_callback callback, void *context);
 
+/* For `parts` processes that share a machine: a manager made from this config takes only its part of the
+ * selected devices and sub-devices, and opens no others. They are dealt out in turn, CPUs last; with fewer
+ * devices than parts, each part gets one. Like the log callback, this is not saved. */
+yoke_status yoke_config_set_part(yoke_config *config, size_t part, size_t parts);
+
 #ifdef __cplusplus
 }
 #endif

@@ -21,7 +21,7 @@ static yoke_status wrap(json_object *root, const char *origin, yoke_config **out
         free(origin_copy);
         return yk_fail_memory();
     }
-    *config = (yoke_config){.root = root, .origin = origin_copy};
+    *config = (yoke_config){.root = root, .origin = origin_copy, .parts = 1};
     *out = config;
     return YOKE_OK;
 }
@@ -40,9 +40,10 @@ yoke_status yk_config_copy(const yoke_config *config, yoke_config **out)
     if (json_object_deep_copy(config->root, &root, NULL) != 0)
         return yk_fail_memory();
     yoke_status status = wrap(root, config->origin, out);
-    if (status == YOKE_OK)
-        yoke_config_set_log(*out, config->log, config->log_context);
-    return status;
+    if (status != YOKE_OK)
+        return status;
+    yoke_config_set_log(*out, config->log, config->log_context);
+    return yoke_config_set_part(*out, config->part, config->parts);
 }
 
 void yoke_config_destroy(yoke_config *config)
@@ -60,6 +61,17 @@ void yoke_config_set_log(yoke_config *config, yoke_log_callback callback, void *
         return;
     config->log = callback;
     config->log_context = context;
+}
+
+yoke_status yoke_config_set_part(yoke_config *config, size_t part, size_t parts)
+{
+    if (!config)
+        return yk_fail_null("config");
+    if (part >= parts)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "%s: there is no part %zu of %zu", __func__, part, parts);
+    config->part = part;
+    config->parts = parts;
+    return YOKE_OK;
 }
 
 static yoke_status check(const yoke_config *config)

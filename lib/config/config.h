@@ -16,6 +16,7 @@ struct yoke_config {
     char *origin;      /* what messages call it: its file's path, or "config" */
     yoke_log_callback log;
     void *log_context;
+    size_t part, parts;
 };
 
 yoke_status yk_config_copy(const yoke_config *config, yoke_config **out);

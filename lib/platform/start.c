@@ -3,38 +3,37 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/span.h"
 #include "config/environment.h"
 #include "platform/discover.h"
 #include "platform/partition.h"
 #include "platform/query.h"
 #include "platform/traits.h"
 
-/* Where one of the manager's devices comes from, and how its start went. */
-typedef struct origin {
-    yk_found *found;
+/* A selected device, or a sub-device of one. */
+typedef struct piece {
+    size_t found; /* its index in the machine */
+    cl_device_id id;
     double share;
-    yk_name failure;
-} origin;
+} piece;
 
 typedef struct start {
     yoke_manager *manager;
     const char *narrowing;
     yk_machine machine;
     yk_verdict *verdicts;
-    origin origins[YK_MAX_DEVICES];
+    piece *pieces;
+    size_t piece_count;
+    const piece *origins[YK_MAX_DEVICES]; /* of the manager's devices */
+    yk_name failures[YK_MAX_DEVICES];
 } start;
-
-static yoke_status fail_too_many(void)
-{
-    return yk_fail(YOKE_ERROR_CONFIG, "more than %d devices are selected; choose fewer with MAX_DEVICES",
-                   YK_MAX_DEVICES);
-}
 
 yoke_status yk_add_device(yoke_manager *manager, const yk_found *found, const yk_verdict *verdict,
                           cl_device_id id, double share, yk_slot **out)
 {
     if (manager->device_count == YK_MAX_DEVICES)
-        return fail_too_many();
+        return yk_fail(YOKE_ERROR_CONFIG, "more than %d devices are selected; choose fewer with MAX_DEVICES",
+                       YK_MAX_DEVICES);
     yoke_platform *platform = NULL;
     yoke_status status = yk_platform_for(manager, found, &platform);
     if (status != YOKE_OK)
@@ -68,18 +67,6 @@ void yk_stop_devices(yoke_manager *manager)
         yoke_platform_release(manager->platforms[--manager->platform_count]);
 }
 
-static yoke_status add_part(start *self, size_t index, cl_device_id id, double share)
-{
-    yk_found *found = &self->machine.devices[index];
-    yk_slot *slot = NULL;
-    yoke_status status = yk_add_device(self->manager, found, &self->verdicts[index], id, share, &slot);
-    if (status != YOKE_OK)
-        return status;
-    slot->sub_device = id != found->handle;
-    self->origins[slot->device->index] = (origin){.found = found, .share = share};
-    return YOKE_OK;
-}
-
 /* Returns the number of sub-devices, which is 0 for a device that stays whole, and notes it in the verdict.
  */
 static size_t cut(const yk_found *found, yk_verdict *verdict, size_t gpus, yk_parts *parts, cl_device_id *ids)
@@ -100,53 +87,94 @@ static size_t cut(const yk_found *found, yk_verdict *verdict, size_t gpus, yk_pa
     return parts->count;
 }
 
-/* Call it under the serial lock. */
-static yoke_status add_selected(start *self, size_t index, size_t gpus)
+static void list_pieces_of(start *self, size_t index, size_t gpus)
 {
     const yk_found *found = &self->machine.devices[index];
     yk_parts parts;
     cl_device_id ids[YK_MAX_PARTS];
-    size_t count = cut(found, &self->verdicts[index], gpus, &parts, ids);
+    size_t count = cut(found, &self->verdicts[index], gpus, &parts, ids), units = 0;
     if (count == 0)
-        return add_part(self, index, found->handle, 1);
-    size_t units = 0;
+        self->pieces[self->piece_count++] = (piece){index, found->handle, 1};
     for (size_t i = 0; i < count; i++)
         units += parts.units[i];
-    yoke_status status = YOKE_OK;
-    for (size_t i = 0; i < count; i++) {
-        if (status == YOKE_OK)
-            status = add_part(self, index, ids[i], (double)parts.units[i] / (double)units);
-        if (status != YOKE_OK)
-            clReleaseDevice(ids[i]);
-    }
-    return status;
+    for (size_t i = 0; i < count; i++)
+        self->pieces[self->piece_count++] = (piece){index, ids[i], (double)parts.units[i] / (double)units};
 }
 
-static yoke_status add_all_selected(start *self)
+static void list_pieces(start *self)
 {
     size_t gpus = 0;
     for (size_t i = 0; i < self->machine.count; i++)
         gpus += self->verdicts[i].selected && self->machine.devices[i].kind == YK_KIND_GPU;
-    yoke_status status = YOKE_OK;
-    yk_serial_lock();
-    for (size_t i = 0; i < self->machine.count && status == YOKE_OK; i++)
+    self->piece_count = 0;
+    for (size_t i = 0; i < self->machine.count; i++)
         if (self->verdicts[i].selected)
-            status = add_selected(self, i, gpus);
-    yk_serial_unlock();
+            list_pieces_of(self, i, gpus);
+}
+
+static bool is_cpu(const start *self, size_t index)
+{
+    return self->machine.devices[self->pieces[index].found].kind == YK_KIND_CPU;
+}
+
+/* Whether yoke_config_set_part gives the piece to this process. */
+static bool is_ours(const start *self, size_t index)
+{
+    size_t turn = 0;
+    for (size_t i = 0; i < self->piece_count; i++)
+        turn += is_cpu(self, i) == is_cpu(self, index) ? i < index : is_cpu(self, index);
+    const yoke_config *config = self->manager->config;
+    return turn % config->parts == config->part % yk_min(config->parts, self->piece_count);
+}
+
+static void leave_others_out(start *self)
+{
+    for (size_t index = 0; index < self->machine.count; index++) {
+        yk_verdict *verdict = &self->verdicts[index];
+        bool taken = false;
+        for (size_t i = 0; i < self->manager->device_count; i++)
+            taken = taken || self->origins[i]->found == index;
+        if (verdict->selected && !taken)
+            *verdict = (yk_verdict){.platform = verdict->platform,
+                                    .rule = verdict->rule,
+                                    .reason = "it is in another process's part"};
+    }
+}
+
+/* Call it under the serial lock. */
+static yoke_status add_pieces(start *self)
+{
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; i < self->piece_count; i++) {
+        const piece *each = &self->pieces[i];
+        const yk_found *found = &self->machine.devices[each->found];
+        yk_slot *slot = NULL;
+        if (status == YOKE_OK && is_ours(self, i))
+            status = yk_add_device(self->manager, found, &self->verdicts[each->found], each->id, each->share,
+                                   &slot);
+        if (slot) {
+            slot->sub_device = each->id != found->handle;
+            self->origins[slot->device->index] = each;
+        } else if (each->id != found->handle) {
+            clReleaseDevice(each->id);
+        }
+    }
+    leave_others_out(self);
     return status;
 }
 
 static void open_slot(start *self, const yoke_platform *platform, yk_slot *slot)
 {
     yoke_device *device = slot->device;
-    origin *from = &self->origins[device->index];
+    const piece *from = self->origins[device->index];
     yoke_status status = yk_platform_open_slot(platform, slot, device->name);
     device->context = slot->context;
     device->queue = slot->queue;
     if (status == YOKE_OK)
-        status = yk_device_learn(device, from->found, from->share);
+        status = yk_device_learn(device, &self->machine.devices[from->found], from->share);
     if (status != YOKE_OK)
-        snprintf(from->failure.text, sizeof from->failure.text, "it cannot start: %.230s", yoke_last_error());
+        snprintf(self->failures[device->index].text, YK_NAME_SIZE, "it cannot start: %.230s",
+                 yoke_last_error());
 }
 
 static void open_platform(void *context, size_t index)
@@ -168,13 +196,14 @@ static bool note_failures(start *self)
 {
     bool any = false;
     for (size_t i = 0; i < self->manager->device_count; i++) {
-        const origin *from = &self->origins[i];
-        if (!from->failure.text[0])
+        yk_found *found = &self->machine.devices[self->origins[i]->found];
+        if (!self->failures[i].text[0])
             continue;
         any = true;
-        from->found->problem = from->failure;
-        yk_log(&self->manager->logger, YK_LOG_FAULT, "device %zu:%zu is left out: %s",
-               from->found->platform_index, from->found->index, from->failure.text);
+        found->problem = self->failures[i];
+        self->failures[i].text[0] = '\0';
+        yk_log(&self->manager->logger, YK_LOG_FAULT, "device %zu:%zu is left out: %s", found->platform_index,
+               found->index, found->problem.text);
     }
     return any;
 }
@@ -185,7 +214,10 @@ static yoke_status select_and_open(start *self)
 {
     yoke_manager *manager = self->manager;
     while (yk_select(manager->rules, self->narrowing, &self->machine, self->verdicts) > 0) {
-        yoke_status status = add_all_selected(self);
+        yk_serial_lock();
+        list_pieces(self);
+        yoke_status status = add_pieces(self);
+        yk_serial_unlock();
         if (status != YOKE_OK)
             return status;
         yk_parallel(manager->threads, manager->platform_count, open_platform, self);
@@ -213,11 +245,13 @@ yoke_status yk_start_selected(yoke_manager *manager)
     yoke_status status = yk_discover(&self.machine);
     if (status == YOKE_OK) {
         self.verdicts = calloc(self.machine.count + 1, sizeof *self.verdicts);
-        status = self.verdicts ? select_and_open(&self) : yk_fail_memory();
+        self.pieces = calloc(self.machine.count + 1, YK_MAX_PARTS * sizeof *self.pieces);
+        status = self.verdicts && self.pieces ? select_and_open(&self) : yk_fail_memory();
     }
     if (status == YOKE_OK && manager->device_count == 0)
         status = fail_no_device(&self);
     free(self.verdicts);
+    free(self.pieces);
     yk_machine_free(&self.machine);
     return status;
 }

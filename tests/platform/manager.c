@@ -137,6 +137,33 @@ START_TEST(a_cpu_is_cut_and_shares_its_weight_and_budget)
 }
 END_TEST
 
+START_TEST(processes_get_their_parts_with_cpus_dealt_last)
+{
+    static const struct {
+        size_t part, parts, cpus, simulators;
+    } cases[] = {{0, 1, 2, 1}, {0, 2, 1, 1}, {1, 2, 1, 0}, {0, 3, 0, 1},
+                 {2, 3, 1, 0}, {3, 5, 0, 1}, {4, 5, 1, 0}};
+    setenv("POCL_MAX_PTHREAD_COUNT", "2", 1);
+    test_use_machine(CPU_AND_OCLGRIND);
+    yoke_config *config = NULL;
+    assert_ok(yoke_config_create(&config));
+    assert_ok(yoke_config_set_int(config, &(yoke_section){"*", "*", NULL}, "SUB_DEVICES", 2));
+    assert_fails(yoke_config_set_part(config, 2, 2), YOKE_ERROR_ARGUMENT, "no part 2 of 2");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        yoke_manager *manager = NULL;
+        assert_ok(yoke_config_set_part(config, cases[i].part, cases[i].parts));
+        assert_ok(yoke_manager_create_from_config(config, &manager));
+        size_t cpus = 0;
+        for (size_t j = 0; j < manager->device_count; j++)
+            cpus += manager->devices[j].traits.cpu;
+        ck_assert_uint_eq(cpus, cases[i].cpus);
+        ck_assert_uint_eq(manager->device_count - cpus, cases[i].simulators);
+        yoke_manager_destroy(manager);
+    }
+    yoke_config_destroy(config);
+}
+END_TEST
+
 START_TEST(a_device_that_cannot_be_cut_stays_whole_and_says_so)
 {
     yoke_manager *manager = test_manager(ONLY_OCLGRIND, "\"SUB_DEVICES\": 2");
@@ -372,6 +399,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_retained_platform_outlives_its_manager);
     tcase_add_loop_test(tests, contexts_can_be_separate, 0, 2);
     tcase_add_test(tests, a_cpu_is_cut_and_shares_its_weight_and_budget);
+    tcase_add_test(tests, processes_get_their_parts_with_cpus_dealt_last);
     tcase_add_test(tests, a_device_that_cannot_be_cut_stays_whole_and_says_so);
     tcase_add_test(tests, the_environment_selects_and_splits);
     tcase_add_loop_test(tests, a_bad_variable_is_named, 0, COUNT_OF(bad_variables));
