@@ -1,0 +1,19 @@
+#ifndef TESTS_USE_SMALL_DRIVER_H
+#define TESTS_USE_SMALL_DRIVER_H
+
+#include <stdlib.h>
+
+#include "support/support.h"
+
+/* A machine of PoCL and the driver in small_driver.c, which misbehaves in this `way`. */
+static inline void use_small_driver(const char *way)
+{
+    const char *build = getenv("YOKE_TEST_BUILD");
+    char line[4096];
+    snprintf(line, sizeof line, "%s/tests/platform/small_driver.so\n", build ? build : ".");
+    test_use_machine(ONE_CPU);
+    free(test_file("vendors/small.icd", line));
+    setenv("SMALL_DRIVER", way, 1);
+}
+
+#endif
