@@ -71,6 +71,10 @@ static yoke_status fail_syntax(const char *text, const char *place, enum json_to
         place = start;
     } else if (*place == '#') {
         yk_error_set("a comment starts with //, not #");
+    } else if (error == json_tokener_error_parse_unexpected && (unsigned char)*place >= 0x80) {
+        yk_error_set("unexpected character outside ASCII; use straight quotes and plain blanks");
+    } else if (error == json_tokener_error_parse_unexpected) {
+        yk_error_set("expected a value, not %c", *place);
     } else {
         yk_error_set("%s", advice(error));
     }

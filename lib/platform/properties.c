@@ -9,6 +9,7 @@ static const char amd_queries[] = "cl_amd_device_attribute_query";
 static const char command_queries[] = "cl_khr_command_buffer";
 static const char nvidia_queries[] = "cl_nv_device_attribute_query";
 static const char semaphore_queries[] = "cl_khr_external_semaphore";
+static const char unified_queries[] = "cl_intel_unified_shared_memory";
 static const char uuid_queries[] = "cl_khr_device_uuid";
 static const char version_queries[] = "cl_khr_extended_versioning";
 
@@ -86,6 +87,18 @@ static const yk_value_type shared_memory = {.shape = YK_SHAPE_FLAGS,
                                             .suffix = "",
                                             .json_key = "capabilities",
                                             .constants = shared_memory_named};
+
+static const yk_constant unified_memory_named[] = {{1 << 0, "ACCESS"},
+                                                   {1 << 1, "ATOMIC_ACCESS"},
+                                                   {1 << 2, "CONCURRENT_ACCESS"},
+                                                   {1 << 3, "CONCURRENT_ATOMIC_ACCESS"},
+                                                   {0}};
+static const yk_value_type unified_memory = {.shape = YK_SHAPE_FLAGS,
+                                             .width = 8,
+                                             .prefix = "CL_UNIFIED_SHARED_MEMORY_",
+                                             .suffix = "_INTEL",
+                                             .json_key = "capabilities",
+                                             .constants = unified_memory_named};
 
 static const yk_constant atomics_named[] = {{1 << 0, "ORDER_RELAXED"},     {1 << 1, "ORDER_ACQ_REL"},
                                             {1 << 2, "ORDER_SEQ_CST"},     {1 << 3, "SCOPE_WORK_ITEM"},
@@ -277,6 +290,13 @@ const yk_property_spec yk_device_properties[] = {
     {CORE(CL_DEVICE_HOST_UNIFIED_MEMORY), &boolean, "Shares host memory", 0, NULL},
     {"CL_DEVICE_INTEGRATED_MEMORY_NV", 0x4006, &boolean, NULL, 0, nvidia_queries},
     {"CL_DEVICE_SVM_CAPABILITIES", 0x1053, &shared_memory, NULL, 20, NULL},
+    {"CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL", 0x4190, &unified_memory, NULL, 0, unified_queries},
+    {"CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL", 0x4191, &unified_memory, NULL, 0, unified_queries},
+    {"CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL", 0x4192, &unified_memory, NULL, 0,
+     unified_queries},
+    {"CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL", 0x4193, &unified_memory, NULL, 0,
+     unified_queries},
+    {"CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL", 0x4194, &unified_memory, NULL, 0, unified_queries},
     {CORE(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE), &number, NULL, 0, NULL},
     {CORE(CL_DEVICE_MEM_BASE_ADDR_ALIGN), &number, NULL, 0, NULL},
     {"CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT", 0x1058, &number, NULL, 20, NULL},

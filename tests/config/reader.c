@@ -65,6 +65,8 @@ static const struct {
     {"{\"A\": 2GiB}", "quote 2GiB"},
     {"{\"A\": {\n", "line 2, column 1: the text ends early"},
     {"{} }", "column 4: more text after the end"},
+    {"{\"A\": }", "expected a value, not }"},
+    {"{\"A\": \xe2\x80\x9cx\xe2\x80\x9d}", "straight quotes"},
     {"# mine\n{}", "starts with //"},
     {"{\"PLATFROMS\": {}}", "nearest is PLATFORMS"},
     {"{\"plattforms\": {}}", "nearest is PLATFORMS"},
