@@ -116,9 +116,9 @@ static yoke_status parse_nested(size_t depth)
 {
     char text[256] = "{\"A\":";
     memset(text + strlen(text), '[', depth - 1);
-    strcat(text, "1");
+    text[strlen(text)] = '1';
     memset(text + strlen(text), ']', depth - 1);
-    strcat(text, "}");
+    text[strlen(text)] = '}';
     yoke_config *config = NULL;
     yoke_status status = parse(text, &config);
     yoke_config_destroy(config);
