@@ -1,6 +1,4 @@
 /* The calls that enqueue commands and wait for them. */
-#include <stdatomic.h>
-
 #include "driver/state.h"
 
 #define WAIT_PARAMETERS cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event
@@ -191,14 +189,14 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
 
 static cl_ulong false_time(cl_ulong time)
 {
-    static _Atomic cl_ulong readings;
+    cl_ulong scrambled = time * 0x9e3779b97f4a7c15U;
     switch (quirks.clock) {
     case CLOCK_ZERO:
         return 0;
     case CLOCK_BACKWARDS:
         return ~time;
     case CLOCK_WILD:
-        return (++readings * 0x9e3779b97f4a7c15U) >> (readings % 48);
+        return scrambled >> (scrambled >> 32) % 48;
     default:
         return time;
     }
