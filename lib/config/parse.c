@@ -66,11 +66,13 @@ static yoke_status fail_syntax(const char *text, const char *place, enum json_to
     int length = end - start < 64 ? (int)(end - start) : 64;
     if (error == json_tokener_error_depth) {
         yk_error_set("nested more than %d deep", YK_CONFIG_MAX_DEPTH);
+    } else if (*place == '#') {
+        yk_error_set("a comment starts with //, not #");
+    } else if (text + strcspn(text, "{[") >= place) {
+        yk_error_set("expected JSON, which starts with {; put // before a title");
     } else if (may_be_bare_word(error) && (is_letter(*start) || is_letter(*place))) {
         yk_error_set("unexpected word: quote %.*s as \"%.*s\"", length, start, length, start);
         place = start;
-    } else if (*place == '#') {
-        yk_error_set("a comment starts with //, not #");
     } else if (error == json_tokener_error_parse_unexpected && (unsigned char)*place >= 0x80) {
         yk_error_set("unexpected character outside ASCII; use straight quotes and plain blanks");
     } else if (error == json_tokener_error_parse_unexpected) {

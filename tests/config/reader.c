@@ -67,6 +67,8 @@ static const struct {
     {"{} }", "column 4: more text after the end"},
     {"{\"A\": }", "expected a value, not }"},
     {"{\"A\": \xe2\x80\x9cx\xe2\x80\x9d}", "straight quotes"},
+    {"My devices\n{}", "line 1, column 1: expected JSON"},
+    {"VERBOSE=true", "expected JSON"},
     {"# mine\n{}", "starts with //"},
     {"{\"PLATFROMS\": {}}", "nearest is PLATFORMS"},
     {"{\"plattforms\": {}}", "nearest is PLATFORMS"},
