@@ -247,6 +247,7 @@ static void use_decimal_comma(void)
     setenv("LOCPATH", folder, 1);
     ck_assert_ptr_nonnull(setlocale(LC_NUMERIC, "comma"));
     ck_assert_str_eq(localeconv()->decimal_point, ",");
+    unsetenv("LOCPATH"); /* with it, glibc leaks in newlocale */
     free(source);
     free(folder);
     free(map);
