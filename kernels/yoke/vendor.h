@@ -28,6 +28,36 @@ YOKE_DEFINE_PTX_ADD(yoke_atomic_add_double, __global, double, "atom.global.add.f
 YOKE_DEFINE_PTX_ADD(yoke_atomic_add_local_double, __local, double, "atom.shared.add.f64", "=d", "d")
 #endif
 
+/* A warp is 32 items with consecutive local ids. All of them must make each of these calls. */
+#if YOKE_NVIDIA >= 30
+#define YOKE_NATIVE_WARPS 1
+
+/* The `value` of the item `distance` places before, or the caller's own if there is none in its warp. */
+static inline uint yoke_warp_shuffle_up(uint yk_value, uint yk_distance)
+{
+    uint yk_other;
+    __asm__ volatile("shfl.sync.up.b32 %0, %1, %2, 0, 0xffffffff;"
+                     : "=r"(yk_other)
+                     : "r"(yk_value), "r"(yk_distance));
+    return yk_other;
+}
+
+#define yoke_warp_barrier() __asm__ volatile("bar.warp.sync 0xffffffff;" ::: "memory")
+#endif
+
+#endif
+
+/* Orders a warp's use of local memory. In portable code the whole work-group must call it. */
+#ifndef yoke_warp_barrier
+#define yoke_warp_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#endif
+
+/* PoCL ignores prefetch(). */
+#if defined(YOKE_CPU) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__)) &&              \
+    !defined(__SPIR__)
+#define yoke_prefetch_for_write(address) __builtin_prefetch(address, 1)
+#else
+#define yoke_prefetch_for_write(address) prefetch(address, 1)
 #endif
 
 #endif
