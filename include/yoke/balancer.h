@@ -18,7 +18,7 @@ typedef struct yoke_segment {
     size_t count;
 } yoke_segment;
 
-/* `workers` is from 1 to 65,536. */
+/* `workers` is from 1 to 4,096. */
 yoke_status yoke_balancer_create(size_t workers, yoke_balancer **out);
 void yoke_balancer_destroy(yoke_balancer *balancer);
 

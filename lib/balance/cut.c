@@ -1,0 +1,133 @@
+#include "balance/cut.h"
+
+#include <math.h>
+
+#include "base/span.h"
+
+/* A worker with less than this part of the largest share is more trouble than help. */
+static const double LEAST_PART = 0.015;
+
+static double seconds_for(const yk_cost *cost, double items)
+{
+    const yk_haul *haul = &cost->haul;
+    return haul->setup + yk_line_at(cost->line, items) +
+           (items > haul->held ? haul->move * (items - haul->held) : 0) +
+           (items > haul->capacity ? haul->overflow * (items - haul->capacity) : 0);
+}
+
+double yk_cost_seconds(const yk_cost *cost, size_t items)
+{
+    return items ? seconds_for(cost, (double)items) : 0;
+}
+
+/* The inverse. The cost is the highest of four lines, so this is the lowest of their inverses. */
+static double items_within(const yk_cost *cost, double seconds)
+{
+    const yk_haul *haul = &cost->haul;
+    double left = seconds - haul->setup - cost->line.fixed;
+    if (!cost->available || left <= 0)
+        return 0;
+    double rate = cost->line.rate;
+    double unmoved = haul->move * haul->held;
+    double unstreamed = haul->overflow * haul->capacity;
+    return fmin(fmin(left / rate, (left + unmoved) / (rate + haul->move)),
+                fmin((left + unstreamed) / (rate + haul->overflow),
+                     (left + unmoved + unstreamed) / (rate + haul->move + haul->overflow)));
+}
+
+/* A time just short of that in which all can finish `count` items together. */
+static double common_finish(const yk_cost *costs, size_t workers, size_t count)
+{
+    double low = 0;
+    double high = INFINITY;
+    for (size_t i = 0; i < workers; i++)
+        if (costs[i].available)
+            high = fmin(high, yk_cost_seconds(&costs[i], count));
+    for (int step = 0; step < 32; step++) {
+        double middle = (low + high) / 2;
+        double items = 0;
+        for (size_t i = 0; i < workers; i++)
+            items += items_within(&costs[i], middle);
+        *(items < (double)count ? &low : &high) = middle;
+    }
+    return low;
+}
+
+static bool drop_marginal(yk_cost *costs, size_t workers, double finish)
+{
+    double largest = 0;
+    for (size_t i = 0; i < workers; i++)
+        largest = fmax(largest, items_within(&costs[i], finish));
+    bool dropped = false;
+    for (size_t i = 0; i < workers; i++) {
+        double items = items_within(&costs[i], finish);
+        if (items > 0 && items < LEAST_PART * largest) {
+            costs[i].available = false;
+            dropped = true;
+        }
+    }
+    return dropped;
+}
+
+static size_t soonest_done(const yk_cost *costs, size_t workers, const size_t *items, size_t more)
+{
+    size_t best = 0;
+    double best_seconds = INFINITY;
+    for (size_t i = 0; i < workers; i++) {
+        double seconds = costs[i].available ? yk_cost_seconds(&costs[i], items[i] + more) : INFINITY;
+        if (seconds < best_seconds) {
+            best = i;
+            best_seconds = seconds;
+        }
+    }
+    return best;
+}
+
+static size_t blocks_in(size_t count, size_t block)
+{
+    return count / block + (count % block != 0);
+}
+
+/* Turns whole blocks into items by cutting the last share short. */
+static void trim_last(size_t *items, size_t workers, size_t count)
+{
+    for (size_t i = 0; i < workers; i++) {
+        items[i] = yk_min(items[i], count);
+        count -= items[i];
+    }
+}
+
+void yk_cut_by_cost(yk_cost *costs, size_t workers, size_t count, size_t block, size_t *items)
+{
+    double finish = common_finish(costs, workers, count);
+    if (drop_marginal(costs, workers, finish))
+        finish = common_finish(costs, workers, count);
+    size_t left = blocks_in(count, block);
+    for (size_t i = 0; i < workers; i++) {
+        size_t blocks = (size_t)fmin(items_within(&costs[i], finish) / (double)block, (double)left);
+        items[i] = yk_min(blocks, left) * block;
+        left -= items[i] / block;
+    }
+    while (left) {
+        size_t blocks = yk_max(left / workers, 1);
+        items[soonest_done(costs, workers, items, blocks * block)] += blocks * block;
+        left -= blocks;
+    }
+    trim_last(items, workers, count);
+}
+
+void yk_cut_by_weight(const double *weights, size_t workers, size_t count, size_t block, size_t *items)
+{
+    long double total = 0;
+    for (size_t i = 0; i < workers; i++)
+        total += weights[i];
+    size_t blocks = blocks_in(count, block);
+    long double passed = 0;
+    for (size_t i = 0, begin = 0; i < workers; i++) {
+        passed += weights[i];
+        size_t end = yk_min((size_t)((long double)blocks * (passed / total) + 0.5L), blocks);
+        items[i] = (end - begin) * block;
+        begin = end;
+    }
+    trim_last(items, workers, count);
+}

@@ -1,0 +1,48 @@
+/* How long one worker takes for some items. Real costs are linear only near one size (a GPU must fill up, a
+ * cache runs out), so the model keeps a measured point for each size class and draws its line locally. */
+#ifndef YK_BALANCE_MODEL_H
+#define YK_BALANCE_MODEL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum {
+    YK_SIZE_CLASSES = 24,
+    YK_RECENT = 3
+}; /* a class spans a factor of 4 */
+
+typedef struct yk_line {
+    double fixed, rate;
+} yk_line;
+
+typedef struct yk_point {
+    double items, seconds;
+    double recent[YK_RECENT]; /* newest first, scaled to `items`; 0 where there is none yet */
+} yk_point;
+
+typedef struct yk_model {
+    uint32_t classes; /* a bit for each point that is there */
+    double latency;   /* the fixed cost to assume until two sizes are known */
+    yk_point points[YK_SIZE_CLASSES];
+} yk_model;
+
+unsigned yk_size_class(double items);
+
+static inline double yk_line_at(yk_line line, double items)
+{
+    return line.fixed + line.rate * items;
+}
+
+/* The line that holds near `items`; all zero for an empty model. */
+yk_line yk_model_line(const yk_model *model, double items);
+
+/* The most items that were measured. */
+double yk_model_reach(const yk_model *model);
+
+bool yk_sample_is_sound(double items, double seconds);
+
+/* Learns from one time; nonsense is dropped, and one outlier has no effect. True if the worker's speed turns
+ * out to have changed. */
+bool yk_model_observe(yk_model *model, double items, double seconds);
+
+#endif
