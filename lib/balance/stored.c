@@ -5,7 +5,7 @@
 #include <json.h>
 
 enum {
-    VERSION = 1,
+    FORMAT_VERSION = 1,
     MAX_DEPTH = 6,
     MAX_BYTES = 1 << 20
 };
@@ -56,7 +56,7 @@ bool yk_balancer_parse(yoke_balancer *balancer, const char *text, size_t size)
     json_object *root = json_tokener_parse_ex(tokener, text, (int)size);
     json_tokener_free(tokener);
     json_object *workers = json_object_object_get(root, "workers");
-    bool sound = json_object_get_int(json_object_object_get(root, "version")) == VERSION &&
+    bool sound = json_object_get_int(json_object_object_get(root, "version")) == FORMAT_VERSION &&
                  read_workers(workers, balancer, false) && read_workers(workers, balancer, true);
     json_object_put(root);
     return sound;
@@ -105,7 +105,7 @@ static bool write_model(json_object *workers, const yk_model *model)
 void yk_balancer_save(const yoke_balancer *balancer, yk_key key)
 {
     json_object *root = json_object_new_object();
-    bool whole = put(root, "version", json_object_new_int(VERSION)) != NULL;
+    bool whole = put(root, "version", json_object_new_int(FORMAT_VERSION)) != NULL;
     json_object *workers = put(root, "workers", json_object_new_array());
     for (size_t i = 0; whole && i < balancer->count; i++)
         whole = write_model(workers, &balancer->workers[i].model);

@@ -12,7 +12,9 @@ size_t yk_memory_unused(const yoke_device *device)
 
 size_t yk_memory_available(yoke_device *device)
 {
-    return yk_memory_unused(device) + (yk_memory_of(device->manager) ? yk_memory_on(device)->reclaimable : 0);
+    if (!yk_memory_of(device->manager))
+        return yk_memory_unused(device);
+    return yk_memory_unused(device) + yk_memory_on(device)->window_bytes + yk_memory_on(device)->spare_bytes;
 }
 
 static yoke_status charge(yoke_device *device, size_t bytes)

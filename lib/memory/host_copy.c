@@ -81,6 +81,14 @@ yoke_status yk_host_copy_ensure(yoke_buffer *buffer)
     return reallocate(buffer, buffer->rows * buffer->row_size, buffer->rows);
 }
 
+yoke_status yk_host_copy_ensure_locking(yoke_buffer *buffer)
+{
+    pthread_mutex_lock(&buffer->lock);
+    yoke_status status = yk_host_copy_ensure(buffer);
+    pthread_mutex_unlock(&buffer->lock);
+    return status;
+}
+
 /* The strongest discrete device, if pinning `bytes` for it is worthwhile and safe. */
 static yoke_device *device_to_pin_for(const yoke_manager *manager, size_t bytes)
 {

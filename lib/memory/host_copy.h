@@ -7,6 +7,9 @@
 /* Allocates it unless it is there. */
 yoke_status yk_host_copy_ensure(yoke_buffer *buffer);
 
+/* The same for the threads of a run. */
+yoke_status yk_host_copy_ensure_locking(yoke_buffer *buffer);
+
 /* Moves it to pinned memory if some device gains from that and the driver can; else just ensures it. */
 yoke_status yk_host_copy_pin(yoke_buffer *buffer);
 

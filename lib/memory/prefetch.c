@@ -10,6 +10,7 @@ typedef struct prefetch {
     yoke_buffer *buffer;
     yk_span parts[YK_MAX_DEVICES];
     yoke_device *devices[YK_MAX_DEVICES];
+    bool failed[YK_MAX_DEVICES];
 } prefetch;
 
 typedef struct move_job {
@@ -19,18 +20,15 @@ typedef struct move_job {
     size_t first_row, rows;
 } move_job;
 
-/* A device that fails here goes without; the run that needs the rows deals with it. */
 static void send_part(void *context, size_t index)
 {
     prefetch *work = context;
     yoke_device *device = work->devices[index];
-    uint64_t uploaded = device->uploaded;
     yk_rows_to_device(work->buffer, work->parts[index], device);
-    if (device->traits.nvidia && device->uploaded != uploaded &&
-        yk_device_wait(device, device->queue, NULL, 0))
-        yk_rows_distrust(work->buffer, device);
+    work->failed[index] = yk_device_wait(device, device->queue, NULL, 0) != YOKE_OK;
 }
 
+/* A device that fails here goes without; the run that needs the rows deals with it. */
 static yoke_status prefetch_rows(yoke_buffer *buffer, yk_span rows)
 {
     yoke_status status = yk_rows_check_present(buffer, rows);
@@ -51,6 +49,9 @@ static yoke_status prefetch_rows(yoke_buffer *buffer, yk_span rows)
         count += !yk_span_empty(part);
     }
     yk_parallel(buffer->manager->threads, count, send_part, &work);
+    for (size_t i = 0; i < count; i++)
+        if (work.failed[i])
+            yk_windows_distrust(work.devices[i]);
     return YOKE_OK;
 }
 

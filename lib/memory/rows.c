@@ -44,13 +44,6 @@ yoke_status yk_rows_check_present(yoke_buffer *buffer, yk_span rows)
     return YOKE_OK;
 }
 
-/* One more try costs little beside losing rows. */
-static yoke_status download(void *to, yk_remote from, size_t bytes)
-{
-    yoke_status status = yk_download(to, from, bytes);
-    return status ? yk_download(to, from, bytes) : YOKE_OK;
-}
-
 /* Tries each device that holds the stretch, those in service first. */
 static yoke_status download_stretch(const yoke_buffer *buffer, yk_stretch stretch, char *to)
 {
@@ -61,7 +54,7 @@ static yoke_status download_stretch(const yoke_buffer *buffer, yk_stretch stretc
         yk_holders working = left & yk_working_devices(buffer->manager);
         yoke_device *device = yk_first_holder(buffer, working ? working : left);
         yk_remote from = yk_window_at(buffer, &buffer->windows[device->index], device, stretch.rows.begin);
-        if (download(to, from, yk_bytes_of(buffer, stretch.rows)) == YOKE_OK)
+        if (yk_download_patiently(to, from, yk_bytes_of(buffer, stretch.rows)) == YOKE_OK)
             return YOKE_OK;
         yk_device_retire(device);
         left &= ~yk_device_bit(device);
@@ -171,19 +164,28 @@ yoke_status yk_rows_stream_out(yoke_buffer *buffer, yk_span rows, yoke_device *d
 {
     yk_remote from = yk_window_at(buffer, passing, device, rows.begin);
     from.queue = queue;
-    yoke_status status = download(yk_host_row(buffer, rows.begin), from, yk_bytes_of(buffer, rows));
+    yoke_status status =
+        yk_download_patiently(yk_host_row(buffer, rows.begin), from, yk_bytes_of(buffer, rows));
     yk_rows_change(buffer, rows, status ? ~YK_HOST : 0, status ? 0 : YK_HOST);
     return status;
 }
 
-void yk_rows_distrust(yoke_buffer *buffer, const yoke_device *device)
+bool yk_rows_are_current(const yoke_buffer *buffer, yk_span rows, const yoke_device *device)
+{
+    YK_FOR_STRETCHES (it, &buffer->holders, rows)
+        if (!(it.holders & yk_holder_for(buffer, device)))
+            return false;
+    return true;
+}
+
+void yk_windows_distrust(const yoke_device *device)
 {
     yk_holders own = yk_device_bit(device);
-    pthread_mutex_lock(&buffer->lock);
-    YK_FOR_STRETCHES (it, &buffer->holders, buffer->windows[device->index].rows)
-        if (it.holders & ~own)
-            yk_row_map_change(&buffer->holders, it.rows, ~own, 0);
-    pthread_mutex_unlock(&buffer->lock);
+    yk_window *window = NULL;
+    TAILQ_FOREACH (window, &yk_memory_on(device)->windows, by_use)
+        YK_FOR_STRETCHES (it, &window->buffer->holders, window->rows)
+            if (it.holders & ~own)
+                yk_row_map_change(&window->buffer->holders, it.rows, ~own, 0);
 }
 
 double yk_buffer_move_cost(const yoke_buffer *buffer, yk_span rows, const yoke_device *device,

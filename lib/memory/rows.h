@@ -33,7 +33,11 @@ yoke_status yk_rows_stream_in(yoke_buffer *buffer, yk_span rows, yoke_device *de
 yoke_status yk_rows_stream_out(yoke_buffer *buffer, yk_span rows, yoke_device *device,
                                const yk_window *passing, cl_command_queue queue);
 
-/* Stops relying on the device for rows that something else holds. */
-void yk_rows_distrust(yoke_buffer *buffer, const yoke_device *device);
+/* Whether the device's kernels would find all the rows current. Not for a run's threads. */
+bool yk_rows_are_current(const yoke_buffer *buffer, yk_span rows, const yoke_device *device);
+
+/* After a failure, in which an upload may have been lost: stops relying on the device for any rows that
+ * something else holds. Not for a run's threads. */
+void yk_windows_distrust(const yoke_device *device);
 
 #endif

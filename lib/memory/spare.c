@@ -20,7 +20,7 @@ static yk_spare *unlink_spare(yoke_device *device, size_t least, size_t most, si
     yk_spare *spare = *link;
     if (spare) {
         *link = spare->next;
-        yk_memory_on(device)->reclaimable -= spare->bytes;
+        yk_memory_on(device)->spare_bytes -= spare->bytes;
     }
     pthread_mutex_unlock(lock);
     return spare;
@@ -61,6 +61,6 @@ void yk_spare_give_back(yoke_device *device, yk_spare *spare)
     pthread_mutex_lock(lock);
     spare->next = yk_memory_on(device)->spares;
     yk_memory_on(device)->spares = spare;
-    yk_memory_on(device)->reclaimable += spare->bytes;
+    yk_memory_on(device)->spare_bytes += spare->bytes;
     pthread_mutex_unlock(lock);
 }

@@ -13,7 +13,8 @@ enum {
 typedef struct yk_device_memory {
     TAILQ_HEAD(, yk_window) windows; /* least recently used first */
     struct yk_spare *spares;
-    atomic_size_t reclaimable; /* bytes of both */
+    size_t window_bytes;
+    atomic_size_t spare_bytes;
     cl_command_queue streams[YK_STREAMS];
     _Atomic double seconds_per_byte; /* of its link, as measured */
 } yk_device_memory;

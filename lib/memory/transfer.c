@@ -66,6 +66,11 @@ yoke_status yk_download(void *to, yk_remote from, size_t bytes)
     return transfer(YK_DOWN, from, to, bytes, true);
 }
 
+yoke_status yk_download_patiently(void *to, yk_remote from, size_t bytes)
+{
+    return yk_download(to, from, bytes) ? yk_download(to, from, bytes) : YOKE_OK;
+}
+
 static yoke_status conclude(yk_remote at, cl_int code, cl_event event, const char *call)
 {
     if (code != CL_SUCCESS)

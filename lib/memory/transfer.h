@@ -16,6 +16,9 @@ typedef struct yk_remote {
 yoke_status yk_upload(yk_remote to, const void *from, size_t bytes);
 yoke_status yk_download(void *to, yk_remote from, size_t bytes);
 
+/* Tries twice, which costs little beside losing the only copy. */
+yoke_status yk_download_patiently(void *to, yk_remote from, size_t bytes);
+
 /* Both places are on one device. */
 yoke_status yk_copy_on_device(yk_remote to, yk_remote from, size_t bytes);
 

@@ -16,7 +16,7 @@ void yk_window_release(yoke_buffer *buffer, yoke_device *device)
     yk_window *window = &buffer->windows[device->index];
     if (window->memory && !window->view) {
         TAILQ_REMOVE(&yk_memory_on(device)->windows, window, by_use);
-        yk_memory_on(device)->reclaimable -= window->bytes;
+        yk_memory_on(device)->window_bytes -= window->bytes;
     }
     yk_memory_release(device, window->memory, window->view ? 0 : window->bytes);
     *window = (yk_window){.buffer = buffer, .home = window->home};
@@ -31,7 +31,7 @@ static void install(yoke_buffer *buffer, yoke_device *device, yk_window next)
     *window = next;
     if (!window->view) {
         TAILQ_INSERT_TAIL(&yk_memory_on(device)->windows, window, by_use);
-        yk_memory_on(device)->reclaimable += window->bytes;
+        yk_memory_on(device)->window_bytes += window->bytes;
     }
 }
 
@@ -113,9 +113,7 @@ yoke_status yk_window_place(yoke_buffer *buffer, yoke_device *device, yk_span ro
 
 yoke_status yk_window_view(yoke_buffer *buffer, yoke_device *device, yk_span rows)
 {
-    pthread_mutex_lock(&buffer->lock);
-    yoke_status status = yk_host_copy_ensure(buffer);
-    pthread_mutex_unlock(&buffer->lock);
+    yoke_status status = yk_host_copy_ensure_locking(buffer);
     if (status)
         return status;
     yk_window_release(buffer, device);

@@ -1,0 +1,63 @@
+#include <yoke/run.h>
+
+static yoke_arg of_buffer(yoke_arg_kind kind, yoke_buffer *buffer)
+{
+    return (yoke_arg){.kind = kind, .buffer = buffer, .rows_per_item = 1, .items_per_row = 1};
+}
+
+yoke_arg yoke_in(yoke_buffer *buffer)
+{
+    return of_buffer(YOKE_ARG_IN, buffer);
+}
+
+yoke_arg yoke_out(yoke_buffer *buffer)
+{
+    return of_buffer(YOKE_ARG_OUT, buffer);
+}
+
+yoke_arg yoke_inout(yoke_buffer *buffer)
+{
+    return of_buffer(YOKE_ARG_INOUT, buffer);
+}
+
+yoke_arg yoke_merge(yoke_buffer *buffer, yoke_type type, yoke_op op)
+{
+    yoke_arg arg = of_buffer(YOKE_ARG_MERGE, buffer);
+    arg.type = type;
+    arg.op = op;
+    return arg;
+}
+
+yoke_arg yoke_value(const void *value, size_t size)
+{
+    return (yoke_arg){.kind = YOKE_ARG_VALUE, .value = value, .size = size};
+}
+
+yoke_arg yoke_local(size_t bytes)
+{
+    return (yoke_arg){.kind = YOKE_ARG_LOCAL, .size = bytes};
+}
+
+yoke_arg yoke_rows_per_item(yoke_arg arg, size_t rows)
+{
+    arg.rows_per_item = rows;
+    return arg;
+}
+
+yoke_arg yoke_items_per_row(yoke_arg arg, size_t items)
+{
+    arg.items_per_row = items;
+    return arg;
+}
+
+yoke_arg yoke_halo(yoke_arg input, size_t rows)
+{
+    input.halo = rows;
+    return input;
+}
+
+yoke_arg yoke_whole(yoke_arg arg)
+{
+    arg.whole = true;
+    return arg;
+}

@@ -1,0 +1,116 @@
+#include "run/execute.h"
+
+#include <string.h>
+
+#include "memory/rows.h"
+#include "run/recovery.h"
+#include "run/round.h"
+
+void yk_forfeit(const yk_request *request)
+{
+    YK_FOR_USES (use, request)
+        if (use->writes)
+            yk_rows_change(use->buffer, yk_own_rows(use, request->items), 0, 0);
+}
+
+static void set_busy(const yk_request *request, bool busy)
+{
+    YK_FOR_USES (use, request)
+        use->buffer->busy = busy;
+}
+
+static void begin(yk_run *run, const yk_request *request, yk_waiting waiting)
+{
+    run->request = request;
+    run->waiting = waiting;
+    run->declined = run->begun = run->retried = false;
+    run->took_part = run->excluded = 0;
+    memset(run->squeeze, 0, sizeof run->squeeze);
+    run->cause.status = run->error.status = YOKE_OK;
+    run->todo[0] = request->items;
+    run->todo_count = 1;
+    set_busy(request, true);
+}
+
+/* With no other device left, one that failed gets a second chance. */
+static yoke_status run_items(yk_run *run)
+{
+    yoke_status status = yk_run_round(run);
+    if (status && status != YOKE_ERROR_LOST && run->cause.status == YOKE_ERROR_DEVICE && !run->retried) {
+        run->retried = true;
+        run->excluded = 0;
+        status = yk_run_round(run);
+    }
+    if (!status || !run->cause.status)
+        return status;
+    if (status == YOKE_ERROR_LOST)
+        return run->cause.status == status
+                   ? yk_fail(status, "%s", run->cause.message)
+                   : yk_fail(status, "%s (%s)", yoke_last_error(), run->cause.message);
+    return yk_fail(run->cause.status, "%s", run->cause.message);
+}
+
+static void run_all_rounds(yk_run *run)
+{
+    while (run->todo_count && !run->declined) {
+        run->items = run->todo[--run->todo_count];
+        yoke_status status = run_items(run);
+        if (status && run->begun) {
+            yk_abandon(run, run->items, status);
+        } else if (status) {
+            yk_error_keep_first(&run->error, status);
+            if (run->waiting != YK_WAIT)
+                yk_forfeit(run->request);
+            return;
+        }
+    }
+}
+
+/* A wrapped array is the only holder of its rows between runs, since its owner may change them. */
+static void return_wrapped_rows(yk_run *run)
+{
+    YK_FOR_USES (use, run->request) {
+        if (!use->buffer->wrapped)
+            continue;
+        yk_span all = yk_all_rows(use->buffer);
+        YK_FOR_STRETCHES (it, &use->buffer->holders, all)
+            if (it.holders)
+                yk_error_keep_first(&run->error, yk_rows_to_host(use->buffer, it.rows));
+        yk_rows_change(use->buffer, all, YK_HOST, 0);
+    }
+}
+
+/* Adds the devices' totals with `sign`: once negative before the run, and once positive after it. */
+static void count_bytes(const yk_run *run, uint64_t sign)
+{
+    for (size_t i = 0; i < run->manager->device_count; i++) {
+        const yoke_device *device = &run->manager->devices[i];
+        run->history->stats[i].bytes_moved += sign * (device->uploaded + device->downloaded);
+        run->history->stats[i].runs += run->took_part >> i & 1;
+    }
+}
+
+yoke_status yk_execute(const yk_request *request, yk_waiting waiting, bool *declined)
+{
+    *declined = false;
+    if (yk_span_empty(request->items))
+        return YOKE_OK;
+    yk_run *run = NULL;
+    yoke_status status = yk_run_of(request->kernel->manager, &run);
+    if (!status)
+        status = yk_history_of(request->kernel, &run->history);
+    if (status) {
+        if (waiting != YK_WAIT)
+            yk_forfeit(request);
+        return status;
+    }
+    begin(run, request, waiting);
+    count_bytes(run, (uint64_t)-1);
+    run_all_rounds(run);
+    return_wrapped_rows(run);
+    count_bytes(run, 1);
+    set_busy(request, false);
+    *declined = run->declined;
+    status = yk_error_raise(&run->error);
+    return status ? yk_fail_within(status, "kernel \"%s\"", request->kernel->name) : YOKE_OK;
+}

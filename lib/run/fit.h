@@ -1,0 +1,19 @@
+/* Whether a device can take part in a run at all, and how much of it fits there. */
+#ifndef YK_RUN_FIT_H
+#define YK_RUN_FIT_H
+
+#include "run/state.h"
+
+/* Sets lane->fit, or fails with the reason why the device cannot run even one block. */
+yoke_status yk_fit_lane(const yk_run *run, yk_lane *lane);
+
+/* Whether the device must have the buffer whole, from byte 0 on. */
+static inline bool yk_needs_whole(const yk_run *run, const yk_use *use, const yoke_device *device)
+{
+    return use->everywhere || !run->request->kernel->sites[device->index].can_shift;
+}
+
+/* The bytes of a window for any `items` consecutive items. */
+size_t yk_window_bytes_for(const yk_use *use, size_t items);
+
+#endif

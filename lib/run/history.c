@@ -1,0 +1,61 @@
+#include "run/history.h"
+
+#include <stdlib.h>
+
+#include "balance/stored.h"
+
+static const double WAKING_SECONDS = 30e-6; /* what a second device costs at the least */
+static const double FIRST_SAVE_SECONDS = 0.05;
+
+static void save(yk_history *history)
+{
+    if (history->balancer->count > 1 && history->seconds > history->saved_at)
+        yk_balancer_save(history->balancer, history->key);
+    history->saved_at = history->seconds;
+}
+
+static void destroy(void *state)
+{
+    yk_history *history = state;
+    save(history);
+    yoke_balancer_destroy(history->balancer);
+    free(history);
+}
+
+static yoke_status create(yoke_kernel *kernel)
+{
+    const yoke_manager *manager = kernel->manager;
+    yk_history *history = calloc(1, sizeof *history + manager->device_count * sizeof *history->stats);
+    if (!history)
+        return yk_fail_memory();
+    yoke_status status = yoke_balancer_create(manager->device_count, &history->balancer);
+    if (status) {
+        free(history);
+        return status;
+    }
+    history->key = kernel->key;
+    history->balancer->least_overhead = WAKING_SECONDS;
+    for (size_t i = 0; i < manager->device_count; i++) {
+        const yk_traits *traits = &manager->devices[i].traits;
+        history->balancer->workers[i].model.latency =
+            traits->cpu && traits->compute_units > 1 ? 30e-6 : 10e-6;
+    }
+    if (manager->device_count > 1)
+        yk_balancer_load(history->balancer, history->key);
+    kernel->history = (yk_attachment){history, destroy};
+    return YOKE_OK;
+}
+
+yoke_status yk_history_of(yoke_kernel *kernel, yk_history **out)
+{
+    yoke_status status = kernel->history.state ? YOKE_OK : create(kernel);
+    *out = kernel->history.state;
+    return status;
+}
+
+void yk_history_add_time(yk_history *history, double seconds)
+{
+    history->seconds += seconds;
+    if (history->seconds > 4 * history->saved_at + FIRST_SAVE_SECONDS)
+        save(history);
+}
