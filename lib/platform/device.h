@@ -47,6 +47,7 @@ struct yoke_device {
     char failure_text[512];
     atomic_size_t allocated, peak_allocated;
     atomic_uint_least64_t uploaded, downloaded;
+    atomic_uint_least64_t direct_launches, direct_awaited; /* by yoke_launch: made, and known to be done */
 };
 
 /* Brackets calls into the driver. They do nothing unless it is `serial`; brackets may nest. */

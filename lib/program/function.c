@@ -141,12 +141,6 @@ static yoke_status set(yk_function *function, size_t index, const void *value, s
     return yk_fail_in_parameter(status, function->signature, index);
 }
 
-/* It is set every time, since a new buffer may have the handle of one that was released. */
-yoke_status yk_function_set_buffer(yk_function *function, size_t index, cl_mem memory)
-{
-    return set(function, index, &memory, sizeof(cl_mem));
-}
-
 yoke_status yk_function_set_value(yk_function *function, size_t index, const void *value, size_t size)
 {
     yk_held_value *held = &function->held[index];
@@ -160,12 +154,19 @@ yoke_status yk_function_set_value(yk_function *function, size_t index, const voi
     return status;
 }
 
-yoke_status yk_function_set_local(yk_function *function, size_t index, size_t bytes, size_t *total)
+yoke_status yk_function_set(yk_function *function, size_t index, const yoke_arg *arg, cl_mem memory,
+                            size_t *local_bytes)
 {
-    if (__builtin_add_overflow(*total, bytes, total))
-        *total = SIZE_MAX;
+    if (arg->kind == YOKE_ARG_VALUE)
+        return yk_function_set_value(function, index, arg->value, arg->size);
+    /* A buffer is set every time, since a new one may have the handle of one that was released. */
+    if (arg->kind != YOKE_ARG_LOCAL)
+        return set(function, index, &memory, sizeof(cl_mem));
+    if (__builtin_add_overflow(*local_bytes, arg->size, local_bytes))
+        *local_bytes = SIZE_MAX;
     /* Too much is reported by yk_function_check_group. */
-    return bytes > function->device->traits.local_memory ? YOKE_OK : set(function, index, NULL, bytes);
+    return arg->size > function->device->traits.local_memory ? YOKE_OK
+                                                             : set(function, index, NULL, arg->size);
 }
 
 yoke_status yk_function_check_group(const yk_function *function, const size_t group[3], size_t local_bytes)

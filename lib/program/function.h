@@ -41,11 +41,10 @@ yoke_status yk_check_arg(const yk_signature *signature, size_t index, const yoke
 
 /* Call the rest within yk_driver_lock. */
 
-yoke_status yk_function_set_buffer(yk_function *function, size_t index, cl_mem memory);
+/* Sets an argument: a buffer to `memory`, and local memory, whose size it adds to `local_bytes`. */
+yoke_status yk_function_set(yk_function *function, size_t index, const yoke_arg *arg, cl_mem memory,
+                            size_t *local_bytes);
 yoke_status yk_function_set_value(yk_function *function, size_t index, const void *value, size_t size);
-
-/* Also adds `bytes` to `total`. */
-yoke_status yk_function_set_local(yk_function *function, size_t index, size_t bytes, size_t *total);
 
 /* Checks a work-group and the bytes of its __local arguments against the limits. */
 yoke_status yk_function_check_group(const yk_function *function, const size_t group[3], size_t local_bytes);

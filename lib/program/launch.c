@@ -128,17 +128,12 @@ static yoke_status set_arguments(const plan *planned, const yk_launch *launch)
     size_t local_bytes = 0;
     for (size_t i = 0; i < launch->arg_count; i++) {
         const yoke_arg *arg = &launch->args[i];
-        yoke_status status = YOKE_OK;
-        if (arg->kind == YOKE_ARG_VALUE) {
-            status = yk_function_set_value(function, i, arg->value, arg->size);
-        } else if (arg->kind == YOKE_ARG_LOCAL) {
-            status = yk_function_set_local(function, i, arg->size, &local_bytes);
-        } else {
-            cl_ulong shift = launch->bindings[i].origin;
-            status = yk_function_set_buffer(function, i, launch->bindings[i].memory);
-            if (status == YOKE_OK && planned->variant->form.shifted)
-                status = yk_function_set_value(function, next_shift++, &shift, sizeof shift);
-        }
+        const yk_binding *binding = yk_arg_is_buffer(arg) ? &launch->bindings[i] : NULL;
+        yoke_status status =
+            yk_function_set(function, i, arg, binding ? binding->memory : NULL, &local_bytes);
+        if (status == YOKE_OK && binding && planned->variant->form.shifted)
+            status =
+                yk_function_set_value(function, next_shift++, &(cl_ulong){binding->origin}, sizeof(cl_ulong));
         if (status != YOKE_OK)
             return status;
     }
