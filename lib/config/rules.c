@@ -153,18 +153,27 @@ static yoke_status check_kernels(json_object *value, void *field)
     return status;
 }
 
+/* The slips from `key` to a guarded key, or SIZE_MAX if there are more than it guards against. */
+static size_t near_miss(const char *key, const key_spec *spec)
+{
+    size_t most = spec->guarded_slips, typed = strlen(key), length = strlen(spec->name);
+    if (most == 0 || typed > length + most || length > typed + most)
+        return SIZE_MAX;
+    size_t slips = yk_typing_distance(key, spec->name);
+    return slips <= most ? slips : SIZE_MAX;
+}
+
 /* Fails for a key that is not in `specs`; with `open`, only if it is a near miss of a guarded one. */
 static yoke_status check_key(const char *key, const key_spec *specs, bool open)
 {
     const key_spec *nearest = NULL;
     size_t least = SIZE_MAX;
+    yk_name typed = yk_trim(key);
     for (const key_spec *spec = specs; spec->name; spec++) {
         if (yk_same_word(key, spec->name))
             return YOKE_OK;
-        if (open && strlen(yk_trim(key).text) > strlen(spec->name) + spec->guarded_slips)
-            continue;
-        size_t slips = !open || spec->guarded_slips ? yk_typing_distance(key, spec->name) : SIZE_MAX;
-        if (slips < least && (!open || slips <= spec->guarded_slips)) {
+        size_t slips = open ? near_miss(typed.text, spec) : yk_typing_distance(key, spec->name);
+        if (slips < least) {
             nearest = spec;
             least = slips;
         }

@@ -39,18 +39,26 @@ yk_name yk_trim(const char *text)
     return name;
 }
 
+static int lower(char letter)
+{
+    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
+}
+
 static yk_name folded(const char *text)
 {
     yk_name name = yk_trim(text);
     for (char *letter = name.text; *letter; letter++)
-        if (*letter >= 'A' && *letter <= 'Z')
-            *letter = (char)(*letter - 'A' + 'a');
+        *letter = (char)lower(*letter);
     return name;
 }
 
 bool yk_same_word(const char *a, const char *b)
 {
-    return strcmp(folded(a).text, folded(b).text) == 0;
+    a += strspn(a, blanks);
+    b += strspn(b, blanks);
+    for (; *a && lower(*a) == lower(*b); a++)
+        b++;
+    return a[strspn(a, blanks)] == '\0' && b[strspn(b, blanks)] == '\0';
 }
 
 size_t yk_match(const char *key, const char *name)
