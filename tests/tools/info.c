@@ -85,7 +85,7 @@ START_TEST(kernels_show_arguments_limits_and_warnings)
                            "  __local float tile[TILE]; size_t i = get_local_id(0);\n"
                            "  tile[i] = in[i]; barrier(CLK_LOCAL_MEM_FENCE); out[i] = tile[n - i]; }\n"
                            "__kernel void other(__local int *scratch) {}\n"));
-    assert_run("cd / && info --kernels \"$TEST_FOLDER/k.cl\" --build-options \"-DSIDE=4 -I$TEST_FOLDER\"", 0,
+    assert_run("cd / && info --kernels \"$TEST_FOLDER/k.cl\" --build-options -DSIDE=4", 0,
                "Oclgrind Simulator");
     static const char *const expected[] = {
         "kernel flip", "__global const float* in", "uint n",      "16 x 1 x 1",
