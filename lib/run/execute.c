@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "memory/rows.h"
+#include "run/check.h"
 #include "run/recovery.h"
 #include "run/round.h"
 
@@ -92,11 +93,14 @@ static void count_bytes(const yk_run *run, uint64_t sign)
 
 yoke_status yk_execute(const yk_request *request, yk_waiting waiting, bool *declined)
 {
-    *declined = false;
-    if (yk_span_empty(request->items))
+    yoke_manager *manager = request->kernel->manager;
+    *declined = manager->check && waiting == YK_DEFER_OR_DECLINE;
+    if (*declined || yk_span_empty(request->items))
         return YOKE_OK;
     yk_run *run = NULL;
-    yoke_status status = yk_run_of(request->kernel->manager, &run);
+    yoke_status status = manager->check ? yk_check_run(request) : YOKE_OK;
+    if (!status)
+        status = yk_run_of(manager, &run);
     if (!status)
         status = yk_history_of(request->kernel, &run->history);
     if (status) {

@@ -1,0 +1,273 @@
+#include "run/check.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/elements.h"
+#include "memory/rows.h"
+#include "program/signature.h"
+#include "run/check_copy.h"
+#include "run/pending.h"
+
+enum {
+    PARTS = 3
+};
+
+typedef struct rehearsal {
+    const yk_request *request;
+    yoke_device *device;
+    yk_span parts[PARTS]; /* some may be empty */
+
+    /* Where the latest split first differed from the whole run, or NULL. */
+    const yk_copy *differing;
+    size_t row;
+
+    yk_copy copies[]; /* by use */
+} rehearsal;
+
+#define YK_FOR_COPIES(copy, stage)                                                                           \
+    for (yk_copy *copy = (stage)->copies; (copy) < (stage)->copies + (stage)->request->use_count; (copy)++)
+
+/* Uneven parts, cut after odd numbers of blocks so that they also part pairs of neighbours. */
+static void cut(rehearsal *stage)
+{
+    const yk_request *request = stage->request;
+    size_t blocks = yk_span_size(request->items) / request->block;
+    size_t begin = request->items.begin;
+    size_t first_cut = yk_min(begin + (blocks / 3 | 1) * request->block, request->items.end);
+    size_t second_cut = yk_min(begin + (blocks * 5 / 7 | 1) * request->block, request->items.end);
+    stage->parts[0] = (yk_span){begin, first_cut};
+    stage->parts[1] = (yk_span){first_cut, second_cut};
+    stage->parts[2] = (yk_span){second_cut, request->items.end};
+}
+
+static yoke_status launch(rehearsal *stage, yk_span items)
+{
+    const yk_request *request = stage->request;
+    yk_binding bindings[YK_MAX_ARGS];
+    for (size_t i = 0; i < request->arg_count; i++) {
+        if (!yk_is_buffer_arg(&request->args[i]))
+            continue;
+        const yk_copy *copy = &stage->copies[request->use_of[i]];
+        bindings[i] = (yk_binding){copy->memory, -copy->before};
+    }
+    yk_launch all = {&request->range, items, request->args, bindings, request->arg_count};
+    yk_launched launched;
+    yoke_status status = yk_launch_enqueue(request->kernel, stage->device, &all, true, &launched);
+    if (launched.event_count == 0)
+        return status;
+    yoke_status waited = yk_await_events(stage->device, launched.events, launched.event_count, 0);
+    return status ? status : waited;
+}
+
+static yoke_status fail_at(const rehearsal *stage, const yk_copy *copy)
+{
+    return yk_fail_in_arg(YOKE_ERROR_CHECK, stage->request->kernel, copy->arg);
+}
+
+static yoke_status fail_stray_write(const rehearsal *stage, const yk_copy *copy, yk_span items, ptrdiff_t at)
+{
+    size_t row = (size_t)at / copy->use->buffer->row_size;
+    if (at < 0 || (size_t)at >= copy->bytes)
+        yk_error_set("the kernel writes %s row", at < 0 ? "before the first" : "beyond the last");
+    else if (!copy->use->writes)
+        yk_error_set("row %zu is written, but the argument is yoke_in: declare it yoke_inout or yoke_merge",
+                     row);
+    else
+        yk_error_set("row %zu is written by one of the items %zu to %zu, which do not stand for it: declare "
+                     "yoke_merge for updates that items share, or yoke_whole for scattered writes",
+                     row, items.begin, items.end - 1);
+    return fail_at(stage, copy);
+}
+
+/* Runs the items, with decoys in every buffer but `spared`. */
+static yoke_status play(rehearsal *stage, yk_span items, yk_decoy decoy, const yk_copy *spared)
+{
+    yoke_status status = YOKE_OK;
+    YK_FOR_COPIES (copy, stage)
+        if (!status)
+            status = yk_copy_give(copy, items, copy == spared ? YK_DECOY_NONE : decoy);
+    if (!status)
+        status = launch(stage, items);
+    YK_FOR_COPIES (copy, stage) {
+        ptrdiff_t at = 0;
+        if (!status)
+            status = yk_copy_fetch(copy);
+        if (!status && yk_copy_find_stray_write(copy, items, &at))
+            status = fail_stray_write(stage, copy, items, at);
+    }
+    return status;
+}
+
+static yoke_status play_whole(rehearsal *stage)
+{
+    yoke_status status = play(stage, stage->request->items, YK_DECOY_NONE, NULL);
+    YK_FOR_COPIES (copy, stage) {
+        if (status || !copy->use->writes)
+            continue;
+        memcpy(copy->expected, copy->got, copy->bytes);
+        yk_values_measure(&copy->values, copy->expected, copy->bytes);
+        if (copy->use->merges && copy->use->op == YOKE_SUM)
+            copy->values.terms = (double)(yk_span_size(stage->request->items) * stage->request->breadth);
+    }
+    return status;
+}
+
+static void compare(rehearsal *stage, const yk_copy *copy, const char *result, yk_span rows)
+{
+    size_t row_size = copy->use->buffer->row_size;
+    yk_span bytes = {rows.begin * row_size, rows.end * row_size};
+    size_t at = yk_values_differ(&copy->values, copy->expected, result, bytes);
+    if (at < bytes.end && !stage->differing) {
+        stage->differing = copy;
+        stage->row = at / row_size;
+    }
+}
+
+/* A sum's rounding is relative to its partial sums, which may be far larger than it. */
+static void merge_part(yk_copy *copy, bool first)
+{
+    const yk_use *use = copy->use;
+    if (use->op == YOKE_SUM)
+        yk_values_measure(&copy->values, copy->got, copy->bytes);
+    if (first)
+        memcpy(copy->merged, copy->got, copy->bytes);
+    else
+        yk_combine(use->type, use->op, copy->merged, copy->got, copy->bytes / yk_type_size(use->type));
+}
+
+static yoke_status play_split(rehearsal *stage, yk_decoy decoy, const yk_copy *spared)
+{
+    stage->differing = NULL;
+    for (size_t i = 0; i < PARTS; i++) {
+        if (yk_span_empty(stage->parts[i]))
+            continue;
+        yoke_status status = play(stage, stage->parts[i], decoy, spared);
+        if (status)
+            return status;
+        YK_FOR_COPIES (copy, stage) {
+            if (copy->use->merges)
+                merge_part(copy, i == 0);
+            else if (copy->use->writes)
+                compare(stage, copy, copy->got, yk_own_rows(copy->use, stage->parts[i]));
+        }
+    }
+    YK_FOR_COPIES (copy, stage)
+        if (copy->use->merges)
+            compare(stage, copy, copy->merged, yk_all_rows(copy->use->buffer));
+    return YOKE_OK;
+}
+
+static void describe_cause(const rehearsal *stage, const yk_copy *differing, const yk_copy *culprit)
+{
+    const char *name = culprit ? stage->request->kernel->signature->parameters[culprit->arg].name : "";
+    if (culprit && !culprit->use->reads)
+        yk_error_set("argument %zu (%s) is yoke_out, but is only partly written or is read first: declare it "
+                     "yoke_inout",
+                     culprit->arg, name);
+    else if (culprit && culprit->use->everywhere)
+        yk_error_set("the kernel reads argument %zu (%s) out of bounds", culprit->arg, name);
+    else if (culprit)
+        yk_error_set(
+            "items read other rows of argument %zu (%s) than their own: declare yoke_halo or yoke_whole",
+            culprit->arg, name);
+    else if (differing->use->merges)
+        yk_error_set(
+            "the kernel does not update it by the merge's operation alone, or reads undeclared rows");
+    else
+        yk_error_set("items depend on each other, or on undeclared rows of several arguments");
+}
+
+/* The cause is the buffer whose true contents make the difference go away. */
+static yoke_status fail_difference(rehearsal *stage, yk_decoy decoy)
+{
+    const yk_copy *differing = stage->differing;
+    size_t row = stage->row;
+    const yk_copy *culprit = NULL;
+    YK_FOR_COPIES (copy, stage)
+        if (!culprit && play_split(stage, decoy, copy) == YOKE_OK && !stage->differing)
+            culprit = copy;
+    describe_cause(stage, differing, culprit);
+    yk_error_prefix("row %zu differs between one device and a split", row);
+    return fail_at(stage, differing);
+}
+
+/* The safer decoy goes first, so that a wrong kernel is mostly found before the other could mislead it. */
+static yoke_status rehearse(rehearsal *stage)
+{
+    const yk_request *request = stage->request;
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; !status && i < request->arg_count; i++)
+        if (yk_is_buffer_arg(&request->args[i]) && !stage->copies[request->use_of[i]].use)
+            status = yk_copy_open(&stage->copies[request->use_of[i]], request, i, stage->device);
+    if (!status)
+        status = play_whole(stage);
+    for (yk_decoy decoy = YK_DECOY_NEAREST; !status && decoy <= YK_DECOY_UNLIKE; decoy++) {
+        status = play_split(stage, decoy, NULL);
+        if (!status && stage->differing)
+            status = fail_difference(stage, decoy);
+    }
+    return status;
+}
+
+static yoke_status check_on(const yk_request *request, yoke_device *device)
+{
+    rehearsal *stage = calloc(1, sizeof *stage + request->use_count * sizeof(yk_copy));
+    if (!stage)
+        return yk_fail_memory();
+    stage->request = request;
+    stage->device = device;
+    cut(stage);
+    yoke_status status = rehearse(stage);
+    YK_FOR_COPIES (copy, stage)
+        yk_copy_close(copy);
+    free(stage);
+    return status;
+}
+
+/* A device in service is best, and then one that allows a margin before row 0. */
+static double merit(const yoke_kernel *kernel, const yoke_device *device)
+{
+    if (device->failure)
+        return 0;
+    return kernel->sites[device->index].can_shift && !device->traits.serial ? 2 + device->traits.power : 1;
+}
+
+static yoke_device *best_device(const yoke_kernel *kernel, yk_holders tried)
+{
+    yoke_device *best = NULL;
+    for (size_t i = 0; i < kernel->manager->device_count; i++) {
+        yoke_device *device = &kernel->manager->devices[i];
+        if (!(tried >> i & 1) && !kernel->sites[i].exclusion &&
+            (!best || merit(kernel, device) > merit(kernel, best)))
+            best = device;
+    }
+    return best;
+}
+
+/* A run that is never split needs no check, and one whose inputs are lost fails by itself. */
+static bool needs_check(const yk_request *request)
+{
+    YK_FOR_USES (use, request)
+        if (use->reads && yk_rows_check_present(use->buffer, yk_reached_rows(use, request->items)))
+            return false;
+    return request->use_count && !request->solo && !request->range.device;
+}
+
+yoke_status yk_check_run(const yk_request *request)
+{
+    const yoke_kernel *kernel = request->kernel;
+    yk_turn_settle(kernel->manager->turn);
+    if (!needs_check(request))
+        return YOKE_OK;
+    yoke_status status = YOKE_OK;
+    yk_holders tried = 0;
+    for (yoke_device *device; (device = best_device(kernel, tried)); tried |= yk_device_bit(device)) {
+        status = check_on(request, device);
+        if (status == YOKE_OK || status == YOKE_ERROR_CHECK)
+            return status;
+    }
+    if (status == YOKE_ERROR_MEMORY)
+        yk_error_prefix("kernel \"%s\": YOKE_CHECK needs all of a run's buffers on one device", kernel->name);
+    return status;
+}

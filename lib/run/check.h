@@ -1,0 +1,11 @@
+/* YOKE_CHECK: rehearses a run on private copies of its buffers, whole and then split, and compares. */
+#ifndef YK_RUN_CHECK_H
+#define YK_RUN_CHECK_H
+
+#include "run/request.h"
+
+/* Fails with YOKE_ERROR_CHECK if the kernel touches other rows than its arguments declare. It changes no
+ * buffer. Call it within a turn. */
+yoke_status yk_check_run(const yk_request *request);
+
+#endif
