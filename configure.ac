@@ -33,6 +33,12 @@ PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
   [have_check="no: they need Check 0.15 or later (Debian and Ubuntu: check)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 
+dnl A peer for yoke-bench. Its headers count as the system's, which keeps their warnings out.
+AC_ARG_WITH([starpu], [AS_HELP_STRING([--without-starpu], [do not compare with StarPU in yoke-bench])])
+AS_IF([test "$with_starpu" != no], [PKG_CHECK_MODULES([STARPU], [starpu-1.3],
+  [STARPU_CPPFLAGS="-DHAVE_STARPU $(echo " $STARPU_CFLAGS" | sed 's/ -I/ -isystem /g')"], [:])])
+AC_SUBST([STARPU_CPPFLAGS])
+
 dnl Programs linked through yoke.pc find the library in any prefix.
 AS_IF([test "$prefix" != /usr], [PC_RPATH=' -Wl,-rpath,${libdir}'])
 AC_SUBST([PC_RPATH])

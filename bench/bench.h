@@ -11,6 +11,17 @@ extern "C" {
 /* Ends the program with yoke_last_error() unless the call succeeded. */
 void bench_must(yoke_status status);
 
+/* A manager of the selected devices. */
+yoke_manager *bench_manager(void);
+
+enum {
+    BENCH_MOST_DEVICES = 64
+};
+
+/* The split in which one device does everything, and a call that sets it. */
+const double *bench_weights_for_only(size_t device);
+void bench_use_only(yoke_manager *manager, size_t device);
+
 /* malloc that ends the program on failure, filled with seeded random bytes. */
 void *bench_random_bytes(size_t bytes);
 
@@ -26,6 +37,20 @@ bool bench_wanted(const char *name);
  * `prepare` may be NULL; it runs before each call and is not timed. */
 double bench_median(void (*prepare)(void *context), void (*step)(void *context), void *context);
 
+typedef struct bench_step {
+    void (*prepare)(void *context);
+    void (*run)(void *context);
+    void *context;
+} bench_step;
+
+double bench_once(const bench_step *step);
+
+/* The medians of several steps that take turns, so that a drift of the machine hits all alike. */
+void bench_side_by_side(const bench_step *steps, size_t count, double *seconds);
+
+/* Sorts the values. */
+double bench_median_of(double *values, size_t count);
+
 /* Prints one figure, as a line of the table or of the JSON. The name is a printf format. */
 void bench_report(double value, const char *unit, const char *name, ...)
     __attribute__((format(printf, 3, 4)));
@@ -33,6 +58,8 @@ void bench_report(double value, const char *unit, const char *name, ...)
 void bench_launch(void);
 void bench_transfer(void);
 void bench_balance(void);
+void bench_unlike(void);
+void bench_calls(void);
 void bench_build(void);
 void bench_primitives(void);
 void bench_clients(void);

@@ -21,7 +21,7 @@ enum {
 };
 
 static const char source[] =
-    "kernel void mix(global const uint *in, global uint *out, uint k)\n"
+    "kernel void scale(global const uint *in, global uint *out, uint k)\n"
     "{ size_t i = get_global_id(0); out[i] = in[i] * 3 + k + (uint)i; }\n"
     "kernel void bump(global uint *io, global const uint *table, uint rows)\n"
     "{ size_t i = get_global_id(0); if (i % 3) io[i] += table[(i * 7) % rows]; }\n"
@@ -45,7 +45,7 @@ static const char source[] =
     "{ size_t i = get_global_id(0); out[rows - 1 - i] = in[i]; }\n";
 
 enum {
-    MIX,
+    SCALE,
     BUMP,
     BLUR,
     COUNT,
@@ -55,7 +55,7 @@ enum {
     SCATTER,
     KERNELS
 };
-static const char *const names[KERNELS] = {"mix",    "bump", "blur",   "count",
+static const char *const names[KERNELS] = {"scale",  "bump", "blur",   "count",
                                            "mirror", "fold", "triple", "scatter"};
 
 typedef struct world {
@@ -97,11 +97,11 @@ static void launch(world *w, int kernel, scene s, size_t group, yoke_arg in, yok
     assert_ok((below(w, 2) ? yoke_run_range : yoke_run_range_async)(w->kernels[kernel], &range, args, 3));
 }
 
-static void run_mix(world *w, scene s)
+static void run_scale(world *w, scene s)
 {
     uint32_t k = (uint32_t)below(w, 100);
     s.out = below(w, 4) ? s.out : s.in; /* one buffer, passed twice */
-    launch(w, MIX, s, 0, yoke_in(w->buffers[s.in]), yoke_out(w->buffers[s.out]), yoke_value(&k, sizeof k));
+    launch(w, SCALE, s, 0, yoke_in(w->buffers[s.in]), yoke_out(w->buffers[s.out]), yoke_value(&k, sizeof k));
     for (size_t i = s.first; i < s.first + s.count; i++)
         w->model[s.out][i] = w->model[s.in][i] * 3 + k + (uint32_t)i;
 }
@@ -258,7 +258,7 @@ static void compare_all(world *w)
 static void play(world *w, uint32_t rows)
 {
     static void (*const steps[])(world *, scene) = {
-        run_mix,    run_mix,     run_bump,   run_blur,   run_blur,  run_count, run_mirror,   run_fold,
+        run_scale,  run_scale,   run_bump,   run_blur,   run_blur,  run_count, run_mirror,   run_fold,
         run_triple, run_scatter, write_rows, write_rows, read_rows, rearrange, change_split, change_split};
     w->rows = rows;
     memset(w->model, 0, sizeof w->model);
