@@ -12,9 +12,9 @@
 
 #include <yoke/vendor.h>
 
-/* It compares bits, so it also ends for NaN. */
+/* It compares bits, so it also ends for NaN. On always_inline, see group.h. */
 #define YOKE_DEFINE_ATOMIC_ADD(name, space, type, as_type, bits, as_bits, exchange)                          \
-    static inline type name(volatile space type *yk_to, type yk_value)                                       \
+    __attribute__((always_inline)) static inline type name(volatile space type *yk_to, type yk_value)        \
     {                                                                                                        \
         volatile space bits *yk_word = (volatile space bits *)yk_to;                                         \
         bits yk_seen = *yk_word;                                                                             \

@@ -191,8 +191,11 @@ static void report(const yoke_device *device, const char *label, const char *how
 unsigned yk_recipe_mentions(const yk_recipe *recipe)
 {
     const yk_kernel_settings *settings = recipe->settings;
-    return recipe->source->mentions |
-           (settings ? yk_mentions(settings->options) | yk_mentions(settings->defines) : 0);
+    unsigned mentions = recipe->source->mentions;
+    if (settings)
+        mentions |= yk_mentions(settings->options) | yk_mentions(settings->defines);
+    /* Token pasting can make any name. */
+    return mentions & YK_MENTIONS_PASTING ? mentions | YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM : mentions;
 }
 
 yoke_status yk_build_create(const yoke_device *device, const yk_recipe *recipe, yk_build *out)

@@ -271,10 +271,10 @@ static void note_line(walk *state, const frame *top)
 {
     const char *line = yk_text_string(&top->lines.clean);
     unsigned mentions = yk_mentions(line);
-    if (strstr(line, "_fp64") && (yk_lines_directive(&top->lines, "if") || is_other_branch(&top->lines)))
+    if (strcasestr(line, "_fp64") && (yk_lines_directive(&top->lines, "if") || is_other_branch(&top->lines)))
         mentions |= YK_MENTIONS_FP64_TEST;
     if (state->depth > 1 && !top->file->folder)
-        mentions &= ~(unsigned)(YK_MENTIONS_DOUBLE | YK_MENTIONS_FP64_TEST);
+        mentions &= ~(unsigned)(YK_MENTIONS_PASTING | YK_MENTIONS_DOUBLE | YK_MENTIONS_FP64_TEST);
     else if (yk_lines_directive(&top->lines, "define"))
         yk_text_format(&state->out->hints, "%s\n", line);
     state->out->mentions |= mentions;

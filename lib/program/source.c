@@ -15,19 +15,12 @@ unsigned yk_mentions(const char *text)
         const char *word;
         unsigned bits;
     } words[] = {
-        {"group_id", YK_MENTIONS_IDS},
-        {"num_groups", YK_MENTIONS_IDS},
-        {"global_size", YK_MENTIONS_IDS},
-        {"global_offset", YK_MENTIONS_IDS},
-        {"linear_id", YK_MENTIONS_IDS},
-        {"work_dim", YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM},
-        /* Token pasting can make any name. */
-        {"##", YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM},
-        {"%:%:", YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM},
-        {"?\?=", YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM},
-        {"double", YK_MENTIONS_DOUBLE},
-        {"__has_include", YK_MENTIONS_FILES},
-        {"-include", YK_MENTIONS_FILES},
+        {"group_id", YK_MENTIONS_IDS},        {"num_groups", YK_MENTIONS_IDS},
+        {"global_size", YK_MENTIONS_IDS},     {"global_offset", YK_MENTIONS_IDS},
+        {"linear_id", YK_MENTIONS_IDS},       {"work_dim", YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM},
+        {"##", YK_MENTIONS_PASTING},          {"%:%:", YK_MENTIONS_PASTING},
+        {"?\?=", YK_MENTIONS_PASTING},        {"double", YK_MENTIONS_DOUBLE},
+        {"__has_include", YK_MENTIONS_FILES}, {"-include", YK_MENTIONS_FILES},
         {"-imacros", YK_MENTIONS_FILES},
     };
     unsigned bits = 0;

@@ -14,9 +14,11 @@
 typedef enum yk_mention {
     YK_MENTIONS_IDS = 1, /* a work-item function whose value depends on how a run is cut */
     YK_MENTIONS_WORK_DIM = 2,
-    YK_MENTIONS_DOUBLE = 4,    /* outside Yoke's headers */
-    YK_MENTIONS_FP64_TEST = 8, /* likewise: a branch on whether the device has fp64 */
-    YK_MENTIONS_FILES = 16     /* a way to make the driver look at files, other than a gap */
+    YK_MENTIONS_FILES = 4, /* a way to make the driver look at files, other than a gap */
+    /* These count only outside the headers that Yoke supplies. */
+    YK_MENTIONS_PASTING = 8,
+    YK_MENTIONS_DOUBLE = 16,
+    YK_MENTIONS_FP64_TEST = 32 /* a branch on whether the device has fp64 */
 } yk_mention;
 
 typedef struct yk_source {

@@ -1,0 +1,184 @@
+/* Included files: where they are found, and that no build sees an old or another text of them. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "program/pieces.h"
+#include "program/source.h"
+
+static yoke_manager *manager;
+
+static void put(const char *name, const char *text)
+{
+    free(test_file(name, text));
+}
+
+static void start_on(test_machine machine)
+{
+    char *folder = test_path(".");
+    ck_assert_int_eq(chdir(folder), 0);
+    free(folder);
+    ck_assert_int_eq(mkdir("my headers", 0700), 0);
+    ck_assert_int_eq(mkdir("kernels", 0700), 0);
+    setenv("YOKE_CACHE_DIR", "cache", 1);
+    manager = test_manager(machine, NULL);
+}
+
+static void start(void)
+{
+    start_on(ONLY_OCLGRIND);
+}
+
+static void stop(void)
+{
+    yoke_manager_destroy(manager);
+}
+
+static int result_of_file(const char *path, const char *options)
+{
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create_from_file(manager, path, "k", options, &kernel));
+    int result = result_on(kernel, 0, false);
+    yoke_kernel_destroy(kernel);
+    return result;
+}
+
+START_TEST(a_changed_include_is_built_again)
+{
+    static const char options[] = "-I \"my headers\" -Inowhere";
+    put("kernels/k.cl",
+        "#include \"beside.h\"\n#include <listed.h>\n#include \"here.h\"\n" WRITES("A + B + C + D"));
+    put("kernels/beside.h", "#define A 1");
+    put("my headers/listed.h", "#define B 10\n#include \"nested.h\"");
+    put("my headers/nested.h", "#define C 100");
+    put("here.h", "#define D 1000");
+    ck_assert_int_eq(result_of_file("kernels/k.cl", options), 1111);
+    put("kernels/beside.h", "#define A 2");
+    ck_assert_int_eq(result_of_file("kernels/k.cl", options), 1112);
+    put("my headers/nested.h", "#define C 200");
+    ck_assert_int_eq(result_of_file("kernels/k.cl", options), 1212);
+    put("here.h", "#define D 2000");
+    ck_assert_int_eq(result_of_file("kernels/k.cl", options), 2212);
+    put("kernels/here.h", "#define D 3000"); /* a nearer one appears */
+    ck_assert_int_eq(result_of_file("kernels/k.cl", options), 3212);
+}
+END_TEST
+
+START_TEST(a_later_variant_has_the_first_text)
+{
+    yoke_kernel *kernel = NULL;
+    put("value.h", "#define VALUE 1");
+    assert_ok(yoke_kernel_create(manager, "#include \"value.h\"\n" WRITES("VALUE"), "k", NULL, &kernel));
+    put("value.h", "#define VALUE 2");
+    ck_assert_int_eq(result_on(kernel, 0, true), 1);
+    yoke_kernel_destroy(kernel);
+}
+END_TEST
+
+START_TEST(includes_through_macros_are_never_stale)
+{
+    static const char source[] = "#define HEADER \"value.h\"\n#include HEADER\n" WRITES("VALUE");
+    start_on(_i ? ONE_CPU : ONLY_OCLGRIND);
+    put("kernels/value.h", "#include \"inner.h\"");
+    put("kernels/inner.h", "#define VALUE (1 + get_global_offset(0))");
+    yoke_kernel *kernel = NULL;
+    yoke_kernel *stale = NULL;
+    assert_ok(yoke_kernel_create(manager, source, "k", "-I kernels", &kernel));
+    assert_ok(yoke_kernel_create(manager, source, "k", "-I kernels", &stale));
+    int data[2] = {0};
+    piece work = {{.dimensions = 1, .size = {2, 1, 1}}, {1, 2}, data, sizeof data, .origin = 0};
+    assert_ok(launch_piece(kernel, 0, &work, NULL));
+    ck_assert_int_eq(data[1], 1);
+    put("kernels/inner.h", "#define VALUE 2");
+    ck_assert_int_eq(result_of(manager, source, "-I kernels"), 2);
+    work.items = (yk_span){64, 65};
+    work.range.size[0] = 65;
+    work.origin = 256;
+    assert_fails(launch_piece(stale, 0, &work, NULL), YOKE_ERROR_BUILD, "has changed");
+    yoke_kernel_destroy(kernel);
+    yoke_kernel_destroy(stale);
+    stop();
+}
+END_TEST
+
+static const struct {
+    const char *header, *source;
+} spellings[] = {
+    {"\xef\xbb\xbf#define V 7\r\n", "\xef\xbb\xbf#include \"h.h\"\r\n" WRITES("V") "\r\n"},
+    {"#define V 7\r", "// old Mac\r#include \"h.h\"\r" WRITES("V")},
+    {"#define V 7 // no final newline", " /* a */ # /* b */ inc\\\nlude\t<h.h> /* c\n d */\n" WRITES("V")},
+    {"#error", "/*\n#include \"h.h\"\n*/ // \\\n#include \"h.h\"\n" WRITES("7")},
+    {"#define V 7", "__constant char s[] = \"\\\"/*\", c = '\"';\n#include \"h.h\"\n" WRITES("V")},
+    {"#pragma once\nint v(void) { return 7; }",
+     "#if 0\n#include \"h.h\"\n#endif\n#include \"h.h\"\n#include \"./h.h\"\n" WRITES("v()")},
+    {"#ifndef H\n#define H\n#include \"h.h\"\nint v(void) { return 7; }\n#endif",
+     "#include \"h.h\"\n#include \"h.h\"\n" WRITES("v()")},
+    {"+ X",
+     "__constant int v = 0\n#define X 3\n#include \"h.h\"\n#undef X\n#define X 4\n#include \"h.h\"\n;" WRITES(
+         "v")},
+    {"#ifndef H\n#define H\n#include \"h.h\"\n#else\n#define V 7\n#endif", "#include \"h.h\"\n" WRITES("V")},
+    {"", "#ifndef __OPENCL_VERSION__\n#include <no/such.h>\n#else\n#include \"h.h\"\n#endif\n" WRITES(
+             "__LINE__ + 1")},
+};
+
+START_TEST(includes_work_as_in_c)
+{
+    put("h.h", spellings[_i].header);
+    ck_assert_int_eq(result_of(manager, spellings[_i].source, NULL), 7);
+}
+END_TEST
+
+START_TEST(headers_that_all_include_each_other_stay_small)
+{
+    for (int i = 0; i < 40; i++) {
+        char name[16];
+        char text[2048];
+        int length = sprintf(text, "#ifndef H%d\n#define H%d\n", i, i);
+        for (int j = 0; j < i; j++)
+            length += sprintf(text + length, "#include \"%d.h\"\n", j);
+        sprintf(text + length, "enum { v%d = %d };\n#endif\n", i, i);
+        sprintf(name, "%d.h", i);
+        put(name, text);
+    }
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(manager, "#include \"39.h\"\n" WRITES("v39 + v1"), "k", NULL, &kernel));
+    ck_assert_int_eq(result_on(kernel, 0, false), 40);
+    ck_assert_uint_lt(strlen(kernel->source->text), 4 << 20);
+    yoke_kernel_destroy(kernel);
+}
+END_TEST
+
+START_TEST(bad_files_are_named)
+{
+    yoke_kernel *kernel = NULL;
+    assert_fails(yoke_kernel_create(manager, "#include \"absent.h\"\n" WRITES("1"), "k", NULL, &kernel),
+                 YOKE_ERROR_BUILD, "absent.h");
+    put("open.h", "/* no end");
+    assert_fails(yoke_kernel_create(manager, "#include \"open.h\"\n", "k", NULL, &kernel), YOKE_ERROR_BUILD,
+                 "open.h ends within a comment");
+    put("wide.cl", "\xff\xfe_");
+    ck_assert_int_eq(truncate("wide.cl", 4), 0);
+    assert_fails(yoke_kernel_create_from_file(manager, "wide.cl", "k", NULL, &kernel), YOKE_ERROR_FILE,
+                 "UTF-16");
+    assert_fails(yoke_kernel_create_from_file(manager, "kernels", "k", NULL, &kernel), YOKE_ERROR_FILE,
+                 "kernels");
+    put("a \"name\"\n#error.cl", WRITES("3"));
+    ck_assert_int_eq(result_of_file("a \"name\"\n#error.cl", "-Werror"), 3);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("includes");
+    TCase *all = test_case(suite, "includes");
+    tcase_add_checked_fixture(all, start, stop);
+    tcase_add_test(all, a_changed_include_is_built_again);
+    tcase_add_test(all, a_later_variant_has_the_first_text);
+    tcase_add_loop_test(all, includes_work_as_in_c, 0, COUNT_OF(spellings));
+    tcase_add_test(all, headers_that_all_include_each_other_stay_small);
+    tcase_add_test(all, bad_files_are_named);
+    tcase_add_loop_test(test_case(suite, "macros"), includes_through_macros_are_never_stale, 0, 2);
+    return suite;
+}
