@@ -16,6 +16,7 @@ typedef struct yk_traits {
     bool cpu;               /* its type is CPU and nothing else */
     bool discrete;          /* behind a link over which pinned memory travels faster */
     bool nvidia;            /* takes inline PTX, and clFinish reports a failed command without events */
+    bool pocl;              /* its driver is PoCL */
     bool serial;            /* its driver is not thread-safe (Oclgrind) */
     bool calls_keep_locals; /* a kernel with __local variables of its own may be called from another */
     bool fp64;

@@ -6,6 +6,21 @@
 #include "config/environment.h"
 #include "platform/start.h"
 
+/* Managers past this many share the last number. */
+enum {
+    SEATS = 1024
+};
+
+static atomic_bool seats[SEATS];
+
+static unsigned take_seat(void)
+{
+    unsigned seat = 0;
+    while (seat < SEATS - 1 && atomic_exchange(&seats[seat], true))
+        seat++;
+    return seat;
+}
+
 static unsigned log_topics(const yk_rules *rules)
 {
     return (rules->verbose ? YK_LOG_GENERAL : 0U) | (rules->manager_verbose ? YK_LOG_MANAGER : 0U) |
@@ -85,6 +100,7 @@ static void dismantle(yoke_manager *manager)
     yoke_config_destroy(manager->config);
     free(manager->explanation);
     free(manager->devices);
+    seats[manager->seat] = false;
     free(manager);
 }
 
@@ -99,6 +115,7 @@ static yoke_status create(const yoke_config *config, const cl_command_queue *que
     if (!manager)
         return yk_fail_memory();
     atomic_init(&manager->references, 1);
+    manager->seat = take_seat();
     status = prepare(manager, config);
     if (status == YOKE_OK)
         status = queues ? yk_start_adopted(manager, queues, count) : yk_start_selected(manager);

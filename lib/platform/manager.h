@@ -34,6 +34,7 @@ typedef struct yk_attachment {
 
 struct yoke_manager {
     atomic_size_t references;
+    unsigned seat; /* the lowest number that no other live manager of the process has */
     yoke_device *devices;
     size_t device_count;
     bool split_fixed;

@@ -103,6 +103,7 @@ static void learn_nature(yk_query *query, const yk_found *found, yk_traits *trai
     traits->discrete =
         wide && !yk_query_uint(&(yk_query){.device = query->device}, CL_DEVICE_HOST_UNIFIED_MEMORY);
     traits->nvidia = wide && strstr(found->platform_name.text, "NVIDIA");
+    traits->pocl = strstr(found->platform_name.text, "Portable Computing Language");
     traits->calls_keep_locals = !traits->serial && is_known_to_keep_locals(found->platform_name.text);
     cl_uint megahertz = yk_query_uint(query, CL_DEVICE_MAX_CLOCK_FREQUENCY);
     double lanes = wide ? 64 : (traits->cpu ? 8 : 1);

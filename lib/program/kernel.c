@@ -91,13 +91,13 @@ static void build_task(void *context, size_t index)
 static bool has_earlier_twin(const yoke_kernel *kernel, size_t index)
 {
     const yoke_device *devices = kernel->manager->devices;
-    for (size_t i = 0; i < index; i++)
+    for (size_t i = 0; i < index && !devices[index].traits.pocl; i++)
         if (yk_key_equal(site_key(kernel, &devices[i]), site_key(kernel, &devices[index])))
             return true;
     return false;
 }
 
-/* Of identical devices one builds first, and the others find its binary in a cache. */
+/* Of identical devices one builds first, and the others find its binary in a cache. PoCL's need one each. */
 static void build_everywhere(building *work)
 {
     const yoke_manager *manager = work->kernel->manager;

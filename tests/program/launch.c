@@ -270,6 +270,50 @@ START_TEST(only_the_first_launch_of_a_kind_is_cold)
 }
 END_TEST
 
+typedef struct runner {
+    yoke_kernel *kernel;
+    size_t device, begin;
+} runner;
+
+static void *launch_often(void *context)
+{
+    const runner *work = context;
+    int data[128] = {0};
+    piece part = {{1, 0, {128, 1, 1}, {64, 1, 1}, 0, NULL},
+                  {work->begin, work->begin + 64},
+                  data,
+                  sizeof data,
+                  .origin = 0};
+    for (int round = 0; round < 200; round++)
+        assert_ok(launch_piece(work->kernel, work->device, &part, NULL));
+    ck_assert_int_eq(data[work->begin], 200 * 5000);
+    return NULL;
+}
+
+START_TEST(devices_run_one_kernel_at_once_at_different_offsets)
+{
+    static const char source[] = "__kernel void k(__global volatile int *out) { for (int i = 0; i < 5000; "
+                                 "i++) out[get_global_id(0)]++; }";
+    runner work[4] = {0};
+    pthread_t threads[4];
+    size_t count = 0;
+    for (int managers = 0; managers < 2; managers++) {
+        yoke_manager *manager = test_manager(TWO_CPUS, NULL);
+        yoke_kernel *kernel = NULL;
+        assert_ok(yoke_kernel_create(manager, source, "k", NULL, &kernel));
+        for (size_t i = 0; i < yk_min(2, yoke_manager_device_count(manager)); i++)
+            work[count++] = (runner){kernel, i, i == (size_t)managers ? 0 : 64};
+        yoke_manager_destroy(manager);
+    }
+    for (size_t i = 0; i < count; i++)
+        ck_assert_int_eq(pthread_create(&threads[i], NULL, launch_often, &work[i]), 0);
+    for (size_t i = 0; i < count; i++)
+        pthread_join(threads[i], NULL);
+    yoke_kernel_destroy(work[0].kernel);
+    yoke_kernel_destroy(work[count - 1].kernel);
+}
+END_TEST
+
 static const yk_traits gpu = {.compute_units = 132, .max_group = {1024, 1024, 64}};
 static const yk_traits cpu = {.cpu = true, .compute_units = 16, .max_group = {4096, 4096, 4096}};
 
@@ -334,6 +378,7 @@ Suite *test_suite(void)
     tcase_add_test(entry, every_kind_of_parameter_passes_the_entry_kernel);
     tcase_add_test(entry, own_local_variables_shift_only_where_calls_keep_them);
     tcase_add_test(entry, only_the_first_launch_of_a_kind_is_cold);
+    tcase_add_test(test_case(suite, "twins"), devices_run_one_kernel_at_once_at_different_offsets);
     TCase *groups = test_case(suite, "groups");
     tcase_add_test(groups, chosen_groups_fit_and_divide);
     tcase_add_test(groups, chosen_groups_suit_the_device);
