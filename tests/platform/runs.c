@@ -64,12 +64,12 @@ START_TEST(adopted_queues_need_no_profiling)
 {
     yoke_manager *owner = test_manager(TWO_CPUS, NULL), *manager = NULL;
     cl_command_queue queues[2];
-    for (size_t i = 0; i < COUNT_OF(queues); i++) {
+    for (size_t i = 0; i < 2; i++) {
         const yoke_device *device = yoke_manager_device(owner, i);
         queues[i] = clCreateCommandQueue(yoke_device_context(device), yoke_device_id(device), 0, NULL);
     }
-    assert_ok(yoke_manager_adopt(queues, COUNT_OF(queues), NULL, &manager));
-    for (size_t i = 0; i < COUNT_OF(queues); i++)
+    assert_ok(yoke_manager_adopt(queues, 2, NULL, &manager));
+    for (size_t i = 0; i < 2; i++)
         clReleaseCommandQueue(queues[i]);
     yoke_manager_destroy(owner);
     assert_scales(manager, 1);
