@@ -29,6 +29,8 @@ YOKE_CHECK_LIBRARY([CSV], [libcsv], [csv.h], [csv], [csv_parse], [have_csv=yes],
   [have_csv="no: they need libcsv (Debian and Ubuntu: libcsv-dev)"])
 AM_CONDITIONAL([HAVE_CSV], [test "$have_csv" = yes])
 
+YOKE_CHECK_MPI
+
 PKG_CHECK_MODULES([CHECK], [check >= 0.15], [have_check=yes],
   [have_check="no: they need Check 0.15 or later (Debian and Ubuntu: check)"])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
@@ -48,4 +50,5 @@ AC_OUTPUT
 
 AC_MSG_NOTICE([Yoke $PACKAGE_VERSION will be installed in $prefix
   yoke-kmeans, yoke-sparsegrid: $have_csv
+  libyoke-mpi:                  $have_mpi
   tests:                        $have_check])

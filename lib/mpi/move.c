@@ -1,0 +1,115 @@
+/* Sending the rows that change hands. A rank keeps one stretch of its share, so the rows that it gives and
+ * those that it takes lie before and after that stretch, and both travel packed in the order of the ranks. */
+#include "mpi/split.h"
+
+#include <stdlib.h>
+
+typedef struct move {
+    const yoke_mpi_split *split;
+    yoke_buffer *buffer;
+    size_t row_size;
+    yoke_segment old, next, kept;
+    char *given, *taken;
+    MPI_Request *requests;
+    int request_count;
+} move;
+
+/* How many rows of `share` lie before the kept ones. */
+static size_t before_kept(const move *self, yoke_segment share)
+{
+    return self->kept.count ? self->kept.first - share.first : 0;
+}
+
+/* Whatever needs memory comes before the exchange, so that a lack of it loses no row. */
+static yoke_status prepare(move *self)
+{
+    size_t given = self->old.count - self->kept.count;
+    size_t taken = self->next.count - self->kept.count;
+    size_t messages =
+        2 * (size_t)self->split->team->ranks + (given + taken) * self->row_size / YK_MPI_PIECE_BYTES;
+    size_t head = before_kept(self, self->old);
+    yoke_status status = yk_mpi_allocate(given, self->row_size, &self->given);
+    if (!status)
+        status = yk_mpi_allocate(taken, self->row_size, &self->taken);
+    if (!status)
+        status = yk_mpi_allocate(messages, sizeof(MPI_Request), &self->requests);
+    if (!status)
+        status = yoke_buffer_read(self->buffer, 0, head, self->given);
+    if (!status)
+        status = yoke_buffer_read(self->buffer, head + self->kept.count, given - head,
+                                  self->given + head * self->row_size);
+    if (!status && self->next.count > self->old.count)
+        status = yoke_buffer_resize(self->buffer, self->next.count);
+    return status;
+}
+
+/* Starts sending or receiving `rows` rows at `*at`, and moves that past them. */
+static int post(move *self, bool send, int rank, size_t rows, char **at)
+{
+    MPI_Comm comm = self->split->team->comm;
+    int code = MPI_SUCCESS;
+    for (size_t left = rows * self->row_size; left > 0 && code == MPI_SUCCESS;) {
+        int piece = yk_mpi_piece(left);
+        MPI_Request *request = &self->requests[self->request_count];
+        code = send ? MPI_Isend(*at, piece, MPI_BYTE, rank, 0, comm, request)
+                    : MPI_Irecv(*at, piece, MPI_BYTE, rank, 0, comm, request);
+        self->request_count += code == MPI_SUCCESS;
+        *at += piece;
+        left -= (size_t)piece;
+    }
+    return code;
+}
+
+static yoke_status exchange(move *self)
+{
+    const yoke_mpi_split *split = self->split;
+    char *given = self->given;
+    char *taken = self->taken;
+    int code = MPI_SUCCESS;
+    for (int rank = 0; rank < split->team->ranks && code == MPI_SUCCESS; rank++) {
+        if (rank == split->team->rank)
+            continue;
+        code = post(self, false, rank, yk_mpi_overlap(self->next, split->shares[rank]).count, &taken);
+        if (code == MPI_SUCCESS)
+            code = post(self, true, rank, yk_mpi_overlap(self->old, split->next[rank]).count, &given);
+    }
+    int waited = MPI_Waitall(self->request_count, self->requests, MPI_STATUSES_IGNORE);
+    return yk_mpi_check(code == MPI_SUCCESS ? waited : code);
+}
+
+static yoke_status settle(const move *self)
+{
+    size_t head = before_kept(self, self->next);
+    size_t old_head = before_kept(self, self->old);
+    size_t tail = head + self->kept.count;
+    yoke_status status = YOKE_OK;
+    if (head != old_head)
+        status = yoke_buffer_copy(self->buffer, head, self->buffer, old_head, self->kept.count);
+    if (!status)
+        status = yoke_buffer_write(self->buffer, 0, head, self->taken);
+    if (!status)
+        status = yoke_buffer_write(self->buffer, tail, self->next.count - tail,
+                                   self->taken + head * self->row_size);
+    if (!status && self->next.count < self->old.count)
+        status = yoke_buffer_resize(self->buffer, self->next.count);
+    return status;
+}
+
+yoke_status yk_mpi_move_rows(yoke_mpi_split *split, yoke_buffer *buffer)
+{
+    move self = {.split = split,
+                 .buffer = buffer,
+                 .row_size = yoke_buffer_row_size(buffer),
+                 .old = split->shares[split->team->rank],
+                 .next = split->next[split->team->rank]};
+    self.kept = yk_mpi_overlap(self.old, self.next);
+    yoke_status status = yk_mpi_meet(split->team, prepare(&self), "yoke_mpi_rebalance", 0);
+    if (!status)
+        status = exchange(&self);
+    if (!status)
+        status = settle(&self);
+    free(self.given);
+    free(self.taken);
+    free(self.requests);
+    return yk_mpi_meet(split->team, status, "yoke_mpi_rebalance", 0);
+}
