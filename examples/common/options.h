@@ -1,0 +1,27 @@
+/* Command-line options. One table drives both getopt_long and --help. */
+#ifndef EXAMPLES_OPTIONS_H
+#define EXAMPLES_OPTIONS_H
+
+#include <yoke/yoke.h>
+
+/* Exactly one of the last four points to where the value goes. */
+typedef struct setting {
+    const char *name;
+    const char *value; /* its name in the help, or the choices: "single|double" */
+    const char *help;
+    char letter;
+    bool *flag;
+    size_t *count;
+    double *number; /* finite and not negative */
+    const char **text;
+} setting;
+
+/* Both take two lists that each end with a setting without a name. The other arguments start at argv[optind].
+ */
+yoke_status options_parse(const setting *first, const setting *second, int argc, char **argv);
+void options_print(const setting *first, const setting *second);
+
+/* Reads digits and returns what follows them; NULL if there are none, or too many. */
+const char *options_read_count(const char *text, size_t *out);
+
+#endif

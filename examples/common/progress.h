@@ -1,0 +1,10 @@
+/* A passing line on the standard error, if that is a terminal. */
+#ifndef EXAMPLES_PROGRESS_H
+#define EXAMPLES_PROGRESS_H
+
+#include "team.h"
+
+void progress_show(const team *crew, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void progress_clear(void);
+
+#endif
