@@ -1,0 +1,219 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "clients/programs.h"
+
+static double square_distance(const double *a, const double *b, size_t columns)
+{
+    double sum = 0;
+    for (size_t j = 0; j < columns; j++)
+        sum += (a[j] - b[j]) * (a[j] - b[j]);
+    return sum;
+}
+
+/* Clusters `data`, and checks that the written labels and centres are a fixed point of Lloyd's algorithm with
+ * the reported inertia. */
+static void cluster_and_check(const table *data, size_t k, const char *options)
+{
+    save_table("data.csv", data);
+    assert_runs("yoke-kmeans -k %zu %s --json --labels labels --centres centres data.csv", k, options);
+    ck_assert_str_eq(result_text("converged"), "true");
+    table labels = load_table("labels");
+    table centres = load_table("centres");
+    ck_assert(labels.rows == data->rows && centres.rows == k && centres.columns == data->columns);
+    table pulls;
+    assert_ok(table_create(k, data->columns, &pulls));
+    double inertia = 0;
+    size_t misplaced = 0;
+    for (size_t i = 0; i < data->rows; i++) {
+        size_t label = (size_t)labels.values[i];
+        double own = square_distance(table_row(data, i), table_row(&centres, label), data->columns);
+        for (size_t c = 0; c < k; c++)
+            misplaced +=
+                square_distance(table_row(data, i), table_row(&centres, c), data->columns) < own * 0.9999;
+        for (size_t j = 0; j < data->columns; j++)
+            table_row(&pulls, label)[j] += table_row(data, i)[j] - table_row(&centres, label)[j];
+        inertia += own;
+    }
+    ck_assert_uint_eq(misplaced, 0);
+    for (size_t i = 0; i < k * data->columns; i++)
+        ck_assert_double_le(fabs(pulls.values[i]),
+                            1e-13 * (1 + fabs(centres.values[i])) * (double)data->rows);
+    ck_assert_double_eq_tol(result_number("inertia"), inertia, 1e-6 * inertia + 1e-20);
+    free(labels.values);
+    free(centres.values);
+    free(pulls.values);
+}
+
+START_TEST(known_answers)
+{
+    size_t devices = use_devices((test_machine)_i, NULL);
+    for (size_t i = 0; i < 3; i++)
+        check_known_clustering("", i);
+    if (devices == 1)
+        return;
+    check_known_clustering("YOKE_SPLIT=even", 0);
+    check_known_clustering(devices == 2 ? "YOKE_SPLIT=3,1" : "YOKE_SPLIT=3,0,1", 1);
+    check_known_clustering(devices == 2 ? "YOKE_SPLIT=7,1" : "YOKE_SPLIT=2,5,1", 2);
+}
+END_TEST
+
+START_TEST(broken_file)
+{
+    use_devices(ONE_CPU, NULL);
+    assert_refused("yoke-kmeans -k 2 \"$TABLES\"/friedman3_10k_test.arff",
+                   "line 11 has 6 values, but 5 attributes");
+}
+END_TEST
+
+/* With so many clusters or columns, the sums do not fit in local memory. */
+static const struct {
+    size_t rows, columns, k;
+    const char *options;
+} shapes[] = {{1, 1, 1, ""},
+              {37, 1, 37, ""},
+              {5003, 2, 3, "--seed 7"},
+              {3001, 7, 1000, ""},
+              {1500, 50, 5, "--init first"},
+              {301, 700, 9, ""},
+              {2000, 7, 13, "--precision double"}};
+
+START_TEST(any_shape)
+{
+    use_devices(TWO_SEPARATE, NULL);
+    setenv("YOKE_SPLIT", "even", 1);
+    table data = random_table(shapes[_i].rows, shapes[_i].columns, (uint64_t)_i);
+    cluster_and_check(&data, shapes[_i].k, shapes[_i].options);
+    free(data.values);
+}
+END_TEST
+
+/* Oclgrind runs the shape that GPUs do. */
+START_TEST(same_start_on_every_device)
+{
+    table data = random_table(400, 3, 5);
+    use_devices(CPU_AND_OCLGRIND, NULL);
+    setenv("YOKE_SPLIT", "1,0", 1);
+    cluster_and_check(&data, 6, "--seed 3");
+    double inertia = result_number("inertia");
+    cluster_and_check(&data, 6, "--seed 4");
+    ck_assert_double_ne(result_number("inertia"), inertia);
+    setenv("YOKE_SPLIT", "1,1", 1);
+    cluster_and_check(&data, 6, "--seed 3");
+    ck_assert_double_eq(result_number("inertia"), inertia);
+    free(data.values);
+}
+END_TEST
+
+static const struct {
+    double offset, gap;
+    const char *precision;
+} places[] = {{1e6, 20, "single"}, {-1e12, 20, "single"}, {0, 1e9, "double"}};
+
+/* Six clouds of spread 1: two threes, `gap` apart. */
+START_TEST(far_from_the_origin)
+{
+    use_devices(TWO_CPUS, NULL);
+    table data = random_table(6000, 2, 9);
+    for (size_t i = 0; i < data.rows; i++) {
+        table_row(&data, i)[0] += places[_i].offset + (double)(i % 2) * places[_i].gap + (double)(i % 3) * 5;
+        table_row(&data, i)[1] += places[_i].offset;
+    }
+    save_table("data.csv", &data);
+    assert_runs("yoke-kmeans -k 6 --json data.csv");
+    ck_assert_str_eq(result_text("sizes"), "1000 1000 1000 1000 1000 1000");
+    ck_assert_double_eq_tol(result_number("inertia"), 6000.0 / 6, 30);
+    ck_assert_str_eq(result_text("precision"), places[_i].precision);
+    free(data.values);
+}
+END_TEST
+
+START_TEST(empty_clusters)
+{
+    use_devices(ONE_CPU, NULL);
+    table twins = {7, 1, (double[]){0.1, 0.1, 0.1, 0.1, 5.3, 5.3, 9.7}};
+    cluster_and_check(&twins, 3, "--init first");
+    ck_assert_double_lt(result_number("inertia"), 1e-20);
+    for (int first = 0; first < 2; first++) {
+        cluster_and_check(&twins, 5, first ? "--init first" : "");
+        ck_assert_double_lt(result_number("inertia"), 1e-20);
+        ck_assert_ptr_nonnull(strstr(program_errors, "only 3 rows are distinct"));
+    }
+}
+END_TEST
+
+START_TEST(reports_shares_and_giving_up)
+{
+    use_devices(TWO_CPUS, NULL);
+    yoke_manager *manager = NULL;
+    assert_ok(yoke_manager_create(NULL, &manager));
+    assert_runs(
+        "config=$YOKE_CONFIG; YOKE_CONFIG=/none yoke-kmeans --config \"$config\" -k 8 --generate 9000x2 "
+        "--max-iterations 2");
+    ck_assert_ptr_nonnull(strstr(program_output, "9000 rows of 2 columns"));
+    ck_assert_ptr_nonnull(strstr(program_output, yoke_device_name(yoke_manager_device(manager, 1))));
+    ck_assert_str_eq(program_errors,
+                     "yoke-kmeans: not converged after 2 iterations; raise --max-iterations\n");
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
+START_TEST(refuses_misuse)
+{
+    use_devices(ONE_CPU, NULL);
+    free(test_file("two.csv", "1,2\n3,4\n"));
+    assert_refused("yoke-kmeans two.csv", "give -k");
+    assert_refused("yoke-kmeans -k 3 two.csv", "2 rows are too few for 3 clusters");
+    assert_refused("yoke-kmeans -k -1 two.csv", "takes a whole number, not \"-1\"");
+    assert_refused("yoke-kmeans -k 1 --init best two.csv", "takes kmeans++|first");
+    assert_refused("yoke-kmeans -k 1 --fast two.csv", "unknown option --fast");
+    assert_refused("yoke-kmeans -k 1", "give one FILE");
+    assert_refused("yoke-kmeans -k 1 --generate 5", "such as 100000x16");
+    assert_refused("yoke-kmeans -k 1 --generate 999999999999x999999999", "no memory");
+    assert_refused("yoke-kmeans -k 1 --labels no/folder two.csv", "cannot write no/folder");
+    assert_refused("yoke-kmeans -k 1 --labels /dev/full two.csv", "No space left");
+    assert_refused("yoke-kmeans -k 1 --labels ./two.csv two.csv", "would overwrite");
+    assert_runs("cat two.csv | yoke-kmeans -k 1 --json -");
+    ck_assert_double_eq(result_number("inertia"), 4);
+}
+END_TEST
+
+START_TEST(saxpy)
+{
+    use_devices(TWO_SEPARATE, NULL);
+    assert_runs("YOKE_SPLIT=even saxpy");
+    ck_assert_str_eq(program_output, "y[999999] = 2999997\n");
+}
+END_TEST
+
+START_TEST(manuals_name_every_option)
+{
+    const char *name = _i ? "sparsegrid" : "kmeans";
+    assert_runs(
+        "yoke-%s --help | grep -o -e '--[a-z-]*' >options && test -s options && while read -r option; do "
+        "sed 's/\\\\-/-/g' \"$YOKE_TEST_SOURCE\"/examples/%s/yoke-%s.1 | grep -q -e \"$option\" || exit; "
+        "done <options",
+        name, name, name);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("kmeans");
+    TCase *tests = test_case(suite, "kmeans");
+    tcase_add_loop_test(tests, any_shape, 0, COUNT_OF(shapes));
+    tcase_add_test(tests, same_start_on_every_device);
+    tcase_add_loop_test(tests, far_from_the_origin, 0, COUNT_OF(places));
+    tcase_add_test(tests, empty_clusters);
+    tcase_add_test(tests, reports_shares_and_giving_up);
+    tcase_add_test(tests, refuses_misuse);
+    tcase_add_test(tests, saxpy);
+    tcase_add_loop_test(tests, manuals_name_every_option, 0, 2);
+    if (have_real_tables()) {
+        tests = test_case(suite, "real");
+        tcase_add_loop_test(tests, known_answers, 0, TEST_MACHINE_COUNT);
+        tcase_add_test(tests, broken_file);
+    }
+    return suite;
+}
