@@ -91,6 +91,7 @@ void yk_balancer_conclude(yoke_balancer *balancer, double seconds, double busies
         worker->idle_runs = 0;
         worker->idle_seconds = 0;
         worker->in_doubt = false;
+        worker->trials = i == plan->trial ? worker->trials + 1 : 0;
         if (i == plan->trial)
             worker->trial_seconds = fmin(seconds - plan->seconds, 2 * worker->trial_seconds + plan->seconds);
     }

@@ -33,6 +33,7 @@ typedef struct yk_worker {
     double idle_seconds;
     bool in_doubt;        /* its model may be stale, so it is tried soon */
     bool launched;        /* in this process, so its driver has compiled */
+    size_t trials;        /* since it last had a share */
     double trial_seconds; /* what its last trial cost */
 } yk_worker;
 

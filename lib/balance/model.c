@@ -106,9 +106,10 @@ static bool refine(yk_model *model, yk_point *point, double items, double second
     point->recent[0] = seconds;
     double factor = typical(point->recent) / point->seconds;
     bool changed = factor > CHANGE || factor < 1 / CHANGE;
-    point->seconds *= changed || point->recent[2] == 0 ? factor : 1 + SMOOTHING * (factor - 1);
-    if (changed)
-        scale_others(model, point, factor);
+    if (!changed && point->recent[2] > 0)
+        factor = 1 + SMOOTHING * (factor - 1);
+    point->seconds *= factor;
+    scale_others(model, point, factor);
     return changed;
 }
 

@@ -16,14 +16,33 @@ static double run_seconds(const yk_schedule *schedule, double now)
     return fmax(schedule->expected, now - schedule->start);
 }
 
-/* Leaves half of the range, or two thirds while probing, for others to take over. */
+/* What the worker would get of all items not begun, if they were shared by speed. */
+static double fair_items(const yk_schedule *schedule, const yk_course *course)
+{
+    double items = 0;
+    double speeds = 0;
+    for (const yk_course *other = schedule->courses; other < schedule->courses + schedule->count; other++) {
+        items += (double)yk_span_size(other->left);
+        speeds += other->line.rate > 0 ? course->line.rate / other->line.rate : 1;
+    }
+    return items / fmax(speeds, 1);
+}
+
+static double fewest_items(const yk_schedule *schedule, const yk_course *course, double now)
+{
+    double shortest =
+        fmax(LATENCIES_PER_PIECE * course->line.fixed, SHORTEST_PART * run_seconds(schedule, now));
+    return fmax(course->line.rate > 0 ? shortest / course->line.rate : 0, (double)course->least);
+}
+
+/* Leaves half of its part, or more while probing, for others to take over. */
 static double guided_items(const yk_schedule *schedule, const yk_course *course, double now)
 {
     double left = (double)yk_span_size(course->left);
-    double shortest =
-        fmax(LATENCIES_PER_PIECE * course->line.fixed, SHORTEST_PART * run_seconds(schedule, now));
-    double fewest = fmax(course->line.rate > 0 ? shortest / course->line.rate : 0, (double)course->least);
-    return left < 1.5 * fewest ? left : fmax(left / (course->probe ? 3 : 2), fewest);
+    double fewest = fewest_items(schedule, course, now);
+    return left < 1.5 * fewest
+               ? left
+               : fmax(fmin(left, fair_items(schedule, course)) / (course->probe ? 4 : 2), fewest);
 }
 
 yk_span yk_schedule_take(yk_schedule *schedule, size_t worker, size_t most, double now)
@@ -120,6 +139,8 @@ bool yk_schedule_steal(yk_schedule *schedule, size_t worker, double now)
         fmin(items * rate, finish - thief->line.fixed - items * own_rate) - items * thief->steal_toll;
     if (gain <= thief->line.fixed + (thief->steal_cost > 0 ? LEAST_GAIN * run_seconds(schedule, now) : 0))
         return false;
+    /* The other's items may cost far more than those that the thief has seen. */
+    thief->probe = (size_t)fmax(items / 16, fewest_items(schedule, thief, now) / GROWTH) + 1;
     thief->left = stolen;
     victim->left.end = stolen.begin;
     return true;

@@ -12,8 +12,10 @@ static const double URGENT_PART = 0.1;
 static const double FIRST_LAUNCH_SECONDS = 0.1;
 
 enum {
-    ROUTINE_INTERVAL = 16
-}; /* runs */
+    ROUTINE_INTERVAL = 16 /* runs */,
+    UNPROVEN_RATIO = 64,
+    PROMPT_TRIALS = 5
+};
 
 /* Moved rows usually move back, so they count twice. */
 static yk_line trial_line(const yoke_balancer *balancer, size_t index, size_t reference)
@@ -28,12 +30,21 @@ static yk_line trial_line(const yoke_balancer *balancer, size_t index, size_t re
     return line;
 }
 
-static bool is_due(const yoke_balancer *balancer, size_t index, double least_seconds)
+/* Measured only on so little that its fixed cost may have been taken for a poor rate. */
+static bool is_unproven(const yk_plan *plan, const yk_model *model)
+{
+    double reach = yk_model_reach(model);
+    return reach * UNPROVEN_RATIO < (double)plan->count &&
+           yk_line_at(yk_model_line(model, reach), reach) < plan->seconds / 8;
+}
+
+static bool is_due(const yoke_balancer *balancer, size_t index, bool unproven, double least_seconds)
 {
     const yk_worker *worker = &balancer->workers[index];
     const yk_plan *plan = &balancer->plan;
     double cost = least_seconds + (plan->offers[index].weak && !worker->launched ? FIRST_LAUNCH_SECONDS : 0);
-    if (!worker->model.classes && cost < plan->seconds / 2)
+    if (unproven && cost < plan->seconds / 2 &&
+        worker->idle_runs + PROMPT_TRIALS > worker->trials * worker->trials)
         return true; /* this run alone hides it */
     if (!worker->model.classes || worker->in_doubt)
         return worker->idle_runs > 0 && URGENT_PART * worker->idle_seconds >= cost;
@@ -70,12 +81,14 @@ void yk_add_trial(yoke_balancer *balancer, size_t reference)
     yk_plan *plan = &balancer->plan;
     for (size_t i = 0; i < balancer->count; i++) {
         const yk_worker *worker = &balancer->workers[i];
-        bool too_soon = worker->model.classes && !worker->in_doubt && worker->idle_runs < ROUTINE_INTERVAL;
-        if (!plan->offers[i].usable || plan->shares[i].items || plan->shares[i].standby || too_soon)
+        if (!plan->offers[i].usable || plan->shares[i].items || plan->shares[i].standby)
+            continue;
+        bool unproven = is_unproven(plan, &worker->model);
+        if (!unproven && worker->model.classes && !worker->in_doubt && worker->idle_runs < ROUTINE_INTERVAL)
             continue;
         size_t least = plan->solo ? plan->count : yk_min(plan->offers[i].least, plan->count);
         yk_line line = trial_line(balancer, i, reference);
-        if (!is_due(balancer, i, yk_line_at(line, (double)least)))
+        if (!is_due(balancer, i, unproven, yk_line_at(line, (double)least)))
             continue;
         size_t from = largest_share(balancer);
         double affordable =

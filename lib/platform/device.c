@@ -10,12 +10,16 @@ void yk_driver_lock(const yoke_device *device)
 {
     if (device->traits.serial)
         yk_serial_lock();
+    else if (device->traits.pocl)
+        pthread_mutex_lock((pthread_mutex_t *)&device->driver_lock);
 }
 
 void yk_driver_unlock(const yoke_device *device)
 {
     if (device->traits.serial)
         yk_serial_unlock();
+    else if (device->traits.pocl)
+        pthread_mutex_unlock((pthread_mutex_t *)&device->driver_lock);
 }
 
 void yk_device_retire(yoke_device *device)

@@ -41,6 +41,7 @@ struct yoke_device {
     cl_device_id id;
     cl_context context;
     cl_command_queue queue; /* in order, with profiling; every kernel goes here */
+    pthread_mutex_t driver_lock;
     int trace_id;
     const struct yk_device_rule *rule; /* its entry in the config */
 
@@ -51,7 +52,8 @@ struct yoke_device {
     atomic_uint_least64_t direct_launches, direct_awaited; /* by yoke_launch: made, and known to be done */
 };
 
-/* Brackets calls into the driver. They do nothing unless it is `serial`; brackets may nest. */
+/* Brackets calls into the driver. A `serial` one takes one thread at a time. So does each PoCL device, whose
+ * one-core kind deadlocks when two threads use one queue. Brackets may nest. */
 void yk_driver_lock(const yoke_device *device);
 void yk_driver_unlock(const yoke_device *device);
 

@@ -45,6 +45,7 @@ yoke_status yk_add_device(yoke_manager *manager, const yk_found *found, const yk
     size_t index = manager->device_count++;
     yoke_device *device = &manager->devices[index];
     *device = (yoke_device){.manager = manager,
+                            .driver_lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
                             .platform = platform,
                             .index = index,
                             .name = name,
