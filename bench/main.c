@@ -22,6 +22,7 @@ static const struct {
 #ifdef HAVE_CLIENTS
     {"clients", bench_clients, "a step of yoke-kmeans and of yoke-sparsegrid"},
 #endif
+    {"build", bench_build, "creating kernels, beside raw OpenCL"},
 };
 
 enum {

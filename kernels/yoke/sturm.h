@@ -1,5 +1,5 @@
 /* Counting the real roots of a polynomial; part of <yoke/polynomial.h>. A Sturm sequence must tell a zero
- * remainder from a small one, so it is computed in twice the precision of `real`. */
+ * remainder from a small one, so it is computed in pairs of doubles, or without fp64 of floats. */
 #ifndef YOKE_CL_STURM_H
 #define YOKE_CL_STURM_H
 
@@ -17,50 +17,63 @@ static inline int yoke_polynomial_degree(const real *terms, int degree)
     return degree;
 }
 
+/* The noise is the parts' epsilon to the power of 1.5. */
+#ifdef YOKE_FP64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+typedef double yoke_part;
+typedef double2 yoke_twofold;
+#define YOKE_STURM_NOISE 0x1p-78
+#else
+typedef float yoke_part;
+typedef float2 yoke_twofold;
+#define YOKE_STURM_NOISE 0x1p-35f
+#endif
+
 /* A twofold number is the sum of s0 and the much smaller s1. `volatile` keeps fast-math from cancelling the
  * rounding error that this finds. */
-static inline real2 yoke_twofold_of_sum(real left, real right)
+static inline yoke_twofold yoke_twofold_of_sum(yoke_part left, yoke_part right)
 {
-    volatile real sum = left + right;
-    volatile real right_part = sum - left;
-    volatile real left_part = sum - right_part;
-    volatile real left_error = left - left_part;
-    volatile real right_error = right - right_part;
-    return (real2)(sum, left_error + right_error);
+    volatile yoke_part sum = left + right;
+    volatile yoke_part right_part = sum - left;
+    volatile yoke_part left_part = sum - right_part;
+    volatile yoke_part left_error = left - left_part;
+    volatile yoke_part right_error = right - right_part;
+    return (yoke_twofold)(sum, left_error + right_error);
 }
 
 /* base + left * right */
-static inline real2 yoke_twofold_mad(real2 base, real2 left, real2 right)
+static inline yoke_twofold yoke_twofold_mad(yoke_twofold base, yoke_twofold left, yoke_twofold right)
 {
-    volatile real product = left.s0 * right.s0;
-    volatile real error = fma(left.s0, right.s0, -product);
-    real2 sum = yoke_twofold_of_sum(base.s0, product);
+    volatile yoke_part product = left.s0 * right.s0;
+    volatile yoke_part error = fma(left.s0, right.s0, -product);
+    yoke_twofold sum = yoke_twofold_of_sum(base.s0, product);
     return yoke_twofold_of_sum(sum.s0, sum.s1 + base.s1 + error + left.s0 * right.s1 + left.s1 * right.s0);
 }
 
 /* The same, but zero where no more than rounding errors are left of `base`. */
-static inline real2 yoke_sturm_mad(real2 base, real2 left, real2 right)
+static inline yoke_twofold yoke_sturm_mad(yoke_twofold base, yoke_twofold left, yoke_twofold right)
 {
-    real2 result = yoke_twofold_mad(base, left, right);
-    real noise = YOKE_REAL_EPSILON * sqrt(YOKE_REAL_EPSILON) * fabs(base.s0);
-    return fabs(result.s0) <= noise ? (real2)(0) : result;
+    yoke_twofold result = yoke_twofold_mad(base, left, right);
+    yoke_part noise = YOKE_STURM_NOISE * fabs(base.s0);
+    return fabs(result.s0) <= noise ? (yoke_twofold)(0) : result;
 }
 
-static inline real2 yoke_twofold_divide(real2 top, real2 bottom)
+static inline yoke_twofold yoke_twofold_divide(yoke_twofold top, yoke_twofold bottom)
 {
-    real first = top.s0 / bottom.s0;
-    return yoke_twofold_of_sum(first, yoke_twofold_mad(top, (real2)(-first, 0), bottom).s0 / bottom.s0);
+    yoke_part first = top.s0 / bottom.s0;
+    return yoke_twofold_of_sum(first,
+                               yoke_twofold_mad(top, (yoke_twofold)(-first, 0), bottom).s0 / bottom.s0);
 }
 
 /* The sign just right of `point`: that of the first derivative, from the 0th on, that is not zero there. */
-static inline bool yoke_sturm_is_negative(const real2 *terms, int degree, real point)
+static inline bool yoke_sturm_is_negative(const yoke_twofold *terms, int degree, yoke_part point)
 {
-    real2 taylor[YOKE_STURM_MAX_DEGREE + 1];
+    yoke_twofold taylor[YOKE_STURM_MAX_DEGREE + 1];
     for (int at = 0; at <= degree; at++)
         taylor[at] = terms[at];
     for (int order = 0; order < degree; order++) {
         for (int at = degree - 1; at >= order; at--)
-            taylor[at] = yoke_sturm_mad(taylor[at], taylor[at + 1], (real2)(point, 0));
+            taylor[at] = yoke_sturm_mad(taylor[at], taylor[at + 1], (yoke_twofold)(point, 0));
         if (taylor[order].s0 != 0)
             return taylor[order].s0 < 0;
     }
@@ -68,17 +81,18 @@ static inline bool yoke_sturm_is_negative(const real2 *terms, int degree, real p
 }
 
 /* Replaces `terms` by a positive multiple of minus their remainder, and returns its degree; -1 for zero. */
-static inline int yoke_sturm_next(real2 *terms, int degree, const real2 *divisor, int divisor_degree)
+static inline int yoke_sturm_next(yoke_twofold *terms, int degree, const yoke_twofold *divisor,
+                                  int divisor_degree)
 {
     for (int power = degree - divisor_degree; power >= 0; power--) {
-        real2 factor = -yoke_twofold_divide(terms[power + divisor_degree], divisor[divisor_degree]);
+        yoke_twofold factor = -yoke_twofold_divide(terms[power + divisor_degree], divisor[divisor_degree]);
         for (int at = 0; at < divisor_degree; at++)
             terms[power + at] = yoke_sturm_mad(terms[power + at], factor, divisor[at]);
     }
     degree = divisor_degree - 1;
     while (degree >= 0 && terms[degree].s0 == 0)
         degree--;
-    real scale = degree >= 0 ? ldexp((real)-1, -ilogb(terms[degree].s0)) : 0;
+    yoke_part scale = degree >= 0 ? ldexp((yoke_part)-1, -ilogb(terms[degree].s0)) : 0;
     for (int at = 0; at <= degree; at++)
         terms[at] *= scale;
     return degree;
@@ -94,9 +108,9 @@ static inline int yoke_sturm_scale(const real *terms, int degree)
     return scale == INT_MIN ? 0 : scale;
 }
 
-/* The number of distinct real roots in (low, high]; either bound may be infinite. Roots that the
- * coefficients' precision cannot tell apart may count as one or as none. -1 for a polynomial that is zero,
- * not finite or of a degree above YOKE_STURM_MAX_DEGREE, and for a bound that is NaN. */
+/* The number of distinct real roots in (low, high]; either bound may be infinite. The coefficients are taken
+ * as exact, so rounding them may split or remove a multiple root. -1 for a polynomial that is zero, not
+ * finite or of a degree above YOKE_STURM_MAX_DEGREE, and for a bound that is NaN. */
 static inline int yoke_polynomial_count_roots(const real *terms, int degree, real low, real high)
 {
     degree = yoke_polynomial_degree(terms, degree);
@@ -108,20 +122,21 @@ static inline int yoke_polynomial_count_roots(const real *terms, int degree, rea
 
     /* Scaling by powers of two is exact, and keeps every value in range. */
     int scale = yoke_sturm_scale(terms, degree);
-    low = clamp(ldexp(low, -scale), (real)-4, (real)4);
-    high = clamp(ldexp(high, -scale), (real)-4, (real)4);
-    real2 chain[2][YOKE_STURM_MAX_DEGREE + 1];
+    yoke_part from = clamp(ldexp((yoke_part)low, -scale), (yoke_part)-4, (yoke_part)4);
+    yoke_part to = clamp(ldexp((yoke_part)high, -scale), (yoke_part)-4, (yoke_part)4);
+    yoke_twofold chain[2][YOKE_STURM_MAX_DEGREE + 1];
     for (int at = 0; at <= degree; at++)
-        chain[0][at] = (real2)(ldexp(terms[at], (at - degree) * scale - ilogb(terms[degree])), 0);
+        chain[0][at] =
+            (yoke_twofold)(ldexp((yoke_part)terms[at], (at - degree) * scale - ilogb(terms[degree])), 0);
     for (int at = 1; at <= degree; at++)
-        chain[1][at - 1] = yoke_twofold_mad((real2)(0), chain[0][at], (real2)(at, 0));
+        chain[1][at - 1] = yoke_twofold_mad((yoke_twofold)(0), chain[0][at], (yoke_twofold)(at, 0));
 
     int roots = 0;
-    bool was_low = yoke_sturm_is_negative(chain[0], degree, low);
-    bool was_high = yoke_sturm_is_negative(chain[0], degree, high);
+    bool was_low = yoke_sturm_is_negative(chain[0], degree, from);
+    bool was_high = yoke_sturm_is_negative(chain[0], degree, to);
     for (int newer = 1, newer_degree = degree - 1; newer_degree >= 0; newer = 1 - newer) {
-        bool is_low = yoke_sturm_is_negative(chain[newer], newer_degree, low);
-        bool is_high = yoke_sturm_is_negative(chain[newer], newer_degree, high);
+        bool is_low = yoke_sturm_is_negative(chain[newer], newer_degree, from);
+        bool is_high = yoke_sturm_is_negative(chain[newer], newer_degree, to);
         roots += (is_low != was_low) - (is_high != was_high);
         was_low = is_low;
         was_high = is_high;

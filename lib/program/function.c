@@ -30,7 +30,8 @@ static cl_int query_limits(yk_function *function)
     function->safe_group_items = yk_max(function->safe_group_items, 1);
     /* NVIDIA reports 256 whatever the kernel, and starts a larger group if its registers fit. */
     function->max_group_items = traits->nvidia ? traits->max_group_items : function->safe_group_items;
-    function->local_memory = (size_t)local_memory;
+    /* It also counts a few bytes too many for a kernel that takes all local memory. */
+    function->local_memory = yk_min((size_t)local_memory, traits->nvidia ? traits->local_memory : SIZE_MAX);
     function->private_memory = (size_t)private_memory;
     return code;
 }
@@ -181,7 +182,7 @@ yoke_status yk_function_check_group(const yk_function *function, const size_t gr
             "%zu x %zu x %zu",
             function->signature->name, function->device->name, group[0], group[1], group[2],
             function->max_group_items, most[0], most[1], most[2]);
-    /* NVIDIA counts a few bytes too many, and checks at the launch. PoCL would abort there. */
+    /* NVIDIA makes an exact check at the launch. PoCL would abort there. */
     size_t own = traits->nvidia ? 0 : function->local_memory;
     if (local_bytes > traits->local_memory || own > traits->local_memory - local_bytes)
         return yk_fail(

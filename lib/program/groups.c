@@ -7,6 +7,7 @@
 enum {
     WARP = 32,
     USUAL_GROUP = 256,
+    LONG_CPU_GROUP = 4096, /* it makes a streaming kernel on PoCL a tenth faster */
     LEAST_GOOD_GROUP = 64,
     CPU_GROUPS_PER_CORE = 8,     /* so that cores finish together */
     GPU_ITEMS_IN_FLIGHT = 2048,  /* on each compute unit */
@@ -43,12 +44,21 @@ static bool follows_preference(const yk_group_chooser *chooser)
     return chooser->preferred && chooser->preferred <= chooser->limit;
 }
 
+/* The single items of a long group's tail must not show either. */
+static bool suits_long_groups(const yk_group_chooser *chooser, const yk_traits *traits, size_t items)
+{
+    size_t groups_per_core = items / LONG_CPU_GROUP / traits->compute_units;
+    return chooser->limit >= LONG_CPU_GROUP && groups_per_core >= (items % LONG_CPU_GROUP ? 2048 : 128);
+}
+
 size_t yk_choose_group_items(const yk_group_chooser *chooser, const yk_traits *traits, size_t items)
 {
     if (follows_preference(chooser))
         return chooser->preferred;
     size_t group = USUAL_GROUP;
-    if (traits->cpu) {
+    if (traits->cpu && suits_long_groups(chooser, traits, items)) {
+        group = LONG_CPU_GROUP;
+    } else if (traits->cpu) {
         while (group > 1 && items < group * traits->compute_units * CPU_GROUPS_PER_CORE)
             group /= 16;
     } else {

@@ -219,9 +219,12 @@ END_TEST
 START_TEST(own_local_variables_shift_only_where_calls_keep_them)
 {
     static const char source[] =
+        "#include <yoke/group.h>\n"
         "__kernel void k(__global int *data) {\n"
         "    __local int seen[8];\n"
-        "    seen[get_local_id(0)] = data[get_global_id(0)];\n"
+        "    int one = yoke_group_reduce_add_int(1, seen) - yoke_group_reduce_max_int(get_local_id(0), "
+        "seen);\n"
+        "    seen[get_local_id(0)] = one * data[get_global_id(0)];\n"
         "    barrier(CLK_LOCAL_MEM_FENCE);\n"
         "    data[get_global_id(0)] = seen[7 - get_local_id(0)] + 100 * get_group_id(0);\n"
         "}";
@@ -356,6 +359,7 @@ START_TEST(chosen_groups_suit_the_device)
     ck_assert_uint_eq(group_for(&gpu, 0, 100000000), 256); /* a tail does not show */
     ck_assert_uint_eq(group_for(&gpu, 48, 100000), 48);
     ck_assert_uint_eq(group_for(&gpu, 2048, 1 << 20), 256);
+    ck_assert_uint_eq(group_for(&cpu, 0, 1 << 26), 256); /* the limit is below a long group */
     size_t changes = 0;
     for (size_t items = 2; items < 100000; items++) {
         size_t group = group_for(&cpu, 0, items);
