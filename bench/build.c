@@ -110,8 +110,10 @@ void bench_build(void)
         measure_creation(&b, renew, "create a new kernel");
     if (bench_wanted("saxpy")) {
         measure_speed(&b, 100000);
-        if (!bench_small())
+        if (!bench_small()) {
+            measure_speed(&b, 100003); /* a prime */
             measure_speed(&b, (size_t)1 << 24);
+        }
     }
     raw_close(&b.raw);
     yoke_manager_destroy(b.manager);

@@ -1,5 +1,5 @@
 /* Counting the real roots of a polynomial; part of <yoke/polynomial.h>. A Sturm sequence must tell a zero
- * remainder from a small one, so it is computed in pairs of doubles, or without fp64 of floats. */
+ * remainder from a small one, so it is computed in pairs of doubles. */
 #ifndef YOKE_CL_STURM_H
 #define YOKE_CL_STURM_H
 
@@ -17,63 +17,59 @@ static inline int yoke_polynomial_degree(const real *terms, int degree)
     return degree;
 }
 
-/* The noise is the parts' epsilon to the power of 1.5. */
-#ifdef YOKE_FP64
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-typedef double yoke_part;
-typedef double2 yoke_twofold;
-#define YOKE_STURM_NOISE 0x1p-78
+#ifndef YOKE_FP64
+/* Floats would miscount multiple roots. Naming `double` leaves the device out of a kernel that counts. */
+#define yoke_polynomial_count_roots(terms, degree, low, high) ((int)sizeof(double))
 #else
-typedef float yoke_part;
-typedef float2 yoke_twofold;
-#define YOKE_STURM_NOISE 0x1p-35f
-#endif
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+
+/* Far above a pair's rounding errors, and far below a double's. */
+#define YOKE_STURM_NOISE 0x1p-70
 
 /* A twofold number is the sum of s0 and the much smaller s1. `volatile` keeps fast-math from cancelling the
  * rounding error that this finds. */
-static inline yoke_twofold yoke_twofold_of_sum(yoke_part left, yoke_part right)
+static inline double2 yoke_twofold_of_sum(double left, double right)
 {
-    volatile yoke_part sum = left + right;
-    volatile yoke_part right_part = sum - left;
-    volatile yoke_part left_part = sum - right_part;
-    volatile yoke_part left_error = left - left_part;
-    volatile yoke_part right_error = right - right_part;
-    return (yoke_twofold)(sum, left_error + right_error);
+    volatile double sum = left + right;
+    volatile double right_part = sum - left;
+    volatile double left_part = sum - right_part;
+    volatile double left_error = left - left_part;
+    volatile double right_error = right - right_part;
+    return (double2)(sum, left_error + right_error);
 }
 
 /* base + left * right */
-static inline yoke_twofold yoke_twofold_mad(yoke_twofold base, yoke_twofold left, yoke_twofold right)
+static inline double2 yoke_twofold_mad(double2 base, double2 left, double2 right)
 {
-    volatile yoke_part product = left.s0 * right.s0;
-    volatile yoke_part error = fma(left.s0, right.s0, -product);
-    yoke_twofold sum = yoke_twofold_of_sum(base.s0, product);
+    volatile double product = left.s0 * right.s0;
+    volatile double error = fma(left.s0, right.s0, -product);
+    double2 sum = yoke_twofold_of_sum(base.s0, product);
     return yoke_twofold_of_sum(sum.s0, sum.s1 + base.s1 + error + left.s0 * right.s1 + left.s1 * right.s0);
 }
 
 /* The same, but zero where no more than rounding errors are left of `base`. */
-static inline yoke_twofold yoke_sturm_mad(yoke_twofold base, yoke_twofold left, yoke_twofold right)
+static inline double2 yoke_sturm_mad(double2 base, double2 left, double2 right)
 {
-    yoke_twofold result = yoke_twofold_mad(base, left, right);
-    yoke_part noise = YOKE_STURM_NOISE * fabs(base.s0);
-    return fabs(result.s0) <= noise ? (yoke_twofold)(0) : result;
+    double2 result = yoke_twofold_mad(base, left, right);
+    double noise = YOKE_STURM_NOISE * fabs(base.s0);
+    return fabs(result.s0) <= noise ? (double2)(0) : result;
 }
 
-static inline yoke_twofold yoke_twofold_divide(yoke_twofold top, yoke_twofold bottom)
+static inline double2 yoke_twofold_divide(double2 top, double2 bottom)
 {
-    yoke_part first = top.s0 / bottom.s0;
-    return yoke_twofold_of_sum(first,
-                               yoke_twofold_mad(top, (yoke_twofold)(-first, 0), bottom).s0 / bottom.s0);
+    double first = top.s0 / bottom.s0;
+    return yoke_twofold_of_sum(first, yoke_twofold_mad(top, (double2)(-first, 0), bottom).s0 / bottom.s0);
 }
 
 /* The sign just right of `point`: that of the first derivative, from the 0th on, that is not zero there. */
-static inline bool yoke_sturm_is_negative(const yoke_twofold *terms, int degree, yoke_part point)
+static inline bool yoke_sturm_is_negative(const double2 *terms, int degree, double point)
 {
-    yoke_twofold taylor[YOKE_STURM_MAX_DEGREE + 1];
+    double2 taylor[YOKE_STURM_MAX_DEGREE + 1];
     for (int at = 0; at <= degree; at++)
         taylor[at] = terms[at];
     for (int order = 0; order < degree; order++) {
         for (int at = degree - 1; at >= order; at--)
-            taylor[at] = yoke_sturm_mad(taylor[at], taylor[at + 1], (yoke_twofold)(point, 0));
+            taylor[at] = yoke_sturm_mad(taylor[at], taylor[at + 1], (double2)(point, 0));
         if (taylor[order].s0 != 0)
             return taylor[order].s0 < 0;
     }
@@ -81,18 +77,17 @@ static inline bool yoke_sturm_is_negative(const yoke_twofold *terms, int degree,
 }
 
 /* Replaces `terms` by a positive multiple of minus their remainder, and returns its degree; -1 for zero. */
-static inline int yoke_sturm_next(yoke_twofold *terms, int degree, const yoke_twofold *divisor,
-                                  int divisor_degree)
+static inline int yoke_sturm_next(double2 *terms, int degree, const double2 *divisor, int divisor_degree)
 {
     for (int power = degree - divisor_degree; power >= 0; power--) {
-        yoke_twofold factor = -yoke_twofold_divide(terms[power + divisor_degree], divisor[divisor_degree]);
+        double2 factor = -yoke_twofold_divide(terms[power + divisor_degree], divisor[divisor_degree]);
         for (int at = 0; at < divisor_degree; at++)
             terms[power + at] = yoke_sturm_mad(terms[power + at], factor, divisor[at]);
     }
     degree = divisor_degree - 1;
     while (degree >= 0 && terms[degree].s0 == 0)
         degree--;
-    yoke_part scale = degree >= 0 ? ldexp((yoke_part)-1, -ilogb(terms[degree].s0)) : 0;
+    double scale = degree >= 0 ? ldexp(-1.0, -ilogb(terms[degree].s0)) : 0;
     for (int at = 0; at <= degree; at++)
         terms[at] *= scale;
     return degree;
@@ -122,14 +117,13 @@ static inline int yoke_polynomial_count_roots(const real *terms, int degree, rea
 
     /* Scaling by powers of two is exact, and keeps every value in range. */
     int scale = yoke_sturm_scale(terms, degree);
-    yoke_part from = clamp(ldexp((yoke_part)low, -scale), (yoke_part)-4, (yoke_part)4);
-    yoke_part to = clamp(ldexp((yoke_part)high, -scale), (yoke_part)-4, (yoke_part)4);
-    yoke_twofold chain[2][YOKE_STURM_MAX_DEGREE + 1];
+    double from = clamp(ldexp((double)low, -scale), -4.0, 4.0);
+    double to = clamp(ldexp((double)high, -scale), -4.0, 4.0);
+    double2 chain[2][YOKE_STURM_MAX_DEGREE + 1];
     for (int at = 0; at <= degree; at++)
-        chain[0][at] =
-            (yoke_twofold)(ldexp((yoke_part)terms[at], (at - degree) * scale - ilogb(terms[degree])), 0);
+        chain[0][at] = (double2)(ldexp((double)terms[at], (at - degree) * scale - ilogb(terms[degree])), 0);
     for (int at = 1; at <= degree; at++)
-        chain[1][at - 1] = yoke_twofold_mad((yoke_twofold)(0), chain[0][at], (yoke_twofold)(at, 0));
+        chain[1][at - 1] = yoke_twofold_mad((double2)(0), chain[0][at], (double2)(at, 0));
 
     int roots = 0;
     bool was_low = yoke_sturm_is_negative(chain[0], degree, from);
@@ -146,5 +140,7 @@ static inline int yoke_polynomial_count_roots(const real *terms, int degree, rea
     }
     return max(roots, 0);
 }
+
+#endif
 
 #endif

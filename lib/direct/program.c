@@ -16,7 +16,7 @@ struct yoke_variants {
 
 static void free_program(yoke_program *program)
 {
-    for (size_t i = 0; i < program->function_count; i++) {
+    for (size_t i = 0; program->functions && i < program->function_count; i++) {
         yk_function_close(&program->functions[i].kernel);
         pthread_mutex_destroy(&program->functions[i].lock);
     }
@@ -59,9 +59,10 @@ static yoke_status build(yoke_device *device, const yk_source *source, const cha
         program->functions = calloc(catalogue->count + 1, sizeof *program->functions);
         status = program->functions ? YOKE_OK : yk_fail_memory();
     }
-    for (size_t i = 0; status == YOKE_OK && i < catalogue->count; i++)
-        status =
-            open_function(program, &catalogue->kernels[i], &program->functions[program->function_count++]);
+    for (size_t i = 0; program->functions && status == YOKE_OK && i < catalogue->count; i++) {
+        status = open_function(program, &catalogue->kernels[i], &program->functions[i]);
+        program->function_count = i + 1;
+    }
     if (status == YOKE_OK)
         *out = program;
     else

@@ -231,5 +231,5 @@ void yk_build_free(const yoke_device *device, yk_build *build)
     }
     yk_catalogue_free(&build->catalogue);
     free(build->log);
-    *build = (yk_build){0};
+    memset(build, 0, sizeof *build);
 }

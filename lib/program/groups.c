@@ -7,9 +7,7 @@
 enum {
     WARP = 32,
     USUAL_GROUP = 256,
-    LONG_CPU_GROUP = 4096, /* it makes a streaming kernel on PoCL a tenth faster */
     LEAST_GOOD_GROUP = 64,
-    CPU_GROUPS_PER_CORE = 8,     /* so that cores finish together */
     GPU_ITEMS_IN_FLIGHT = 2048,  /* on each compute unit */
     GPU_WAVES_TO_HIDE_A_TAIL = 8 /* in a shorter run, a second launch for the last items shows */
 };
@@ -44,28 +42,34 @@ static bool follows_preference(const yk_group_chooser *chooser)
     return chooser->preferred && chooser->preferred <= chooser->limit;
 }
 
-/* The single items of a long group's tail must not show either. */
-static bool suits_long_groups(const yk_group_chooser *chooser, const yk_traits *traits, size_t items)
+/* PoCL compiles for each size, so there are few. Decimal ones spare round lengths the launch of a tail. */
+static size_t cpu_group(size_t limit, size_t cores, size_t items)
 {
-    size_t groups_per_core = items / LONG_CPU_GROUP / traits->compute_units;
-    return chooser->limit >= LONG_CPU_GROUP && groups_per_core >= (items % LONG_CPU_GROUP ? 2048 : 128);
+    static const struct {
+        size_t items;
+        size_t per_core; /* groups, so that cores finish together, and a long group's tail does not show */
+        bool must_divide;
+    } sizes[] = {{4096, 128, true}, {4000, 128, true}, {4096, 2048, false}, {256, 8, true}, {200, 8, true},
+                 {256, 8, false},   {16, 8, true},     {10, 8, true},       {16, 8, false}};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        size_t group = sizes[i].items;
+        if (group <= limit && items >= group * sizes[i].per_core * cores &&
+            (!sizes[i].must_divide || items % group == 0))
+            return group;
+    }
+    return 1;
 }
 
 size_t yk_choose_group_items(const yk_group_chooser *chooser, const yk_traits *traits, size_t items)
 {
     if (follows_preference(chooser))
         return chooser->preferred;
+    if (traits->cpu)
+        return cpu_group(chooser->limit, traits->compute_units, items);
     size_t group = USUAL_GROUP;
-    if (traits->cpu && suits_long_groups(chooser, traits, items)) {
-        group = LONG_CPU_GROUP;
-    } else if (traits->cpu) {
-        while (group > 1 && items < group * traits->compute_units * CPU_GROUPS_PER_CORE)
-            group /= 16;
-    } else {
-        while (group > WARP && items < group * traits->compute_units)
-            group /= 2;
-    }
-    return group <= chooser->limit ? group : yoke_previous_power_of_two(chooser->limit);
+    while (group > 1 && (group > chooser->limit || (group > WARP && items < group * traits->compute_units)))
+        group /= 2;
+    return group;
 }
 
 static size_t item_count(const yoke_range *range)
@@ -88,7 +92,7 @@ void yk_choose_group(yk_group_chooser *chooser, const yk_traits *traits, const y
 {
     size_t items = item_count(range);
     size_t length = range->size[range->split];
-    size_t wanted = yk_min(yk_choose_group_items(chooser, traits, items), traits->max_group[0]);
+    size_t wanted = yk_max(1, yk_min(yk_choose_group_items(chooser, traits, items), traits->max_group[0]));
     bool tail_shows = !traits->cpu && !follows_preference(chooser) &&
                       items < traits->compute_units * GPU_ITEMS_IN_FLIGHT * GPU_WAVES_TO_HIDE_A_TAIL;
     group[0] = wanted;
@@ -100,8 +104,8 @@ void yk_choose_group(yk_group_chooser *chooser, const yk_traits *traits, const y
     }
     group[0] = yk_choose_divisor(chooser, range->size[0], wanted);
     size_t most = yk_min(yk_min(wanted / group[0], length), traits->max_group[range->split]);
-    size_t rows = yoke_previous_power_of_two(yk_max(most, 1));
-    while (tail_shows && length % rows && group[0] * rows / 2 >= LEAST_GOOD_GROUP)
+    size_t rows = yk_max(yoke_previous_power_of_two(most), 1);
+    while (tail_shows && rows > 1 && length % rows && group[0] * rows / 2 >= LEAST_GOOD_GROUP)
         rows /= 2;
     group[range->split] = rows;
 }

@@ -65,6 +65,7 @@ static bool needs_wide_ids(const struct yk_variants *variants, const yoke_device
 static yk_form form_for(const struct yk_variants *variants, const yoke_device *device,
                         const yk_launch *launch, yk_span body)
 {
+    static const yk_form native = {.ids = YK_IDS_NATIVE};
     const yoke_range *range = launch->range;
     size_t total = range->size[range->split];
     yk_form form = yk_site_form(variants, range->dimensions, range->split);
@@ -75,17 +76,19 @@ static yk_form form_for(const struct yk_variants *variants, const yoke_device *d
         form.total = form.ids == YK_IDS_NATIVE ? 1 : total;
         form.ids = YK_IDS_WIDE;
         form.split = range->split;
-    } else if (!form.shifted && yk_span_size(body) == total && variants->first->form.ids == YK_IDS_NATIVE) {
-        return variants->first->form;
+    } else if (!form.shifted && yk_span_size(body) == total && yk_variant_find(variants, &native)) {
+        return native;
     }
     return form;
 }
 
 static yoke_status fail_to_build(yoke_kernel *kernel, const yoke_device *device, yoke_status status)
 {
-    if (status == YOKE_ERROR_BUILD || status == YOKE_ERROR_ARGUMENT)
-        status = yk_site_exclude(kernel, device) == YOKE_OK ? YOKE_ERROR_BUILD : YOKE_ERROR_MEMORY;
-    return yk_fail_within(status, "kernel \"%s\"", kernel->name);
+    bool lasting = status == YOKE_ERROR_BUILD || status == YOKE_ERROR_ARGUMENT;
+    if (lasting && yk_site_exclude(kernel, device) != YOKE_OK)
+        return YOKE_ERROR_MEMORY;
+    yk_error_prefix("kernel \"%s\"", kernel->name);
+    return lasting ? YOKE_ERROR_BUILD : status;
 }
 
 static yoke_status build_site(yoke_kernel *kernel, const yoke_device *device)
@@ -103,7 +106,9 @@ static yoke_status make_plan(yoke_kernel *kernel, const yoke_device *device, con
     const yoke_range *range = launch->range;
     if (site->exclusion)
         return yk_fail(YOKE_ERROR_BUILD, "kernel \"%s\": %s", kernel->name, site->exclusion);
-    yoke_status status = site->variants->first ? YOKE_OK : build_site(kernel, device);
+    yoke_status status = YOKE_OK;
+    if (!site->variants->first)
+        status = build_site(kernel, device);
     /* A new variant may lower the limit on groups, so the plan is made again after one is built. */
     while (status == YOKE_OK) {
         pick_group(site->variants, device, range, out->group);

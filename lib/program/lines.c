@@ -27,7 +27,9 @@ static char peek(yk_lines *lines)
         lines->end = after + line_end_length(after);
         lines->next_number++;
     }
-    return *lines->end == '\r' ? (char)'\n' : *lines->end;
+    if (*lines->end == '\r')
+        return '\n';
+    return *lines->end;
 }
 
 static char take(yk_lines *lines)

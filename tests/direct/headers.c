@@ -50,8 +50,7 @@ static void run_once(size_t device, const char *source, const char *options, siz
 }
 
 static const char *const precisions[] = {"-Werror -DYOKE_PRECISION=32", "-Werror -DYOKE_PRECISION=64",
-                                         "-DYOKE_PRECISION=32 -cl-unsafe-math-optimizations",
-                                         "-DYOKE_PRECISION=32 -DFLOATS_ONLY"};
+                                         "-DYOKE_PRECISION=32 -cl-unsafe-math-optimizations"};
 
 START_TEST(atomic_adds_lose_nothing)
 {
@@ -276,7 +275,7 @@ static problem random_problem(uint64_t *seed, double unit)
 START_TEST(sturm_counts_distinct_roots)
 {
     static const char source[] =
-        "#ifdef FLOATS_ONLY\n#undef YOKE_FP64\n#endif\n#include <yoke/polynomial.h>\n"
+        "#include <yoke/polynomial.h>\n"
         "__kernel void k(__global double *problem) {\n"
         "    real terms[9];\n"
         "    problem += 12 * get_global_id(0);\n"
@@ -300,8 +299,7 @@ START_TEST(sturm_counts_distinct_roots)
         size_t wrong = 0;
         for (size_t i = 0; i < count; i++)
             wrong += problems[i].roots != expected[i];
-        /* Pairs of floats miss a rare multiple root of high degree. */
-        ck_assert_uint_le(wrong, strstr(precisions[_i], "FLOATS_ONLY") ? count / 2000 : 0);
+        ck_assert_uint_eq(wrong, 0);
     }
 }
 END_TEST

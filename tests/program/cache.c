@@ -267,7 +267,7 @@ START_TEST(kernels_from_one_binary_outlive_each_other)
     setenv("POCL_KERNEL_CACHE", "0", 1);
     yoke_manager *manager = logging_manager(TWO_CPUS);
     yoke_kernel *kernels[3] = {NULL};
-    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+    for (size_t i = 0; i < 3; i++)
         assert_ok(yoke_kernel_create(manager, WRITES("5"), "k", NULL, &kernels[i]));
     yoke_kernel_destroy(kernels[0]);
     yoke_kernel_destroy(kernels[1]);

@@ -126,6 +126,12 @@ START_TEST(a_device_without_fp64_is_left_out_of_kernels_that_need_it)
     }
     for (size_t i = 0; i < count; i++)
         manager->devices[i].traits.fp64 = false;
+    assert_ok(create(manager, "#include <yoke/group.h>\n#include <yoke/polynomial.h>\n" WRITES("1"), "k",
+                     "-DYOKE_PRECISION=32"));
+    assert_fails(create(manager,
+                        "#include <yoke/polynomial.h>\n" WRITES("yoke_polynomial_count_roots(0, 0, 0, 1)"),
+                        "k", "-DYOKE_PRECISION=32"),
+                 YOKE_ERROR_BUILD, "lacks fp64");
     assert_fails(create(manager, WRITES("sizeof(double)"), "k", NULL), YOKE_ERROR_BUILD, "lacks fp64");
     yoke_manager_destroy(manager);
 }

@@ -360,14 +360,17 @@ START_TEST(chosen_groups_suit_the_device)
     ck_assert_uint_eq(group_for(&gpu, 48, 100000), 48);
     ck_assert_uint_eq(group_for(&gpu, 2048, 1 << 20), 256);
     ck_assert_uint_eq(group_for(&cpu, 0, 1 << 26), 256); /* the limit is below a long group */
-    size_t changes = 0;
+    ck_assert_uint_eq(group_for(&cpu, 0, 100000), 200);
+    bool seen[1025] = {false};
+    size_t sizes = 0;
     for (size_t items = 2; items < 100000; items++) {
         size_t group = group_for(&cpu, 0, items);
-        changes += group != group_for(&cpu, 0, items - 1);
+        sizes += !seen[group];
+        seen[group] = true;
         if (group > 1 && items / group < cpu.compute_units)
             ck_abort_msg("%zu items leave a core idle", items);
     }
-    ck_assert_uint_le(changes, 3);
+    ck_assert_uint_le(sizes, 5);
 }
 END_TEST
 
