@@ -20,6 +20,9 @@ typedef struct yk_logger {
     void *context;
 } yk_logger;
 
+/* Once it returns, the old callback is not running and is never called again. */
+void yk_log_redirect(yk_logger *logger, yoke_log_callback callback, void *context);
+
 bool yk_log_wanted(const yk_logger *logger, yk_log_topic topic);
 void yk_log(const yk_logger *logger, yk_log_topic topic, const char *format, ...) YK_PRINTF(3, 4);
 

@@ -240,7 +240,6 @@ void yoke_manager_set_log(yoke_manager *manager, yoke_log_callback callback, voi
 {
     if (!manager || yk_turn_enter(manager->turn) != YOKE_OK)
         return;
-    manager->logger.callback = callback;
-    manager->logger.context = context;
+    yk_log_redirect(&manager->logger, callback, context);
     yk_turn_leave(manager->turn);
 }

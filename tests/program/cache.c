@@ -278,6 +278,39 @@ START_TEST(kernels_from_one_binary_outlive_each_other)
 }
 END_TEST
 
+static atomic_int in_callback; /* 1 while it runs, then 2 */
+
+static void linger(const char *message, void *context)
+{
+    (void)message, (void)context;
+    in_callback = 1;
+    usleep(50000);
+    in_callback = 2;
+}
+
+static void *build_one(void *manager)
+{
+    yoke_program *program = NULL;
+    assert_ok(yoke_program_create(yoke_manager_device(manager, 0), WRITES("1"), NULL, &program));
+    yoke_program_destroy(program);
+    return NULL;
+}
+
+START_TEST(a_replaced_log_callback_is_done_with)
+{
+    yoke_manager *manager = logging_manager(ONLY_OCLGRIND);
+    yoke_manager_set_log(manager, linger, NULL);
+    pthread_t builder;
+    ck_assert_int_eq(pthread_create(&builder, NULL, build_one, manager), 0);
+    while (!in_callback)
+        usleep(1000);
+    yoke_manager_set_log(manager, NULL, NULL);
+    ck_assert_int_eq(in_callback, 2);
+    pthread_join(builder, NULL);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("cache");
@@ -293,5 +326,6 @@ Suite *test_suite(void)
     tcase_add_test(binaries, a_folder_that_cannot_be_written_does_no_harm);
     tcase_add_test(binaries, eight_processes_share_a_cache);
     tcase_add_test(binaries, kernels_from_one_binary_outlive_each_other);
+    tcase_add_test(binaries, a_replaced_log_callback_is_done_with);
     return suite;
 }
