@@ -77,8 +77,8 @@ cl_program yk_program_from_binary(const yoke_device *device, const unsigned char
     return NULL;
 }
 
-/* A program lists a binary for each device of its context, or, in some drivers, each that it was built for.
- */
+/* A program lists a binary for each device of its context, empty where it is not built. PoCL leaves those
+ * out. */
 static unsigned char *pick_binary(const yoke_device *device, cl_program program, size_t count, size_t *size)
 {
     cl_device_id *ids = calloc(count, sizeof(cl_device_id));
@@ -90,14 +90,16 @@ static unsigned char *pick_binary(const yoke_device *device, cl_program program,
         clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), ids, NULL) ==
             CL_SUCCESS &&
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) == CL_SUCCESS;
+    size_t built = 0;
     for (size_t i = 0; good && i < count; i++) {
+        built += sizes[i] != 0;
         binaries[i] = malloc(sizes[i] + 1);
         good = binaries[i];
     }
     good = good && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) ==
                        CL_SUCCESS;
     for (size_t i = 0; binaries && i < count; i++) {
-        if (good && !picked && sizes[i] && (count == 1 || ids[i] == device->id)) {
+        if (good && !picked && sizes[i] && (built == 1 || ids[i] == device->id)) {
             picked = binaries[i];
             *size = sizes[i];
         } else {
