@@ -41,6 +41,12 @@ AS_IF([test "$with_starpu" != no], [PKG_CHECK_MODULES([STARPU], [starpu-1.3],
   [STARPU_CPPFLAGS="-DHAVE_STARPU $(echo " $STARPU_CFLAGS" | sed 's/ -I/ -isystem /g')"], [:])])
 AC_SUBST([STARPU_CPPFLAGS])
 
+AC_ARG_WITH([boost], [AS_HELP_STRING([--without-boost], [do not compare with Boost.Compute in yoke-bench])])
+AC_LANG_PUSH([C++])
+AS_IF([test "$with_boost" != no], [AC_CHECK_HEADER([boost/compute/version.hpp], [have_boost=yes])])
+AC_LANG_POP([C++])
+AM_CONDITIONAL([HAVE_BOOST_COMPUTE], [test "$have_boost" = yes])
+
 dnl Programs linked through yoke.pc find the library in any prefix.
 AS_IF([test "$prefix" != /usr], [PC_RPATH=' -Wl,-rpath,${libdir}'])
 AC_SUBST([PC_RPATH])

@@ -23,6 +23,7 @@ static const struct {
     {"clients", bench_clients, "a step of yoke-kmeans and of yoke-sparsegrid"},
 #endif
     {"build", bench_build, "creating kernels, beside raw OpenCL"},
+    {"primitives", bench_primitives, "sort, scan, reduce and the others, beside Boost.Compute"},
 };
 
 enum {

@@ -196,6 +196,14 @@ yoke_status yk_turn_settle(yk_turn *turn)
     return status;
 }
 
+bool yk_turn_has_nothing_to_report(yk_turn *turn)
+{
+    pthread_mutex_lock(&turn->lock);
+    bool nothing = !turn->settle && !turn->error.status;
+    pthread_mutex_unlock(&turn->lock);
+    return nothing;
+}
+
 static bool is_idle(yk_turn *turn)
 {
     if (!yk_turn_try_enter(turn))

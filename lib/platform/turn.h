@@ -39,6 +39,9 @@ void yk_turn_defer(yk_turn *turn, yoke_status (*settle)(void *context), void *co
 /* Waits for launches under way. A failure is returned, and also kept for yk_turn_wait. */
 yoke_status yk_turn_settle(yk_turn *turn);
 
+/* Whether no launch is under way and no failure is kept. Call it within a turn. */
+bool yk_turn_has_nothing_to_report(yk_turn *turn);
+
 /* Waits until everything queued is done and returns its first failure. `deadline` is by yk_now, or INFINITY.
  */
 yoke_status yk_turn_wait(yk_turn *turn, double deadline);

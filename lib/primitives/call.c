@@ -1,0 +1,186 @@
+#include "primitives/call.h"
+
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "memory/rows.h"
+#include "primitives/placement.h"
+#include "program/kernel.h"
+
+enum {
+    BEST_GROUP = 256,
+    MAX_SHORTAGES = 4,
+    TEXT_SIZE = 256
+};
+
+typedef struct yk_built {
+    struct yk_built *next;
+    const char *file, *name;
+    char options[TEXT_SIZE];
+    yoke_kernel *kernel;
+} yk_built;
+
+static void destroy_toolbox(void *state)
+{
+    yk_toolbox *toolbox = state;
+    for (yk_built *built = toolbox->kernels, *next; built; built = next) {
+        next = built->next;
+        yoke_kernel_destroy(built->kernel);
+        free(built);
+    }
+    yk_scratch_destroy(&toolbox->scratch);
+    free(toolbox);
+}
+
+yoke_status yk_toolbox_of(yoke_manager *manager, yk_toolbox **out)
+{
+    yk_attachment *attachment = &manager->attachments[YK_LAYER_PRIMITIVES];
+    if ((*out = attachment->state))
+        return YOKE_OK;
+    yk_toolbox *toolbox = *out = calloc(1, sizeof *toolbox);
+    if (!toolbox)
+        return yk_fail_memory();
+    toolbox->group = BEST_GROUP;
+    for (size_t i = 0; i < manager->device_count; i++) {
+        const yk_traits *traits = &manager->devices[i].traits;
+        while (toolbox->group > yk_max(1, yk_min(traits->max_group[0], traits->max_group_items)))
+            toolbox->group /= 2;
+        toolbox->chained |= (uint64_t)traits->nvidia << i;
+    }
+    *attachment = (yk_attachment){toolbox, destroy_toolbox};
+    return YOKE_OK;
+}
+
+static yoke_status build(yk_call *call, const yk_built *wanted, yoke_kernel **out)
+{
+    yk_built *built = malloc(sizeof *built);
+    if (!built)
+        return yk_fail_memory();
+    *built = *wanted;
+    char source[TEXT_SIZE];
+    snprintf(source, sizeof source, "#define BUILD_%s\n#include <yoke/primitives/%s>\n", built->name,
+             built->file);
+    yoke_status status = yk_kernel_create_internal(call->manager, source, built->name, built->options,
+                                                   call->device, &built->kernel);
+    if (status) {
+        free(built);
+        return status;
+    }
+    built->next = call->toolbox->kernels;
+    call->toolbox->kernels = built;
+    *out = built->kernel;
+    return YOKE_OK;
+}
+
+yoke_status yk_builtin(yk_call *call, yoke_kernel **out, const char *file, const char *name,
+                       const char *options, ...)
+{
+    /* Without -w, PoCL prints a count of its warnings about the calling convention of wide vectors. */
+    yk_built wanted = {.file = file, .name = name, .options = "-w "};
+    size_t used = strlen(wanted.options);
+    va_list arguments;
+    va_start(arguments, options);
+    vsnprintf(wanted.options + used, sizeof wanted.options - used, options, arguments);
+    va_end(arguments);
+    for (const yk_built *built = call->toolbox->kernels; built; built = built->next)
+        if (!strcmp(built->name, name) && !strcmp(built->options, wanted.options) &&
+            !strcmp(built->file, file)) {
+            *out = built->kernel;
+            return YOKE_OK;
+        }
+    return build(call, &wanted, out);
+}
+
+yoke_status yk_run_groups(yk_call *call, yoke_kernel *kernel, yk_span groups, size_t group,
+                          const yoke_arg *args, size_t arg_count)
+{
+    yoke_range range = {.size = {yk_span_size(groups) * group},
+                        .group = {group},
+                        .first = groups.begin * group,
+                        .device = call->device};
+    return (call->device ? yoke_run_range_async : yoke_run_range)(kernel, &range, args, arg_count);
+}
+
+yoke_status yk_finish(yk_call *call)
+{
+    return yk_turn_settle(call->manager->turn);
+}
+
+/* Learns from a failure, and says whether another attempt may fare better. */
+static bool worth_repeating(yk_call *call, yoke_status status, uint64_t working_before)
+{
+    if (status == YOKE_ERROR_ARGUMENT || status == YOKE_ERROR_CHECK)
+        return false;
+    if (!call->device) /* a run recovers by itself, but a device may have taken scratch with it since */
+        return (working_before & ~yk_working_devices(call->manager)) != 0;
+    if (status == YOKE_ERROR_MEMORY && call->shortages < MAX_SHORTAGES) {
+        call->shortages++;
+        return true;
+    }
+    call->refused |= yk_device_bit(call->device);
+    call->shortages = 0;
+    return yk_candidates(call) != 0;
+}
+
+/* Launches from before a failure may still be using the caller's memory. If they are all this call's `own`,
+ * their failure is no news for yoke_wait. */
+static void finish_after_failure(yk_call *call, yoke_status status, bool own)
+{
+    yk_error error = {YOKE_OK};
+    yk_error_keep_first(&error, status);
+    if (own)
+        yk_turn_wait(call->manager->turn, INFINITY);
+    else
+        yk_finish(call);
+    yk_error_raise(&error);
+}
+
+static yoke_status attempt_until_done(yoke_manager *manager, yk_work work, const void *request)
+{
+    yk_call call = {.manager = manager};
+    yoke_status status = yk_toolbox_of(manager, &call.toolbox);
+    if (status)
+        return status;
+    bool alone = yk_turn_has_nothing_to_report(manager->turn);
+    uint64_t working;
+    do {
+        working = yk_working_devices(manager);
+        call.device = NULL;
+        status = work(&call, request);
+        if (status)
+            finish_after_failure(&call, status, alone);
+        yk_scratch_give_back(&call.toolbox->scratch, 0);
+    } while (status && worth_repeating(&call, status, working));
+    return status;
+}
+
+static yoke_status check_and_work(const yk_operand *operands, size_t count, yk_work work, const void *request)
+{
+    for (size_t i = 0; i < count; i++) {
+        yoke_status status = yk_buffer_check_usable(operands[i].buffer);
+        if (status)
+            return yk_fail_within(status, "%s", operands[i].name);
+    }
+    return attempt_until_done(operands[0].buffer->manager, work, request);
+}
+
+yoke_status yk_perform(const char *name, const yk_operand *operands, size_t count, yk_work work,
+                       const void *request)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!operands[i].buffer)
+            return yk_fail(YOKE_ERROR_ARGUMENT, "%s: %s is NULL", name, operands[i].name);
+        if (operands[i].buffer->manager != operands[0].buffer->manager)
+            return yk_fail(YOKE_ERROR_ARGUMENT, "%s: %s and %s belong to different managers", name,
+                           operands[0].name, operands[i].name);
+    }
+    yk_turn *turn = operands[0].buffer->manager->turn;
+    yoke_status status = yk_turn_enter(turn);
+    if (!status) {
+        status = check_and_work(operands, count, work, request);
+        yk_turn_leave(turn);
+    }
+    return status ? yk_fail_within(status, "%s", name) : YOKE_OK;
+}

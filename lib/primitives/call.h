@@ -1,0 +1,60 @@
+/* One call of a primitive: its turn, its kernels, and another attempt when a device lets it down. */
+#ifndef YK_PRIMITIVES_CALL_H
+#define YK_PRIMITIVES_CALL_H
+
+#include <yoke/buffer.h>
+#include <yoke/primitives.h>
+#include <yoke/run.h>
+
+#include "base/elements.h"
+#include "base/error.h"
+#include "memory/buffer.h"
+#include "platform/manager.h"
+#include "primitives/scratch.h"
+
+#define YK_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* What the primitives keep in a manager. */
+typedef struct yk_toolbox {
+    struct yk_built *kernels;
+    yk_scratch scratch;
+    size_t group;     /* a work-group size that every device takes */
+    uint64_t chained; /* a bit for each device on which a work-group may wait for an earlier one */
+} yk_toolbox;
+
+typedef struct yk_call {
+    yoke_manager *manager;
+    yk_toolbox *toolbox;
+    yoke_device *device; /* where the next runs go; NULL leaves that to the balancer */
+    uint64_t refused;    /* a bit for each device that could not do this call's work */
+    unsigned shortages;  /* how often memory ran out */
+} yk_call;
+
+/* A buffer argument and its name in messages. */
+typedef struct yk_operand {
+    const char *name;
+    yoke_buffer *buffer;
+} yk_operand;
+
+/* It may be called again after a failure, so it must be safe to repeat. */
+typedef yoke_status (*yk_work)(yk_call *call, const void *request);
+
+/* Checks the operands and does the work within a turn. `name` goes before any error. */
+yoke_status yk_perform(const char *name, const yk_operand *operands, size_t count, yk_work work,
+                       const void *request);
+
+/* Call it within a turn. */
+yoke_status yk_toolbox_of(yoke_manager *manager, yk_toolbox **out);
+
+/* Lends kernel `name` of kernels/primitives/`file`, built with BUILD_<name> defined. The options are a printf
+ * format. */
+yoke_status yk_builtin(yk_call *call, yoke_kernel **out, const char *file, const char *name,
+                       const char *options, ...) YK_PRINTF(5, 6);
+
+/* Runs work-groups of `group` items. On call->device they may be under way when it returns. */
+yoke_status yk_run_groups(yk_call *call, yoke_kernel *kernel, yk_span groups, size_t group,
+                          const yoke_arg *args, size_t arg_count);
+
+yoke_status yk_finish(yk_call *call);
+
+#endif

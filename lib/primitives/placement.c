@@ -1,0 +1,66 @@
+#include "primitives/placement.h"
+
+#include "memory/allocation.h"
+#include "memory/rows.h"
+#include "primitives/types.h"
+
+static uint64_t prefer(uint64_t devices, uint64_t preferred)
+{
+    return devices & preferred ? devices & preferred : devices;
+}
+
+uint64_t yk_candidates(const yk_call *call)
+{
+    const yoke_manager *manager = call->manager;
+    uint64_t all = ((uint64_t)1 << manager->device_count) - 1, with_share = 0;
+    for (size_t i = 0; manager->split_fixed && i < manager->device_count; i++)
+        with_share |= (uint64_t)(manager->split[i] > 0) << i;
+    return prefer(prefer(all & ~call->refused, yk_working_devices(manager)), with_share);
+}
+
+size_t yk_room(const yk_call *call, yoke_device *device)
+{
+    return yk_memory_available(device) >> call->shortages;
+}
+
+size_t yk_buffer_room(const yk_call *call, yoke_device *device)
+{
+    return yk_min(device->traits.max_allocation, yk_room(call, device));
+}
+
+bool yk_fits(const yk_call *call, yoke_device *device, const yoke_buffer *buffer, size_t other_bytes)
+{
+    size_t bytes = yk_buffer_bytes(buffer);
+    return bytes <= yk_buffer_room(call, device) && other_bytes <= yk_room(call, device) - bytes;
+}
+
+double yk_arrival_seconds(const yoke_buffer *buffer, yoke_device *device)
+{
+    return yk_buffer_move_seconds(buffer, yk_all_rows(buffer), device);
+}
+
+yoke_device *yk_home_of(const yk_call *call, const yoke_buffer *buffer)
+{
+    uint64_t candidates = yk_candidates(call);
+    bool alone = (candidates & (candidates - 1)) == 0;
+    yoke_device *home = NULL;
+    for (size_t i = 0; i < call->manager->device_count; i++) {
+        yoke_device *device = &call->manager->devices[i];
+        if (!(candidates >> i & 1))
+            continue;
+        if (alone)
+            return device;
+        if (call->manager->split_fixed || !device->traits.discrete || !yk_fits(call, device, buffer, 0) ||
+            yk_arrival_seconds(buffer, device) > 0)
+            continue;
+        if (home)
+            return NULL;
+        home = device;
+    }
+    return home;
+}
+
+bool yk_can_chain(const yk_call *call, const yoke_device *device)
+{
+    return call->toolbox->chained & yk_device_bit(device);
+}

@@ -1,0 +1,27 @@
+/* Which device does a primitive's work. */
+#ifndef YK_PRIMITIVES_PLACEMENT_H
+#define YK_PRIMITIVES_PLACEMENT_H
+
+#include "primitives/call.h"
+
+/* A bit for each device that has not let this call down. One that is out of service, or has no share of a
+ * fixed split, counts only if there is no other. */
+uint64_t yk_candidates(const yk_call *call);
+
+/* The bytes that the call may count on: in all, and in one buffer. */
+size_t yk_room(const yk_call *call, yoke_device *device);
+size_t yk_buffer_room(const yk_call *call, yoke_device *device);
+
+/* Whether `buffer` fits whole on the device, with `other_bytes` beside it. */
+bool yk_fits(const yk_call *call, yoke_device *device, const yoke_buffer *buffer, size_t other_bytes);
+
+/* For a pass over `buffer` that is bound by memory: the only device, or the only one behind a link that holds
+ * all its rows, since moving them would take longer than the pass. Else NULL. */
+yoke_device *yk_home_of(const yk_call *call, const yoke_buffer *buffer);
+
+/* The seconds that it would take to bring all rows to the device. */
+double yk_arrival_seconds(const yoke_buffer *buffer, yoke_device *device);
+
+bool yk_can_chain(const yk_call *call, const yoke_device *device);
+
+#endif

@@ -1,0 +1,129 @@
+#include "primitives/scratch.h"
+
+#include <string.h>
+
+#include "memory/host_copy.h"
+#include "memory/rows.h"
+#include "primitives/types.h"
+
+enum {
+    IDLE_BYTES = 256 << 20, /* may always stay */
+    IDLE_PER_NEW = 6, /* beyond that, a new buffer puts out idle ones of more than this times its size */
+    HOST_SHARE = 32   /* idle buffers keep at most this fraction of the host's memory */
+};
+
+static yoke_buffer *remove_idle(yk_scratch *scratch, size_t index)
+{
+    yoke_buffer *buffer = scratch->idle[index];
+    for (scratch->idle_count--; index < scratch->idle_count; index++)
+        scratch->idle[index] = scratch->idle[index + 1];
+    return buffer;
+}
+
+/* Rows that count as zero cost nothing to evict. */
+static void forget_rows(yoke_buffer *buffer)
+{
+    yk_rows_change(buffer, yk_all_rows(buffer), 0, YK_ZERO);
+}
+
+static size_t host_bytes(const yoke_buffer *buffer)
+{
+    return buffer->host.capacity;
+}
+
+/* Keeps the most recent buffers that together measure up to `limit`. */
+static void trim(yk_scratch *scratch, size_t (*measure)(const yoke_buffer *), size_t limit)
+{
+    for (size_t i = scratch->idle_count; i-- > 0;) {
+        size_t bytes = measure(scratch->idle[i]);
+        if (bytes > limit)
+            yoke_buffer_destroy(remove_idle(scratch, i));
+        else
+            limit -= bytes;
+    }
+}
+
+static yoke_status find_or_create(yk_call *call, size_t rows, size_t row_size, yoke_buffer **out)
+{
+    yk_scratch *scratch = &call->toolbox->scratch;
+    for (size_t i = scratch->idle_count; i-- > 0;)
+        if (scratch->idle[i]->rows == rows && scratch->idle[i]->row_size == row_size) {
+            *out = remove_idle(scratch, i);
+            forget_rows(*out); /* a launch that failed late may have left them lost */
+            return YOKE_OK;
+        }
+    trim(scratch, yk_buffer_bytes, yk_max(IDLE_BYTES, IDLE_PER_NEW * rows * row_size));
+    return yk_buffer_create_internal(call->manager, true, rows, row_size, out);
+}
+
+yoke_status yk_scratch_take(yk_call *call, size_t rows, size_t row_size, yoke_buffer **out)
+{
+    yk_scratch *scratch = &call->toolbox->scratch;
+    *out = NULL;
+    if (scratch->taken_count == YK_MAX_TAKEN)
+        return yk_fail(YOKE_ERROR_MEMORY, "too many scratch buffers are in use");
+    yoke_status status = find_or_create(call, rows, row_size, out);
+    if (!status)
+        scratch->taken[scratch->taken_count++] = *out;
+    return status;
+}
+
+yoke_status yk_scratch_take_like(yk_call *call, const yoke_buffer *model, yoke_buffer **out)
+{
+    return yk_scratch_take(call, model->rows, model->row_size, out);
+}
+
+void yk_scratch_give_back(yk_scratch *scratch, size_t mark)
+{
+    if (scratch->taken_count == mark)
+        return;
+    size_t host_size = yk_memory_of(scratch->taken[mark]->manager)->host_size;
+    while (scratch->taken_count > mark) {
+        yoke_buffer *buffer = scratch->taken[--scratch->taken_count];
+        forget_rows(buffer);
+        if (scratch->idle_count == YK_MAX_IDLE)
+            yoke_buffer_destroy(remove_idle(scratch, 0));
+        scratch->idle[scratch->idle_count++] = buffer;
+    }
+    trim(scratch, host_bytes, host_size / HOST_SHARE);
+}
+
+void yk_scratch_destroy(yk_scratch *scratch)
+{
+    while (scratch->idle_count > 0)
+        yoke_buffer_destroy(scratch->idle[--scratch->idle_count]);
+}
+
+yoke_status yk_commit(yk_call *call, const yk_replacement *replacements, size_t count)
+{
+    yoke_status status = yk_finish(call);
+    for (size_t i = 0; !status && i < count; i++) {
+        yoke_buffer *result = replacements[i].result;
+        status = (replacements[i].target->wrapped ? yk_rows_to_host
+                                                  : yk_rows_check_present)(result, yk_all_rows(result));
+    }
+    for (size_t i = 0; !status && i < count; i++) {
+        yoke_buffer *target = replacements[i].target, *result = replacements[i].result;
+        if (!target->wrapped) {
+            yk_buffer_swap(target, result);
+            continue;
+        }
+        yk_copy_on_host(call->manager, target->host.bytes, result->host.bytes, yk_buffer_bytes(target));
+        yk_rows_change(target, yk_all_rows(target), 0, YK_HOST);
+    }
+    return status;
+}
+
+yoke_status yk_host_rows(yoke_buffer *buffer, yoke_access access, void **out)
+{
+    yoke_status status = yk_turn_settle(buffer->manager->turn);
+    if (!status)
+        status =
+            access == YOKE_READ ? yk_rows_to_host(buffer, yk_all_rows(buffer)) : yk_host_copy_ensure(buffer);
+    if (status)
+        return status;
+    if (access == YOKE_WRITE)
+        yk_rows_change(buffer, yk_all_rows(buffer), 0, YK_HOST);
+    *out = buffer->host.bytes;
+    return YOKE_OK;
+}

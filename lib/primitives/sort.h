@@ -1,0 +1,30 @@
+/* The parts of a sort. Each leaves its input alone and gives the sorted rows in scratch. */
+#ifndef YK_PRIMITIVES_SORT_H
+#define YK_PRIMITIVES_SORT_H
+
+#include "primitives/call.h"
+
+/* `values` is NULL, or has rows of 4 or 8 bytes. */
+typedef struct yk_pairs {
+    yoke_buffer *keys, *values;
+} yk_pairs;
+
+typedef struct yk_sorting {
+    yoke_type type;
+    yoke_order order;
+    size_t key_size, value_size; /* the latter is 0 without values */
+} yk_sorting;
+
+yoke_status yk_take_pairs(yk_call *call, const yk_sorting *sorting, size_t rows, yk_pairs *out);
+
+/* The most rows that the device can sort at once. */
+size_t yk_sort_capacity(const yk_call *call, const yk_sorting *sorting, yoke_device *device);
+
+/* Sorts from 1 up to that many rows on call->device. It may be under way when this returns. */
+yoke_status yk_sort_on_device(yk_call *call, const yk_sorting *sorting, yk_pairs from, yk_pairs *out);
+
+/* Sorts any number, `capacity` > 0 at a time. */
+yoke_status yk_sort_in_pieces(yk_call *call, const yk_sorting *sorting, size_t capacity, yk_pairs from,
+                              yk_pairs *out);
+
+#endif

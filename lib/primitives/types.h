@@ -1,0 +1,66 @@
+/* Element types as kernels name them, and checks of the shapes that primitives are given. */
+#ifndef YK_PRIMITIVES_TYPES_H
+#define YK_PRIMITIVES_TYPES_H
+
+#include "base/format.h"
+#include "primitives/call.h"
+
+typedef union yk_number {
+    uint32_t u32;
+    int32_t i32;
+    uint64_t u64;
+    int64_t i64;
+    float f32;
+    double f64;
+} yk_number;
+
+typedef struct yk_options {
+    char text[96];
+} yk_options;
+
+bool yk_type_floating(yoke_type type);
+bool yk_type_signed(yoke_type type);
+
+/* Such as "uint". */
+const char *yk_type_name(yoke_type type);
+
+/* The type whose arithmetic wraps around as this one's should. */
+yoke_type yk_wrapping_type(yoke_type type);
+
+/* An unsigned OpenCL type of 1, 2, 4, 8 or 16 bytes. */
+const char *yk_word_name(size_t bytes);
+
+/* The widest such word that `bytes` and the buffer's address are multiples of. Devices may work directly in a
+ * wrapped array, however it is aligned. */
+size_t yk_widest_word(const yoke_buffer *buffer, size_t bytes);
+
+/* The unsigned type that can number `rows` rows. */
+yoke_type yk_index_type(size_t rows);
+
+/* The build options that kernels/primitives/combine.h takes. */
+yk_options yk_combine_options(yoke_type type, yoke_op op);
+
+/* With digits enough to read the same value back. */
+yk_short_text yk_number_text(yoke_type type, const void *element);
+
+static inline size_t yk_buffer_bytes(const yoke_buffer *buffer)
+{
+    return yk_bytes_of(buffer, yk_all_rows(buffer));
+}
+
+/* Whether they are one buffer, or wrap arrays that overlap. */
+bool yk_share_rows(const yoke_buffer *a, const yoke_buffer *b);
+
+yoke_status yk_check_apart(yk_operand a, yk_operand b);
+yoke_status yk_check_op(yoke_op op);
+
+/* The type is valid, and a row is a whole number of such elements. */
+yoke_status yk_check_elements(const yoke_buffer *buffer, yoke_type type);
+
+/* The type is valid, and a row is one such element. */
+yoke_status yk_check_one_per_row(yk_operand operand, yoke_type type);
+
+yoke_status yk_check_same_rows(yk_operand a, yk_operand b);
+yoke_status yk_check_same_shape(yk_operand a, yk_operand b);
+
+#endif

@@ -1,0 +1,167 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "primitives/fixture.h"
+
+typedef enum spread {
+    ANY_BITS,
+    FEW_VALUES,
+    ALREADY_SORTED,
+    ALL_EQUAL,
+    SPREAD_COUNT
+} spread;
+
+typedef struct keyed {
+    yoke_type type;
+    yoke_order order;
+    const char *keys;
+} keyed;
+
+/* NaNs without a sign bit come first, by rising bits; then those with one, by falling bits. */
+static int compare_nans(const keyed *by, size_t a, size_t b)
+{
+    yoke_type bits = size_of(by->type) == 4 ? YOKE_I32 : YOKE_I64;
+    long double x = get(bits, by->keys, a), y = get(bits, by->keys, b);
+    return x < 0 || y < 0 ? (x < y) - (x > y) : (x > y) - (x < y);
+}
+
+static int compare_keys(const keyed *by, size_t a, size_t b)
+{
+    long double x = get(by->type, by->keys, a), y = get(by->type, by->keys, b);
+    if (isnan(x) || isnan(y))
+        return isnan(x) && isnan(y) ? compare_nans(by, a, b) : !!isnan(x) - !!isnan(y);
+    return x == y ? !!signbit(y) - !!signbit(x) : (x > y) - (x < y);
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+    const keyed *by = context;
+    size_t a = *(const size_t *)left, b = *(const size_t *)right;
+    int sign = compare_keys(by, a, b) * (by->order == YOKE_ASCENDING ? 1 : -1);
+    return sign ? sign : (a > b) - (a < b);
+}
+
+static void *rearranged(const char *rows, size_t row_size, const size_t *order, size_t count)
+{
+    char *result = allocate(count * row_size);
+    for (size_t i = 0; i < count; i++)
+        memcpy(result + i * row_size, rows + order[i] * row_size, row_size);
+    return result;
+}
+
+static void *make_keys(yoke_type type, size_t rows, spread how)
+{
+    static const long double special[] = {-0.0L, 0.0L, INFINITY, -INFINITY, NAN, -NAN, 1, -1, 1e-40L};
+    char *keys = random_bytes(rows * size_of(type));
+    for (size_t i = 0; how != ANY_BITS && i < rows; i++) {
+        size_t pick = test_random(&the.seed) % COUNT_OF(special);
+        long double few = is_floating(type) ? special[pick] : (long double)pick - 4;
+        put(type, keys, i, how == FEW_VALUES ? few : how == ALL_EQUAL ? -1 : (long double)i);
+    }
+    return keys;
+}
+
+/* `value_size` is 0 for keys alone. */
+static void check_sort(yoke_type type, yoke_order order, size_t rows, size_t value_size, spread how)
+{
+    char *keys = make_keys(type, rows, how), *values = random_bytes(rows * value_size);
+    size_t *sorted = allocate(rows * sizeof *sorted);
+    for (size_t i = 0; i < rows; i++)
+        sorted[i] = i;
+    qsort_r(sorted, rows, sizeof *sorted, compare_rows, &(keyed){type, order, keys});
+
+    yoke_buffer *key_buffer = buffer_of(rows, size_of(type), keys);
+    if (value_size) {
+        yoke_buffer *value_buffer = buffer_of(rows, value_size, values);
+        assert_ok(yoke_sort_pairs(key_buffer, type, order, value_buffer));
+        assert_holds(value_buffer, rearranged(values, value_size, sorted, rows));
+    } else {
+        assert_ok(order == YOKE_ASCENDING ? yoke_sort(key_buffer, type)
+                                          : yoke_sort_keys(key_buffer, type, order));
+    }
+    assert_holds(key_buffer, rearranged(keys, size_of(type), sorted, rows));
+    drop_all();
+}
+
+START_TEST(keys_of_any_type_and_length)
+{
+    start((setup)_i);
+    EACH_TYPE (type)
+        EACH_LENGTH (rows)
+            check_sort(*type, (yoke_order)((*rows + *type) % 2), *rows, 0, ANY_BITS);
+    stop();
+}
+
+START_TEST(pairs_are_stable_however_keys_are_spread)
+{
+    start((setup)_i);
+    for (spread how = 0; how < SPREAD_COUNT; how++) {
+        check_sort(YOKE_F32, YOKE_ASCENDING, 100, 4, how);
+        check_sort(YOKE_F32, (yoke_order)(how % 2), the.longest, 4, how);
+    }
+    check_sort(YOKE_I64, YOKE_DESCENDING, 1000, 8, FEW_VALUES);
+    check_sort(YOKE_I64, YOKE_ASCENDING, the.longest, 8, FEW_VALUES);
+    stop();
+}
+
+START_TEST(values_of_any_size_follow_their_keys)
+{
+    start((setup)_i);
+    check_sort(YOKE_F32, YOKE_ASCENDING, the.longest, 3, FEW_VALUES);
+    check_sort(YOKE_F32, YOKE_DESCENDING, 3000, 48, ANY_BITS);
+    if (the.type_count > 2) {
+        check_sort(YOKE_U32, YOKE_ASCENDING, the.longest, 8, ANY_BITS);
+        check_sort(YOKE_F64, YOKE_ASCENDING, the.longest, 4, FEW_VALUES);
+    }
+    stop();
+}
+
+START_TEST(floats_come_in_the_stated_order)
+{
+    start(ON_CPU);
+    yoke_buffer *keys =
+        buffer_of(8, sizeof(float), (float[]){-NAN, 0.0F, INFINITY, -0.0F, NAN, 2, -INFINITY, -3});
+    assert_ok(yoke_sort(keys, YOKE_F32));
+    assert_holds(keys, ((float[]){-INFINITY, -3, -0.0F, 0.0F, 2, INFINITY, NAN, -NAN}));
+    assert_ok(yoke_sort_keys(keys, YOKE_F32, YOKE_DESCENDING));
+    assert_holds(keys, ((float[]){-NAN, NAN, INFINITY, 2, 0.0F, -0.0F, -3, -INFINITY}));
+    stop();
+}
+
+/* Over 32 pieces take a second round of merging. */
+START_TEST(many_pieces_merge_within_the_budget)
+{
+    start(ON_LITTLE_MEMORY);
+    check_sort(YOKE_F32, YOKE_ASCENDING, 400009, 4, FEW_VALUES);
+    check_sort(YOKE_I64, YOKE_DESCENDING, 200003, 0, ANY_BITS);
+    check_sort(YOKE_I64, YOKE_ASCENDING, 20011, 0, ALL_EQUAL);
+    yoke_device_stats stats;
+    assert_ok(yoke_device_get_stats(yoke_manager_device(the.manager, 0), &stats));
+    ck_assert_uint_le(stats.peak_bytes_allocated, 131072);
+    stop();
+}
+
+START_TEST(random_lengths)
+{
+    start(ON_CPU);
+    for (int i = 0; i < 60; i++) {
+        size_t rows = test_random(&the.seed) % ((size_t)4 << i % 16);
+        check_sort(YOKE_F32, (yoke_order)(i % 2), rows, i % 3 ? 4 : 0,
+                   (spread)(test_random(&the.seed) % SPREAD_COUNT));
+    }
+    stop();
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("sort");
+    tcase_add_loop_test(test_case(suite, "keys"), keys_of_any_type_and_length, 0, SETUP_COUNT);
+    tcase_add_loop_test(test_case(suite, "pairs"), pairs_are_stable_however_keys_are_spread, 0, SETUP_COUNT);
+    tcase_add_loop_test(test_case(suite, "values"), values_of_any_size_follow_their_keys, 0, SETUP_COUNT);
+    TCase *others = test_case(suite, "others");
+    tcase_add_test(others, floats_come_in_the_stated_order);
+    tcase_add_test(others, many_pieces_merge_within_the_budget);
+    tcase_add_test(others, random_lengths);
+    return suite;
+}
