@@ -105,7 +105,8 @@ static void fit_cut_buffers(const yk_run *run, yk_lane *lane, bool all_fit)
     fit->piece_items =
         yk_min(window_items, items_in(fmin(room / (4 * YK_STREAMS) - margins, PIECE_BYTES), per_item));
     const yk_traits *traits = &lane->device->traits;
-    fit->streams = traits->serial || traits->in_place_alignment || run->request->solo ? 1 : YK_STREAMS;
+    fit->streams =
+        traits->serial || traits->cpu || traits->in_place_alignment || run->request->solo ? 1 : YK_STREAMS;
     if (fit->piece_items < block) {
         fit->piece_items = yk_min(fit->capacity, block);
         fit->streams = 1;
