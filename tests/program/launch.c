@@ -118,6 +118,22 @@ START_TEST(random_pieces_see_the_whole_range)
 }
 END_TEST
 
+static const char *const dialects[] = {"-cl-std=CL1.1 -Werror", "-cl-opt-disable",
+                                       "-Di=1 -Dn=2 -Dx=3 -Dgroup=4 -Dshift=5"};
+
+START_TEST(generated_code_suits_any_options)
+{
+    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(manager, watcher, "k", dialects[_i], &kernel));
+    for (size_t device = 0; device < yoke_manager_device_count(manager); device++)
+        check_piece(kernel, device, (yoke_range){1, 0, {64, 1, 1}, {8, 1, 1}, 3, NULL}, (yk_span){19, 43},
+                    true);
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
 START_TEST(a_lone_device_sees_the_same)
 {
     yoke_manager *manager = test_manager(ONLY_OCLGRIND, NULL);
@@ -379,6 +395,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("launch");
     TCase *pieces = test_case(suite, "pieces");
     tcase_add_loop_test(pieces, random_pieces_see_the_whole_range, 0, COUNT_OF(shapes));
+    tcase_add_loop_test(pieces, generated_code_suits_any_options, 0, COUNT_OF(dialects));
     tcase_add_test(pieces, a_lone_device_sees_the_same);
     tcase_add_test(pieces, items_past_31_bits_have_their_numbers);
     TCase *entry = test_case(suite, "entry");
