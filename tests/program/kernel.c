@@ -1,4 +1,5 @@
 /* Creating kernels, and checking arguments against their signatures. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -161,10 +162,13 @@ END_TEST
 START_TEST(the_config_reaches_every_build)
 {
     test_use_machine(ONE_CPU);
-    char *path = test_file("config.json", "{\"INTERNAL_PRECISION\": \"float\", \"PLATFORMS\": {\"*\": "
-                                          "{\"DEVICES\": {\"*\": {\"SUB_DEVICES\": 2, \"KERNELS\": "
-                                          "{\"k\": {\"LOCAL_SIZE\": 8, \"DEFINES\": {\"TENS\": 30}, "
-                                          "\"OPTIMIZATION_FLAGS\": \"-DHUNDREDS=200\"}}}}}}}");
+    char text[512];
+    snprintf(text, sizeof text,
+             "{\"INTERNAL_PRECISION\": \"float\", \"PLATFORMS\": {\"*\": {\"DEVICES\": {\"*\": {%s"
+             "\"KERNELS\": {\"k\": {\"LOCAL_SIZE\": 8, \"DEFINES\": {\"TENS\": 30},"
+             "\"OPTIMIZATION_FLAGS\": \"-DHUNDREDS=200\"}}}}}}}",
+             getenv("YOKE_TEST_NATIVE") || yk_core_count() < 2 ? "" : "\"SUB_DEVICES\": 2, ");
+    char *path = test_file("config.json", text);
     yoke_manager *manager = NULL;
     assert_ok(yoke_manager_create(path, &manager));
     free(path);
