@@ -22,7 +22,7 @@ static yoke_status charge(yoke_device *device, size_t bytes)
     if (bytes > device->traits.max_allocation)
         return yk_fail(YOKE_ERROR_MEMORY, "%s: cannot allocate %s: its largest allocation is %s",
                        device->name, yk_bytes(bytes).text, yk_bytes(device->traits.max_allocation).text);
-    size_t total = device->allocated += bytes;
+    size_t total = atomic_fetch_add(&device->allocated, bytes) + bytes;
     if (total > device->traits.memory_budget) {
         device->allocated -= bytes;
         return yk_fail(YOKE_ERROR_MEMORY, "%s: cannot allocate %s: %s of its budget of %s are in use",
