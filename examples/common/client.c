@@ -91,6 +91,8 @@ static int run_in_team(const program *self, client *app, const char *config_path
     yoke_status status = team_start(config_path, &app->crew);
     if (!status)
         status = self->run(app);
+    if (status == YOKE_ERROR_LOST)
+        yoke_wait(app->crew.manager); /* if a queued run failed, this gives the cause */
     if (!status && (fflush(stdout) != 0 || ferror(stdout)))
         status = cannot_write("the standard output");
     status = team_agree(&app->crew, status);

@@ -21,7 +21,7 @@ yoke_status tiles_create(const team *crew, yoke_type real, size_t points, size_t
     while (size < LARGEST_TILE && size * size < 4 * points &&
            (size < 2 * GROUP || size * dimensions < TILE_VALUES))
         size *= 2;
-    *out = (tiles){crew, real, points, .count = (points + size - 1) / size, .size = (uint32_t)size};
+    *out = (tiles){crew, real, points, .count = yoke_divide_up(points, size), .size = (uint32_t)size};
     return share_create(crew, out->count, &out->rows);
 }
 

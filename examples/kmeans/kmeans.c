@@ -62,9 +62,14 @@ static yoke_status find_scale(kmeans *model)
     return YOKE_OK;
 }
 
+double kmeans_resolution(const kmeans *model)
+{
+    return fmax(model->set.real == YOKE_F64 ? DBL_EPSILON : FLT_EPSILON, 1 / model->unit);
+}
+
 static size_t packed_fours(size_t centres)
 {
-    return (centres + 15) / 16 * 4;
+    return yoke_round_up(centres, 16) / 4;
 }
 
 static size_t cell_count(const kmeans *model)
@@ -178,7 +183,7 @@ static void hand_over(const kmeans *model, size_t row, size_t cluster, int64_t *
 static size_t refill_from(const kmeans *model, double *distances, int64_t *sums)
 {
     size_t rows = model->data->rows;
-    double rounding = 2 * fmax(model->set.real == YOKE_F64 ? DBL_EPSILON : FLT_EPSILON, 1 / model->unit);
+    double rounding = 2 * kmeans_resolution(model);
     for (size_t i = 0; i < rows; i++)
         distances[i] = kmeans_distance(model, i, table_row(&model->centres, model->labels[i] - 1));
     size_t refilled = 0;

@@ -33,6 +33,12 @@ HELPER void measure(__global const reals *point, __global const real4 *centres, 
 #pragma unroll
     for (int i = 0; i < 4 * fours; i++)
         distance[i] = 0;
+#ifdef AHEAD
+    reals ahead[AHEAD];
+#pragma unroll
+    for (int i = 0; i < AHEAD; i++)
+        ahead[i] = point[i * COLUMN_STEP];
+#endif
 #if WORKERS == 1
 #pragma unroll 4
 #elif COLUMNS <= 64
@@ -41,7 +47,15 @@ HELPER void measure(__global const reals *point, __global const real4 *centres, 
 #pragma unroll 8
 #endif
     for (uint j = 0; j < COLUMNS; j++) {
+#ifdef AHEAD
+        reals x = ahead[0];
+#pragma unroll
+        for (int i = 1; i < AHEAD; i++)
+            ahead[i - 1] = ahead[i];
+        ahead[AHEAD - 1] = point[min(j + AHEAD, COLUMNS - 1u) * COLUMN_STEP];
+#else
         reals x = point[j * COLUMN_STEP];
+#endif
 #pragma unroll
         for (int i = 0; i < fours; i++) {
             real4 c = centres[i * COLUMNS + j];

@@ -44,6 +44,9 @@ yoke_status kmeans_fetch_labels(kmeans *model);
 
 size_t kmeans_size(const kmeans *model, size_t cluster);
 
+/* The least difference that the devices are sure to see, in their units. */
+double kmeans_resolution(const kmeans *model);
+
 /* For the files of this folder. */
 yoke_status kmeans_kernel(const kmeans *model, const char *name, yoke_kernel **out);
 void kmeans_point(const void *model, size_t row, double *columns);

@@ -1,13 +1,11 @@
 /* yoke-kmeans: clusters the rows of a table. */
-#include <float.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/basics.h"
 #include "common/client.h"
 #include "common/progress.h"
-#include "kmeans.h"
+#include "result.h"
 
 static size_t k;
 static const char *init = "kmeans++";
@@ -28,9 +26,7 @@ typedef struct job {
     size_t iterations;
     bool converged;
     double seconds; /* of the iterations */
-    table centres;  /* in the data's units */
-    table labels;
-    double inertia;
+    result found;
 } job;
 
 /* K clouds that overlap a little. */
@@ -60,62 +56,50 @@ static yoke_status iterate(job *work)
     return kmeans_fetch_labels(&work->model);
 }
 
-/* The centres and inertia of the final labels, in double precision from the values as they were read. */
-static void measure(job *work)
-{
-    const kmeans *model = &work->model;
-    size_t columns = work->data.columns;
-    memset(work->centres.values, 0, k * columns * sizeof(double));
-    for (size_t i = 0; i < work->data.rows; i++)
-        for (size_t j = 0; j < columns; j++)
-            table_row(&work->centres, model->labels[i] - 1)[j] += table_row(&work->data, i)[j];
-    for (size_t c = 0; c < k; c++) {
-        double size = (double)kmeans_size(model, c);
-        double *centre = table_row(&work->centres, c);
-        for (size_t j = 0; j < columns; j++)
-            centre[j] = size > 0 ? centre[j] / size
-                                 : model->mean[j] + table_row(&model->centres, c)[j] / model->scale;
-    }
-    work->inertia = 0;
-    for (size_t i = 0; i < work->data.rows; i++) {
-        work->labels.values[i] = model->labels[i] - 1;
-        for (size_t j = 0; j < columns; j++) {
-            double gap = table_row(&work->data, i)[j] - table_row(&work->centres, model->labels[i] - 1)[j];
-            work->inertia += gap * gap;
-        }
-    }
-}
-
 static yoke_status cluster(job *work, yoke_type real)
 {
     kmeans_destroy(&work->model);
+    result_destroy(&work->found);
     TRY(kmeans_create(&work->app->crew, &work->data, k, real, &work->model));
     if (strcmp(init, "first") != 0)
         TRY(kmeans_seed(&work->model, work->app->seed));
     TRY(iterate(work));
-    measure(work);
-    return YOKE_OK;
+    return result_create(&work->model, &work->found);
 }
 
-/* Whether the clusters are so tight, for their distance apart, that floats blur them. */
-static bool needs_double(const job *work)
+static const char *precision_name(const job *work)
 {
-    double radius = sqrt(work->inertia / (double)work->data.rows) * work->model.scale;
-    return radius > DBL_EPSILON * sqrt((double)work->data.rows) && radius < 1000 * FLT_EPSILON;
+    return work->model.set.real == YOKE_F64 ? "double" : "single";
+}
+
+static yoke_status cluster_precisely(job *work)
+{
+    TRY(cluster(work, client_real(work->app, YOKE_F32)));
+    if (!work->app->precision && result_is_blurred(&work->found, &work->model))
+        TRY(cluster(work, YOKE_F64));
+    if (work->converged && result_is_blurred(&work->found, &work->model) &&
+        !result_is_settled(&work->found, &work->model))
+        return yoke_set_error(
+            YOKE_ERROR_ARGUMENT,
+            "some values lie about %.0e from the mean, too far for %s precision to tell the others "
+            "apart; remove outliers and fill values",
+            0.5 / work->model.scale, precision_name(work));
+    return YOKE_OK;
 }
 
 static void print_result(const job *work)
 {
-    const char *precision = work->model.set.real == YOKE_F64 ? "double" : "single";
+    const char *precision = precision_name(work);
     if (work->app->json)
         printf("{\"inertia\": %.15g, \"iterations\": %zu, \"converged\": %s, \"precision\": \"%s\", "
                "\"seconds\": %.6f, \"sizes\": [",
-               work->inertia, work->iterations, work->converged ? "true" : "false", precision, work->seconds);
+               work->found.inertia, work->iterations, work->converged ? "true" : "false", precision,
+               work->seconds);
     else
         printf("%zu rows of %zu columns, %zu clusters\n%zu iterations in %.3f s, in %s precision\n"
                "inertia %.9g\nsizes ",
                work->data.rows, work->data.columns, k, work->iterations, work->seconds, precision,
-               work->inertia);
+               work->found.inertia);
     size_t empty = 0;
     for (size_t c = 0; c < k; c++) {
         printf("%s%zu", c ? ", " : "", kmeans_size(&work->model, c));
@@ -138,14 +122,10 @@ static yoke_status run_job(job *work)
     TRY(client_check_output(app, labels_path, centres_path));
     TRY(client_check_output(app, centres_path, NULL));
     TRY(app->path ? table_read(app->path, app->skip, &work->data) : generate(work));
-    TRY(table_create(k, work->data.columns, &work->centres));
-    TRY(table_create(work->data.rows, 1, &work->labels));
-    TRY(cluster(work, client_real(app, YOKE_F32)));
-    if (!app->precision && needs_double(work))
-        TRY(cluster(work, YOKE_F64));
+    TRY(cluster_precisely(work));
     progress_clear();
-    TRY(client_write(app, labels_path, &work->labels));
-    TRY(client_write(app, centres_path, &work->centres));
+    TRY(client_write(app, labels_path, &work->found.labels));
+    TRY(client_write(app, centres_path, &work->found.centres));
     if (app->crew.rank == 0)
         print_result(work);
     return team_print_stats(&app->crew, work->model.assign, client_notes(app));
@@ -157,8 +137,7 @@ static yoke_status run(const client *app)
     yoke_status status = run_job(&work);
     kmeans_destroy(&work.model);
     free(work.data.values);
-    free(work.centres.values);
-    free(work.labels.values);
+    result_destroy(&work.found);
     return status;
 }
 

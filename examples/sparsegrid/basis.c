@@ -89,14 +89,14 @@ static yoke_status run_evaluate(basis *b, const double *weights)
     for (size_t i = 0; i < b->mesh->points; i++)
         real_set(b->set.real, b->reals, i, weights[i]);
     TRY(yoke_buffer_write(b->weights, 0, b->mesh->points, b->reals));
-    size_t groups = (b->set.size + GROUP_POINTS - 1) / GROUP_POINTS;
+    size_t groups = yoke_divide_up(b->set.size, GROUP_POINTS);
     return run(b, b->evaluate, groups, yoke_in(b->weights), yoke_out(b->values));
 }
 
 static yoke_status run_project(basis *b)
 {
     TRY(yoke_buffer_clear(b->result, 0, b->mesh->points));
-    size_t groups = (b->mesh->space_count + GROUP_SPACES - 1) / GROUP_SPACES;
+    size_t groups = yoke_divide_up(b->mesh->space_count, GROUP_SPACES);
     return run(b, b->project, groups, yoke_in(b->values), yoke_merge(b->result, b->set.real, YOKE_SUM));
 }
 

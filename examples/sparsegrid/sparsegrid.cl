@@ -3,12 +3,10 @@
  * Of each subspace only one function is non-zero at a point. It differs from the root function, the product
  * of the widest hats, in at most FACTORS dimensions. So a point is stored as the root's value and, for each
  * dimension, x and 2 / (the widest hat at x). Padding and points on the boundary are all zeros. */
-#ifndef LANES
 #if WORKERS == 1
 #define LANES 8
 #else
 #define LANES 2
-#endif
 #endif
 
 #define COLUMNS (2 * DIMENSIONS + 1)
@@ -30,16 +28,6 @@ typedef struct {
     ints cell[FACTORS + 1];
 } partial;
 
-HELPER reals distance_to_integer(reals x)
-{
-#if WORKERS == 1 /* PoCL's rint is slow */
-    reals fraction = x - VECTOR(JOIN(convert_, REAL))(VECTOR(convert_int)(x));
-    return fraction < 1 - fraction ? fraction : 1 - fraction;
-#else
-    return fabs(x - rint(x));
-#endif
-}
-
 /* Applies the factors from `kept` on. */
 HELPER void locate(__global const reals *point, const subspace *space, uint kept, partial *p)
 {
@@ -50,9 +38,11 @@ HELPER void locate(__global const reals *point, const subspace *space, uint kept
         uint depth = space->factor[m] & 31;
         __global const reals *column = point + (1 + 2 * (space->factor[m] >> 5)) * COLUMN_STEP;
         reals position = column[0] * (real)(1 << depth);
-        reals half_hat = distance_to_integer(position);
+        ints cell = VECTOR(convert_int)(position);
+        reals within = position - VECTOR(JOIN(convert_, REAL))(cell);
+        reals half_hat = within < 1 - within ? within : 1 - within;
         p->value[m + 1] = p->value[m] * (half_hat * column[COLUMN_STEP]);
-        p->cell[m + 1] = p->cell[m] << depth | VECTOR(convert_int)(position);
+        p->cell[m + 1] = p->cell[m] << depth | cell;
     }
 }
 
@@ -80,18 +70,15 @@ __kernel void evaluate(__global const reals *restrict points, __global const sub
     for (uint first = worker * LANES; first < tile; first += get_num_groups(0) * WORKERS * LANES) {
         __global const reals *point = points + POINT_AT((size_t)first, COLUMNS);
         partial p = {{point[0]}};
-        reals sum = 0, value = 0, weight = 0;
-        /* A subspace is loaded one turn early and its weights are used one turn late, to hide both waits. */
-        subspace next = spaces[0];
+        reals sum = 0;
+        subspace next = spaces[0]; /* loaded one turn early, to hide the wait */
         for (uint s = 0; s < space_count; s++) {
             subspace space = next;
             next = spaces[s + 1];
             locate(point, &space, space.shared, &p);
-            sum += value * weight;
-            value = p.value[FACTORS];
-            weight = gather(weights + space.first, p.cell[FACTORS]);
+            sum += p.value[FACTORS] * gather(weights + space.first, p.cell[FACTORS]);
         }
-        values[first / LANES] = sum + value * weight;
+        values[first / LANES] = sum;
     }
 }
 

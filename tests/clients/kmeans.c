@@ -67,7 +67,7 @@ START_TEST(broken_file)
 }
 END_TEST
 
-/* With so many clusters or columns, the sums do not fit in local memory. */
+/* Some have more sums than a work-group's tally holds. */
 static const struct {
     size_t rows, columns, k;
     const char *options;
@@ -89,7 +89,17 @@ START_TEST(any_shape)
 }
 END_TEST
 
-/* Oclgrind runs the shape that GPUs do. */
+/* Oclgrind runs the shape that GPUs do, which differs with the columns and with the points that move. */
+START_TEST(any_shape_as_on_a_gpu)
+{
+    static const size_t sizes[][3] = {{4200, 2, 2}, {150, 30, 70}, {40, 70, 17}};
+    use_devices(ONLY_OCLGRIND, NULL);
+    table data = random_table(sizes[_i][0], sizes[_i][1], 3);
+    cluster_and_check(&data, sizes[_i][2], "--init first");
+    free(data.values);
+}
+END_TEST
+
 START_TEST(same_start_on_every_device)
 {
     table data = random_table(400, 3, 5);
@@ -126,6 +136,20 @@ START_TEST(far_from_the_origin)
     ck_assert_double_eq_tol(result_number("inertia"), 6000.0 / 6, 30);
     ck_assert_str_eq(result_text("precision"), places[_i].precision);
     free(data.values);
+}
+END_TEST
+
+START_TEST(never_blurs_in_silence)
+{
+    use_devices(ONE_CPU, NULL);
+    free(test_file("filled.csv", "1\n2\n11\n12\n1e37\n"));
+    assert_refused("yoke-kmeans -k 3 filled.csv", "too far for double precision");
+    assert_runs("yoke-kmeans -k 2 --json filled.csv");
+    ck_assert_double_eq(result_number("inertia"), 101);
+    free(test_file("far.csv", "1\n2\n11\n12\n1e12\n"));
+    assert_refused("yoke-kmeans -k 3 --precision single far.csv", "too far for single precision");
+    assert_runs("yoke-kmeans -k 3 --json far.csv");
+    ck_assert_double_eq(result_number("inertia"), 1);
 }
 END_TEST
 
@@ -203,8 +227,10 @@ Suite *test_suite(void)
     Suite *suite = suite_create("kmeans");
     TCase *tests = test_case(suite, "kmeans");
     tcase_add_loop_test(tests, any_shape, 0, COUNT_OF(shapes));
+    tcase_add_loop_test(tests, any_shape_as_on_a_gpu, 0, 3);
     tcase_add_test(tests, same_start_on_every_device);
     tcase_add_loop_test(tests, far_from_the_origin, 0, COUNT_OF(places));
+    tcase_add_test(tests, never_blurs_in_silence);
     tcase_add_test(tests, empty_clusters);
     tcase_add_test(tests, reports_shares_and_giving_up);
     tcase_add_test(tests, refuses_misuse);
