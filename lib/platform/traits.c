@@ -85,9 +85,11 @@ static void learn_budget(yoke_device *device, const yk_found *found, double shar
     traits->max_allocation = yk_min(traits->max_allocation, traits->memory_budget);
 }
 
+/* PoCL makes a called kernel's __local variables static, so that work-groups on different threads share them.
+ */
 static bool is_known_to_keep_locals(const char *platform_name)
 {
-    static const char *const drivers[] = {"NVIDIA", "Portable Computing Language", "Intel", "rusticl"};
+    static const char *const drivers[] = {"NVIDIA", "Intel", "rusticl"};
     for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++)
         if (strstr(platform_name, drivers[i]))
             return true;

@@ -150,6 +150,15 @@ START_TEST(says_when_it_has_not_converged)
 }
 END_TEST
 
+/* These kernels have __local variables, and the check runs them on windows where it can. */
+START_TEST(both_clients_keep_the_splitting_rules)
+{
+    use_devices(ONE_CPU, NULL);
+    assert_runs("YOKE_CHECK=1 yoke-sparsegrid --level 4 --lambda 1e-3 --generate 3000x2");
+    assert_runs("YOKE_CHECK=1 yoke-kmeans -k 4 --generate 3000x3");
+}
+END_TEST
+
 START_TEST(boundary_and_misuse)
 {
     use_devices(ONE_CPU, NULL);
@@ -179,6 +188,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, matches_the_definition, 0, COUNT_OF(grids));
     tcase_add_test(tests, scales_features_and_predicts);
     tcase_add_test(tests, says_when_it_has_not_converged);
+    tcase_add_test(tests, both_clients_keep_the_splitting_rules);
     tcase_add_test(tests, boundary_and_misuse);
     if (have_real_tables())
         tcase_add_loop_test(test_case(suite, "real"), known_answers, 0, TEST_MACHINE_COUNT);
