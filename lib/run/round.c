@@ -178,7 +178,7 @@ yoke_status yk_run_round(yk_run *run)
     if (status)
         return status;
     run->deferred = suits_deferring(run);
-    run->declined = !run->deferred && run->waiting == YK_DEFER_OR_DECLINE;
+    run->declined = !run->deferred && run->waiting == YK_DEFER_OR_DECLINE && !run->begun;
     if (run->declined)
         return YOKE_OK;
     if (run->deferred)
