@@ -7,6 +7,9 @@
 #include <stdint.h>
 #include <stdlib.h>
 
+/* The driver's own allocations never fail; see heap.h. */
+__typeof__(malloc) __real_malloc;
+
 enum {
     MAX_LOST = 64
 };
@@ -67,7 +70,7 @@ void object_add(object made)
 {
     if (!made.handle)
         return;
-    object *stored = malloc(sizeof *stored);
+    object *stored = __real_malloc(sizeof *stored);
     if (!stored)
         abort();
     *stored = made;

@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.13)
+project(user C CXX)
+find_package(yoke 0.1 REQUIRED)
+
+foreach(language c cpp)
+  add_executable(user-${language} user.${language})
+  target_link_libraries(user-${language} yoke::yoke)
+  add_executable(user-${language}-static user.${language})
+  target_link_libraries(user-${language}-static yoke::static)
+endforeach()

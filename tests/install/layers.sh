@@ -1,0 +1,33 @@
+#!/bin/sh
+# Each folder of lib/ uses only those before it, by its #include lines and by the symbols that it needs.
+# Programs use the public headers only.
+set -eu
+layers='base balance config platform memory program run direct primitives mpi'
+cd "$YOKE_TEST_SOURCE"
+
+# Lines of "LAYER defines|uses NAME".
+facts() {
+    for folder in lib/*/; do
+        layer=$(basename "$folder")
+        echo "$layer defines $layer/"
+        cat "$folder"*.[ch] | sed -n "s|^#include \"\([a-z]*/\).*|$layer uses \1|p"
+        find "$YOKE_TEST_BUILD/$folder" -name '*.o' -exec nm -g -P {} + |
+            awk -v layer="$layer" '$1 ~ /^(yk|yoke)_/ { print layer, ($2 == "U" ? "uses" : "defines"), $1 }'
+    done
+}
+
+facts | sort -u | awk -v order="$layers" '
+    BEGIN { for (i = split(order, names); i; i--) rank[names[i]] = i }
+    !($1 in rank) { print "lib/" $1 " has no place in the order"; bad = 1; exit }
+    $2 == "defines" { home[$3] = $1 }
+    $2 == "uses" { user[++uses] = $1; used[uses] = $3 }
+    END {
+        for (i = 1; i <= uses; i++)
+            if (used[i] in home && rank[home[used[i]]] > rank[user[i]]) {
+                print "lib/" user[i] " uses " used[i] " of lib/" home[used[i]]
+                bad = 1
+            }
+        exit bad || !("yoke_run" in home)
+    }'
+
+! grep -rnE "^#include \"(lib/)?($(echo "$layers" | tr ' ' '|'))/" examples include
