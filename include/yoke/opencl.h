@@ -23,7 +23,8 @@ yoke_status yoke_manager_adopt(const cl_command_queue *queues, size_t count, con
 cl_device_id yoke_device_id(const yoke_device *device);
 cl_context yoke_device_context(const yoke_device *device);
 
-/* The in-order queue that the device's kernels go to. */
+/* The in-order queue that the device's kernels go to. On a GPU it has no profiling, which would slow every
+ * transfer; yoke_platform_queue has. */
 cl_command_queue yoke_device_queue(const yoke_device *device);
 
 /* A platform wrapper owns the context and the queues of one platform's selected devices. */

@@ -60,6 +60,7 @@ struct yoke_buffer {
     pthread_mutex_t lock; /* guards `holders` and `host` among the threads of one run */
     yk_row_map holders;
     yk_host_copy host;
+    char loss[200];     /* why rows were last lost, or "" */
     yk_window *windows; /* one for each device */
 };
 

@@ -1,5 +1,6 @@
 #include "memory/rows.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "memory/host_copy.h"
@@ -27,20 +28,34 @@ static yk_stretch first_stretch(yoke_buffer *buffer, yk_span rows)
     return first;
 }
 
+#define LOST_BECAUSE "lost until written again: "
+
 static yoke_status fail_lost(const yoke_buffer *buffer, yk_span rows, const char *cause)
 {
-    return yk_fail(YOKE_ERROR_LOST,
-                   "rows %zu to %zu of a %s buffer of %zu rows are lost until written again: %s", rows.begin,
-                   rows.end - 1, buffer->stretched ? "stretched" : "cloned", buffer->rows, cause);
+    return yk_fail(YOKE_ERROR_LOST, "rows %zu to %zu of a %s buffer of %zu rows are " LOST_BECAUSE "%s",
+                   rows.begin, rows.end - 1, buffer->stretched ? "stretched" : "cloned", buffer->rows, cause);
 }
 
-static const char failed_run[] = "a run that was to write them failed";
+static const char *cause_of_loss(const yoke_buffer *buffer)
+{
+    return buffer->loss[0] ? buffer->loss : "a run that was to write them failed";
+}
+
+void yk_rows_lose(yoke_buffer *buffer, yk_span rows)
+{
+    pthread_mutex_lock(&buffer->lock);
+    yk_row_map_change(&buffer->holders, rows, 0, 0);
+    const char *nested = strstr(yoke_last_error(), LOST_BECAUSE);
+    snprintf(buffer->loss, sizeof buffer->loss, "%s",
+             nested ? nested + strlen(LOST_BECAUSE) : yoke_last_error());
+    pthread_mutex_unlock(&buffer->lock);
+}
 
 yoke_status yk_rows_check_present(yoke_buffer *buffer, yk_span rows)
 {
     YK_FOR_STRETCHES (it, &buffer->holders, rows)
         if (!it.holders)
-            return fail_lost(buffer, it.rows, failed_run);
+            return fail_lost(buffer, it.rows, cause_of_loss(buffer));
     return YOKE_OK;
 }
 
@@ -49,7 +64,7 @@ static yoke_status download_stretch(const yoke_buffer *buffer, yk_stretch stretc
 {
     yk_holders left = stretch.holders & YK_DEVICES;
     if (!left)
-        return fail_lost(buffer, stretch.rows, failed_run);
+        return fail_lost(buffer, stretch.rows, cause_of_loss(buffer));
     while (left) {
         yk_holders working = left & yk_working_devices(buffer->manager);
         yoke_device *device = yk_first_holder(buffer, working ? working : left);

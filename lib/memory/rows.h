@@ -10,6 +10,9 @@ yk_holders yk_working_devices(const yoke_manager *manager);
 /* Changes the rows' holders, as yk_row_map_change does. */
 void yk_rows_change(yoke_buffer *buffer, yk_span rows, yk_holders keep, yk_holders add);
 
+/* Marks the rows as lost, for the cause in yoke_last_error(). */
+void yk_rows_lose(yoke_buffer *buffer, yk_span rows);
+
 /* Fails with YOKE_ERROR_LOST, naming them, if any of the rows is lost. */
 yoke_status yk_rows_check_present(yoke_buffer *buffer, yk_span rows);
 

@@ -7,11 +7,11 @@
 #include "memory/state.h"
 
 enum {
-    LEAST_STAGED = 2 << 20,
+    LEAST_STAGED = 4 << 20,
     SLOT_BYTES = 2 << 20,
-    LEAST_CHUNK = 256 << 10,
-    BYTES_PER_THREAD = 512 << 10,
-    MAX_THREADS = 8
+    LEAST_FULL_SLOTS = 64 << 20, /* shorter transfers get going sooner with half-full slots */
+    BYTES_PER_THREAD = 2 << 20,
+    MAX_THREADS = 12
 };
 
 typedef struct staging {
@@ -120,9 +120,9 @@ bool yk_staging_pays(const yoke_device *device, const void *host, size_t bytes)
 cl_int yk_stage(yk_direction direction, yk_remote remote, void *host, size_t bytes)
 {
     yoke_manager *manager = remote.device->manager;
-    size_t threads =
-        yk_max(1, yk_min(yk_min(yk_memory_of(manager)->cores, MAX_THREADS), bytes / BYTES_PER_THREAD));
-    size_t chunk = yk_min(yk_max(bytes / threads / 8, LEAST_CHUNK), SLOT_BYTES) & ~(size_t)4095;
+    size_t cores = yk_memory_of(manager)->cores;
+    size_t threads = yk_min(yk_min(cores - cores / 4, MAX_THREADS), bytes / BYTES_PER_THREAD);
+    size_t chunk = bytes < LEAST_FULL_SLOTS ? SLOT_BYTES / 2 : SLOT_BYTES;
     staging job = {.direction = direction, .remote = remote, .host = host, .bytes = bytes, .chunk = chunk};
     yk_parallel(manager->threads, threads, copy_chunks, &job);
     return job.code;

@@ -40,7 +40,7 @@ struct yoke_device {
     yk_traits traits;
     cl_device_id id;
     cl_context context;
-    cl_command_queue queue; /* in order, with profiling; every kernel goes here */
+    cl_command_queue queue; /* in order; every kernel goes here */
     pthread_mutex_t driver_lock;
     int trace_id;
     const struct yk_device_rule *rule; /* its entry in the config */

@@ -229,6 +229,9 @@ yoke_status yoke_manager_set_split(yoke_manager *manager, const double *weights,
     yoke_status status = yk_turn_enter(manager->turn);
     if (status != YOKE_OK)
         return status;
+    manager->split_changes +=
+        weights ? !manager->split_fixed || memcmp(manager->split, weights, count * sizeof *weights) != 0
+                : manager->split_fixed;
     manager->split_fixed = weights != NULL;
     if (weights)
         memcpy(manager->split, weights, count * sizeof *weights);

@@ -39,7 +39,8 @@ struct yoke_manager {
     size_t device_count;
     bool split_fixed;
     double split[YK_MAX_DEVICES]; /* weights, while split_fixed */
-    bool check;                   /* YOKE_CHECK */
+    size_t split_changes;
+    bool check; /* YOKE_CHECK */
     yk_logger logger;
     yk_trace *trace;
     yk_threads *threads;

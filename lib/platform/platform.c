@@ -54,6 +54,13 @@ yoke_status yk_platform_open_slot(const yoke_platform *platform, yk_slot *slot, 
     return yk_cl_check(error, who, "clCreateCommandQueue");
 }
 
+cl_command_queue yk_platform_work_queue(yk_slot *slot, const yk_traits *traits)
+{
+    if (traits->discrete)
+        slot->plain_queue = clCreateCommandQueue(slot->context, slot->id, 0, NULL);
+    return slot->plain_queue ? slot->plain_queue : slot->queue;
+}
+
 void yoke_platform_retain(yoke_platform *platform)
 {
     if (platform)
@@ -65,6 +72,8 @@ static void release_handles(const yoke_platform *platform)
 {
     const yk_slot *end = platform->slots + platform->slot_count;
     for (const yk_slot *slot = platform->slots; slot < end; slot++) {
+        if (slot->plain_queue)
+            clReleaseCommandQueue(slot->plain_queue);
         if (slot->queue)
             clReleaseCommandQueue(slot->queue);
         if (slot->context)

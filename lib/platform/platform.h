@@ -13,7 +13,8 @@ typedef struct yk_slot {
     bool sub_device; /* made by Yoke */
     cl_context context;
     cl_command_queue queue;
-    yoke_device *device; /* valid only while the manager starts */
+    cl_command_queue plain_queue; /* without profiling, or NULL */
+    yoke_device *device;          /* valid only while the manager starts */
 } yk_slot;
 
 struct yoke_platform {
@@ -34,5 +35,9 @@ void yk_platform_share_context(yoke_platform *platform);
 
 /* Makes the slot's queue, and a context if it has none. */
 yoke_status yk_platform_open_slot(const yoke_platform *platform, yk_slot *slot, const char *who);
+
+/* Profiling adds about 7 us to each transfer of a discrete device, so Yoke's own work there gets a queue
+ * without it. Returns the queue for that work. */
+cl_command_queue yk_platform_work_queue(yk_slot *slot, const yk_traits *traits);
 
 #endif

@@ -173,7 +173,9 @@ static void open_slot(start *self, const yoke_platform *platform, yk_slot *slot)
     device->queue = slot->queue;
     if (status == YOKE_OK)
         status = yk_device_learn(device, &self->machine.devices[from->found], from->share);
-    if (status != YOKE_OK)
+    if (status == YOKE_OK)
+        device->queue = yk_platform_work_queue(slot, &device->traits);
+    else
         snprintf(self->failures[device->index].text, YK_NAME_SIZE, "it cannot start: %.230s",
                  yoke_last_error());
 }

@@ -11,7 +11,7 @@ void yk_forfeit(const yk_request *request)
 {
     YK_FOR_USES (use, request)
         if (use->writes)
-            yk_rows_change(use->buffer, yk_own_rows(use, request->items), 0, 0);
+            yk_rows_lose(use->buffer, yk_own_rows(use, request->items));
 }
 
 static void set_busy(const yk_request *request, bool busy)

@@ -7,9 +7,17 @@
 #include "balance/balancer.h"
 #include "program/kernel.h"
 
+/* What a run must be like to go by the last plan. */
+typedef struct yk_repeat {
+    size_t left; /* how many more may */
+    yoke_device *device, *pinned;
+    size_t breadth, split_changes;
+} yk_repeat;
+
 typedef struct yk_history {
     yoke_balancer *balancer;
     yk_key key;
+    yk_repeat repeat;
     double seconds, saved_at; /* of all its runs, and of those before the models were last stored */
     /* Of the launches since the last that was waited for and measured: */
     size_t unmeasured_runs;

@@ -103,7 +103,8 @@ static void make_up_for(yk_run *run, const yk_lane *lane)
     YK_FOR_USES (use, run->request) {
         if (!has_partial(run, use))
             continue;
-        yk_rows_change(use->buffer, yk_all_rows(use->buffer), 0, 0);
+        yk_error_set("%s", run->cause.message);
+        yk_rows_lose(use->buffer, yk_all_rows(use->buffer));
         yk_error_keep_first(&run->error, yk_rows_check_present(use->buffer, yk_all_rows(use->buffer)));
     }
 }

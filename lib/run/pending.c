@@ -42,7 +42,7 @@ static yoke_status settle(void *context)
     if (status) {
         yk_device_retire(pending->device);
         for (size_t i = 0; i < pending->write_count; i++)
-            yk_rows_change(pending->writes[i].window->buffer, pending->writes[i].rows, 0, 0);
+            yk_rows_lose(pending->writes[i].window->buffer, pending->writes[i].rows);
         yk_windows_distrust(pending->device);
         yk_error_prefix("a queued run failed");
     }

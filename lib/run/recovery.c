@@ -10,7 +10,7 @@ void yk_abandon(yk_run *run, yk_span items, yoke_status status)
 {
     YK_FOR_USES (use, run->request)
         if (use->writes)
-            yk_rows_change(use->buffer, yk_own_rows(use, items), 0, 0);
+            yk_rows_lose(use->buffer, yk_own_rows(use, items));
     pthread_mutex_lock(&run->lock);
     yk_error_keep_first(&run->error, status);
     pthread_mutex_unlock(&run->lock);

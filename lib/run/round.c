@@ -11,6 +11,7 @@
 #include "run/place.h"
 #include "run/plan.h"
 #include "run/recovery.h"
+#include "run/repeat.h"
 
 /* A longer launch is worth waiting for and measuring. A driver for a CPU may block in enqueue. */
 static const double LONGEST_DEFERRED_SECONDS = 4e-3;
@@ -75,7 +76,6 @@ static void reset_lane(yk_lane *lane)
 static void prepare_lanes(yk_run *run)
 {
     for (size_t i = 0; i < run->lane_count; i++) {
-        reset_lane(run->active[i]);
         yoke_status status = yk_lane_prepare(run, run->active[i]);
         if (status)
             yk_lane_fail(run, i, status);
@@ -100,7 +100,7 @@ static void teach_balancer(const yk_run *run, const yk_lane *lane)
     yoke_balancer *balancer = run->history->balancer;
     size_t worker = lane->device->index;
     balancer->workers[worker].launched |= lane->launches > 0;
-    if (!lane->timed_pieces)
+    if (!lane->timed_pieces || (run->repeated && lane->timed_seconds < 4 * yk_plan_of(run)->seconds))
         return;
     if (!balancer->workers[worker].model.classes && lane->first_items < lane->timed_items / 16)
         yk_balancer_observe(balancer, worker, lane->first_items, lane->first_seconds);
@@ -145,14 +145,19 @@ static void conclude(yk_run *run, double seconds)
 static void execute(yk_run *run)
 {
     double start = run->deferred ? 0 : yk_now();
-    prepare_lanes(run);
+    for (size_t i = 0; i < run->lane_count; i++)
+        reset_lane(run->active[i]);
+    if (!run->repeated)
+        prepare_lanes(run);
     run->schedule.start = start;
     yk_parallel(run->manager->threads, run->lane_count, drive_lane, run);
     for (size_t i = 0; run->merges_apart && i < run->lane_count; i++)
         yk_partials_close(run, run->active[i]);
-    if (run->lane_count < run->manager->device_count && !run->deferred && !run->todo_count)
+    if (run->lane_count < run->manager->device_count && !run->deferred && !run->repeated && !run->todo_count)
         yk_release_idle_windows(run);
-    conclude(run, run->deferred ? yk_plan_of(run)->seconds : yk_now() - start);
+    double seconds = run->deferred ? yk_plan_of(run)->seconds : yk_now() - start;
+    conclude(run, seconds);
+    yk_review_repeat(run, seconds);
 }
 
 static yoke_status plan_with_scouting(yk_run *run)
@@ -172,8 +177,9 @@ yoke_status yk_run_round(yk_run *run)
 {
     if (run->waiting == YK_WAIT)
         yk_turn_settle(run->manager->turn);
-    yoke_status status = check_inputs(run);
-    if (!status)
+    run->repeated = yk_repeat_plan(run);
+    yoke_status status = run->repeated ? YOKE_OK : check_inputs(run);
+    if (!status && !run->repeated)
         status = plan_with_scouting(run);
     if (status)
         return status;

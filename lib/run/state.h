@@ -61,7 +61,7 @@ typedef struct yk_run {
 
     /* The round. */
     yk_span items;
-    bool merges_apart, deferred;
+    bool merges_apart, deferred, repeated;
     yk_lane *lanes; /* one for each device */
     size_t lane_count;
     yk_lane *active[YK_MAX_DEVICES]; /* in device order; their courses have the same numbers */

@@ -55,8 +55,8 @@ START_TEST(each_platform_has_a_context_and_each_device_a_profiling_queue)
         yoke_device *device = yoke_manager_device(manager, i);
         ck_assert_ptr_eq(yoke_device_context(device), yoke_platform_context(yoke_device_platform(device), 0));
         cl_command_queue_properties properties = 0;
-        clGetCommandQueueInfo(yoke_device_queue(device), CL_QUEUE_PROPERTIES, sizeof properties, &properties,
-                              NULL);
+        clGetCommandQueueInfo(yoke_platform_queue(yoke_device_platform(device), 0), CL_QUEUE_PROPERTIES,
+                              sizeof properties, &properties, NULL);
         ck_assert_uint_eq(properties, CL_QUEUE_PROFILING_ENABLE);
         char name[256];
         clGetDeviceInfo(yoke_device_id(device), CL_DEVICE_NAME, sizeof name, name, NULL);
