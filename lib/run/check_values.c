@@ -76,7 +76,7 @@ static double typical_magnitude(const char *bytes, size_t size, bool wide)
             count++;
         }
     }
-    return count ? exp2(exponents / count) : 0;
+    return count > 0 ? exp2(exponents / count) : 0;
 }
 
 void yk_values_measure(yk_values *values, const char *bytes, size_t size)
