@@ -17,8 +17,9 @@ yoke_status yoke_cloned_create(yoke_manager *manager, size_t rows, size_t row_si
 yoke_status yoke_stretched_create(yoke_manager *manager, size_t rows, size_t row_size, yoke_buffer **out);
 
 /* Buffers whose rows are the caller's `array`, which must outlive them. The array is current whenever no work
- * is queued, and may be changed then. CPU devices work in it directly; any other device copies its rows in
- * and out at every run, so data that many runs reuse is faster in an ordinary buffer. */
+ * is queued, and may be changed then. CPU devices work in it directly, unless it is less aligned than a
+ * kernel's pointer type. Any other device copies its rows in and out at every run, so data that many runs
+ * reuse is faster in an ordinary buffer. */
 yoke_status yoke_cloned_wrap(yoke_manager *manager, size_t rows, size_t row_size, void *array,
                              yoke_buffer **out);
 yoke_status yoke_stretched_wrap(yoke_manager *manager, size_t rows, size_t row_size, void *array,

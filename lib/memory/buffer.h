@@ -54,8 +54,9 @@ struct yoke_buffer {
     yoke_manager *manager;
     size_t rows, row_size;
     bool stretched, wrapped, mapped;
-    bool internal; /* it holds no reference to the manager */
-    bool busy;     /* the call in progress uses it, so it is not evicted */
+    bool misaligned; /* a wrapped array, for some kernel's type; so no device works in it */
+    bool internal;   /* it holds no reference to the manager */
+    bool busy;       /* the call in progress uses it, so it is not evicted */
     yk_habit habit;
     pthread_mutex_t lock; /* guards `holders` and `host` among the threads of one run */
     yk_row_map holders;
@@ -122,7 +123,8 @@ static inline yoke_device *yk_first_holder(const yoke_buffer *buffer, yk_holders
 static inline bool yk_works_in_place(const yoke_buffer *buffer, const yoke_device *device)
 {
     size_t alignment = device->traits.in_place_alignment;
-    return alignment && (!buffer->wrapped || (uintptr_t)buffer->host.bytes % alignment == 0);
+    return alignment && !buffer->misaligned &&
+           (!buffer->wrapped || (uintptr_t)buffer->host.bytes % alignment == 0);
 }
 
 /* The holder whose rows the device's kernels see. */

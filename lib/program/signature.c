@@ -1,5 +1,6 @@
 #include "program/signature.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,6 +25,16 @@ static size_t built_in_size(const char *type)
             if (strcmp(type + strlen(scalars[i].name), widths[j].name) == 0)
                 return scalars[i].size * widths[j].size;
     return 0;
+}
+
+size_t yk_parameter_alignment(const yk_parameter *parameter, size_t item_bytes)
+{
+    char pointee[16];
+    snprintf(pointee, sizeof pointee, "%.*s", (int)strcspn(parameter->type, "*"), parameter->type);
+    if (built_in_size(pointee))
+        return built_in_size(pointee);
+    size_t bits = item_bytes | (strcmp(pointee, "real") == 0 ? sizeof(cl_double) : sizeof(cl_double16));
+    return bits & -bits;
 }
 
 static bool is_opaque_type(const char *type)

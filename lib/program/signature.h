@@ -49,6 +49,9 @@ yoke_status yk_catalogue_find(const yk_catalogue *catalogue, const char *name, c
 /* Whether generated code can spell the parameter's type. */
 bool yk_parameter_has_type(const yk_parameter *parameter);
 
+/* The alignment that a kernel may count on in a buffer whose items take `item_bytes`. */
+size_t yk_parameter_alignment(const yk_parameter *parameter, size_t item_bytes);
+
 /* Whether both take the same arguments. */
 bool yk_signatures_agree(const yk_signature *a, const yk_signature *b);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "memory/rows.h"
+#include "program/signature.h"
 #include "run/check.h"
 #include "run/recovery.h"
 #include "run/round.h"
@@ -20,6 +21,21 @@ static void set_busy(const yk_request *request, bool busy)
         use->buffer->busy = busy;
 }
 
+/* A CPU's vector instructions would fault in an array that is less aligned than the kernel's type. */
+static void copy_misaligned_arrays(const yk_request *request)
+{
+    for (size_t i = 0; i < request->arg_count; i++) {
+        yoke_buffer *buffer = yk_is_buffer_arg(&request->args[i]) ? request->args[i].buffer : NULL;
+        if (!buffer || !buffer->wrapped || buffer->misaligned)
+            continue;
+        size_t alignment = yk_parameter_alignment(&request->kernel->signature->parameters[i],
+                                                  buffer->row_size * request->args[i].rows_per_item);
+        buffer->misaligned = (uintptr_t)buffer->host.bytes % alignment != 0;
+        for (size_t d = 0; buffer->misaligned && d < buffer->manager->device_count; d++)
+            yk_window_release(buffer, &buffer->manager->devices[d]);
+    }
+}
+
 static void begin(yk_run *run, const yk_request *request, yk_waiting waiting)
 {
     run->request = request;
@@ -31,6 +47,7 @@ static void begin(yk_run *run, const yk_request *request, yk_waiting waiting)
     run->todo[0] = request->items;
     run->todo_count = 1;
     set_busy(request, true);
+    copy_misaligned_arrays(request);
 }
 
 /* With no other device left, one that failed gets a second chance. */

@@ -212,6 +212,30 @@ START_TEST(one_buffer_may_be_passed_twice)
 }
 END_TEST
 
+START_TEST(a_wrapped_array_may_be_less_aligned_than_the_kernels_type)
+{
+    static const char source[] = "typedef uint16 wide;\n"
+                                 "kernel void narrow(global uint *x) { x[get_global_id(0) * 16] += 1; }\n"
+                                 "kernel void vector(global uint16 *x) { x[get_global_id(0)] += 2; }\n"
+                                 "kernel void named(global wide *x) { x[get_global_id(0)] += 2; }\n";
+    static _Alignas(128) uint32_t array[1 + 100 * 16];
+    yoke_manager *manager = test_manager(ONE_CPU, NULL);
+    yoke_buffer *buffer = NULL;
+    assert_ok(yoke_stretched_wrap(manager, 100, 64, array + 1, &buffer));
+    const char *names[] = {"narrow", _i ? "named" : "vector", "narrow"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        yoke_kernel *kernel = NULL;
+        assert_ok(yoke_kernel_create(manager, source, names[i], NULL, &kernel));
+        assert_ok(yoke_run(kernel, 100, ARGS(yoke_inout(buffer))));
+        yoke_kernel_destroy(kernel);
+    }
+    for (size_t i = 1; i < COUNT_OF(array); i++)
+        ck_assert_uint_eq(array[i], i % 16 == 1 ? 4 : 2);
+    yoke_buffer_destroy(buffer);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
 static void die_in_driver(const char *call)
 {
     (void)call;
@@ -310,5 +334,7 @@ Suite *test_suite(void)
     tcase_add_test(refusals, a_forked_child_gets_an_error_and_never_reaches_the_driver);
     tcase_add_loop_test(test_case(suite, "destruction"),
                         objects_may_be_destroyed_in_any_order_with_work_queued, 0, 16);
+    tcase_add_loop_test(test_case(suite, "alignment"),
+                        a_wrapped_array_may_be_less_aligned_than_the_kernels_type, 0, 2);
     return suite;
 }
