@@ -128,7 +128,7 @@ static bool worth_repeating(yk_call *call, yoke_status status, uint64_t working_
  * their failure is no news for yoke_wait. */
 static void finish_after_failure(yk_call *call, yoke_status status, bool own)
 {
-    yk_error error = {YOKE_OK};
+    yk_error error = {0};
     yk_error_keep_first(&error, status);
     if (own)
         yk_turn_wait(call->manager->turn, INFINITY);
