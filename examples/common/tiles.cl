@@ -5,7 +5,7 @@
  * barriers nor local atomics. */
 #include <yoke/atomic.h>
 
-#if defined(YOKE_CPU) && !defined(GPU_SHAPE)
+#ifdef YOKE_CPU
 #pragma clang diagnostic ignored "-Wpsabi" /* vectors longer than the CPU's own are meant */
 #define WORKERS 1
 #define is_idle() (get_local_id(0) > 0)

@@ -3,7 +3,6 @@
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
 /* A GPU keeps a work-item's points in registers, if they fit. */
-#ifndef LANES
 #if WORKERS == 1
 #define LANES 16
 #elif COLUMNS <= 24
@@ -11,17 +10,12 @@
 #else
 #define LANES 2
 #endif
-#endif
 
 /* Points that do not fit are read once for so many fours of centres. */
-#ifndef FOURS
 #define FOURS (WORKERS > 1 && COLUMNS > 64 ? 4 : 1)
-#endif
 
 /* The values that a work-item loads before it adds any. */
-#ifndef BATCH
 #define BATCH (COLUMNS <= 24 ? COLUMNS + 1 : 8)
-#endif
 
 typedef VECTOR(REAL) reals;
 typedef JOIN(REAL, 4) real4;
@@ -33,12 +27,6 @@ HELPER void measure(__global const reals *point, __global const real4 *centres, 
 #pragma unroll
     for (int i = 0; i < 4 * fours; i++)
         distance[i] = 0;
-#ifdef AHEAD
-    reals ahead[AHEAD];
-#pragma unroll
-    for (int i = 0; i < AHEAD; i++)
-        ahead[i] = point[i * COLUMN_STEP];
-#endif
 #if WORKERS == 1
 #pragma unroll 4
 #elif COLUMNS <= 64
@@ -47,15 +35,7 @@ HELPER void measure(__global const reals *point, __global const real4 *centres, 
 #pragma unroll 8
 #endif
     for (uint j = 0; j < COLUMNS; j++) {
-#ifdef AHEAD
-        reals x = ahead[0];
-#pragma unroll
-        for (int i = 1; i < AHEAD; i++)
-            ahead[i - 1] = ahead[i];
-        ahead[AHEAD - 1] = point[min(j + AHEAD, COLUMNS - 1u) * COLUMN_STEP];
-#else
         reals x = point[j * COLUMN_STEP];
-#endif
 #pragma unroll
         for (int i = 0; i < fours; i++) {
             real4 c = centres[i * COLUMNS + j];

@@ -48,7 +48,7 @@ static void cluster_and_check(const table *data, size_t k, const char *options)
 
 START_TEST(known_answers)
 {
-    size_t devices = use_devices((test_machine)_i, NULL);
+    size_t devices = use_devices((test_machine)_i);
     for (size_t i = 0; i < 3; i++)
         check_known_clustering("", i);
     if (devices == 1)
@@ -61,7 +61,7 @@ END_TEST
 
 START_TEST(broken_file)
 {
-    use_devices(ONE_CPU, NULL);
+    use_devices(ONE_CPU);
     assert_refused("yoke-kmeans -k 2 \"$TABLES\"/friedman3_10k_test.arff",
                    "line 11 has 6 values, but 5 attributes");
 }
@@ -81,7 +81,7 @@ static const struct {
 
 START_TEST(any_shape)
 {
-    use_devices(TWO_SEPARATE, NULL);
+    use_devices(TWO_SEPARATE);
     setenv("YOKE_SPLIT", "even", 1);
     table data = random_table(shapes[_i].rows, shapes[_i].columns, (uint64_t)_i);
     cluster_and_check(&data, shapes[_i].k, shapes[_i].options);
@@ -93,7 +93,7 @@ END_TEST
 START_TEST(any_shape_as_on_a_gpu)
 {
     static const size_t sizes[][3] = {{4200, 2, 2}, {150, 30, 70}, {40, 70, 17}};
-    use_devices(ONLY_OCLGRIND, NULL);
+    use_devices(ONLY_OCLGRIND);
     table data = random_table(sizes[_i][0], sizes[_i][1], 3);
     cluster_and_check(&data, sizes[_i][2], "--init first");
     free(data.values);
@@ -103,7 +103,7 @@ END_TEST
 START_TEST(same_start_on_every_device)
 {
     table data = random_table(400, 3, 5);
-    use_devices(CPU_AND_OCLGRIND, NULL);
+    use_devices(CPU_AND_OCLGRIND);
     setenv("YOKE_SPLIT", "1,0", 1);
     cluster_and_check(&data, 6, "--seed 3");
     double inertia = result_number("inertia");
@@ -124,7 +124,7 @@ static const struct {
 /* Six clouds of spread 1: two threes, `gap` apart. */
 START_TEST(far_from_the_origin)
 {
-    use_devices(TWO_CPUS, NULL);
+    use_devices(TWO_CPUS);
     table data = random_table(6000, 2, 9);
     for (size_t i = 0; i < data.rows; i++) {
         table_row(&data, i)[0] += places[_i].offset + (double)(i % 2) * places[_i].gap + (double)(i % 3) * 5;
@@ -141,7 +141,7 @@ END_TEST
 
 START_TEST(never_blurs_in_silence)
 {
-    use_devices(ONE_CPU, NULL);
+    use_devices(ONE_CPU);
     free(test_file("filled.csv", "1\n2\n11\n12\n1e37\n"));
     assert_refused("yoke-kmeans -k 3 filled.csv", "too far for double precision");
     assert_runs("yoke-kmeans -k 2 --json filled.csv");
@@ -155,7 +155,7 @@ END_TEST
 
 START_TEST(empty_clusters)
 {
-    use_devices(ONE_CPU, NULL);
+    use_devices(ONE_CPU);
     table twins = {7, 1, (double[]){0.1, 0.1, 0.1, 0.1, 5.3, 5.3, 9.7}};
     cluster_and_check(&twins, 3, "--init first");
     ck_assert_double_lt(result_number("inertia"), 1e-20);
@@ -169,7 +169,7 @@ END_TEST
 
 START_TEST(reports_shares_and_giving_up)
 {
-    use_devices(TWO_CPUS, NULL);
+    use_devices(TWO_CPUS);
     yoke_manager *manager = NULL;
     assert_ok(yoke_manager_create(NULL, &manager));
     assert_runs(
@@ -185,7 +185,7 @@ END_TEST
 
 START_TEST(refuses_misuse)
 {
-    use_devices(ONE_CPU, NULL);
+    use_devices(ONE_CPU);
     free(test_file("two.csv", "1,2\n3,4\n"));
     assert_refused("yoke-kmeans two.csv", "give -k");
     assert_refused("yoke-kmeans -k 3 two.csv", "2 rows are too few for 3 clusters");
@@ -205,7 +205,7 @@ END_TEST
 
 START_TEST(saxpy)
 {
-    use_devices(TWO_SEPARATE, NULL);
+    use_devices(TWO_SEPARATE);
     assert_runs("YOKE_SPLIT=even saxpy");
     ck_assert_str_eq(program_output, "y[999999] = 2999997\n");
 }

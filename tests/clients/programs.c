@@ -10,9 +10,14 @@
 char program_output[1 << 16];
 char program_errors[1 << 16];
 
-size_t use_devices(test_machine machine, const char *device_keys)
+size_t use_devices(test_machine machine)
 {
-    yoke_manager *manager = test_manager(machine, device_keys);
+    /* Khronos's loader cuts this list up where it lies, which would hide platforms from the commands. */
+    char drivers[4096];
+    snprintf(drivers, sizeof drivers, "%s", getenv("OCL_ICD_FILENAMES") ? getenv("OCL_ICD_FILENAMES") : "");
+    yoke_manager *manager = test_manager(machine, NULL);
+    if (*drivers)
+        setenv("OCL_ICD_FILENAMES", drivers, 1);
     size_t count = yoke_manager_device_count(manager);
     char *path = test_path("devices.json");
     assert_ok(yoke_config_save(yoke_manager_config(manager), path));

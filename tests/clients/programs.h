@@ -10,7 +10,7 @@ extern char program_output[1 << 16];
 extern char program_errors[1 << 16];
 
 /* Later commands run on these devices. Returns their number. */
-size_t use_devices(test_machine machine, const char *device_keys);
+size_t use_devices(test_machine machine);
 
 /* Runs a shell command in the test's own folder and returns its exit status. The examples are on its PATH,
  * and $TABLES is the folder of real data. */

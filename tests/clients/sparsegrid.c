@@ -88,7 +88,7 @@ END_TEST
 /* Oclgrind would take an hour over the larger one. */
 START_TEST(known_answers)
 {
-    size_t devices = use_devices((test_machine)_i, NULL);
+    size_t devices = use_devices((test_machine)_i);
     check_known_fit(devices > 1 ? "YOKE_SPLIT=even" : "", 0);
     if (_i < CPU_AND_OCLGRIND)
         check_known_fit(_i == TWO_SEPARATE ? "YOKE_SPLIT=1,3" : "", 1);
@@ -109,7 +109,7 @@ static table two_classes(double offset, double unit, double lower, double upper)
 
 START_TEST(scales_features_and_predicts)
 {
-    use_devices(TWO_CPUS, NULL);
+    use_devices(TWO_CPUS);
     table plain = two_classes(0, 1, -1, 1);
     table other = two_classes(1e6, 300, 3, 7);
     save_table("plain.csv", &plain);
@@ -140,7 +140,7 @@ END_TEST
 
 START_TEST(says_when_it_has_not_converged)
 {
-    use_devices(ONE_CPU, NULL);
+    use_devices(ONE_CPU);
     assert_runs("yoke-sparsegrid --level 4 --lambda 0 --generate 3000x2 --max-iterations 3 --json");
     ck_assert_str_eq(result_text("converged"), "false");
     ck_assert_ptr_nonnull(strstr(program_errors, "not converged"));
@@ -153,7 +153,7 @@ END_TEST
 /* These kernels have __local variables, and the check runs them on windows where it can. */
 START_TEST(both_clients_keep_the_splitting_rules)
 {
-    use_devices(ONE_CPU, NULL);
+    use_devices(ONE_CPU);
     assert_runs("YOKE_CHECK=1 yoke-sparsegrid --level 4 --lambda 1e-3 --generate 3000x2");
     assert_runs("YOKE_CHECK=1 yoke-kmeans -k 4 --generate 3000x3");
 }
@@ -161,7 +161,7 @@ END_TEST
 
 START_TEST(boundary_and_misuse)
 {
-    use_devices(ONE_CPU, NULL);
+    use_devices(ONE_CPU);
     free(test_file("corners.csv", "0,1,2\n1,0.5,4\n"));
     free(test_file("outside.csv", "0,1,2\n1,1.5,4\n0,0,5\n"));
     free(test_file("narrow.csv", "1\n2\n"));

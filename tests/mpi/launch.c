@@ -43,7 +43,7 @@ static size_t occurrences(const char *text, const char *words)
 START_TEST(library)
 {
     int ranks = _i < 3 ? _i + 1 : 3;
-    use_devices(TWO_SEPARATE, NULL);
+    use_devices(TWO_SEPARATE);
     assert_runs("YOKE_DEVICES=cpu POCL_DEVICES='pthread basic%s' %s \"$YOKE_TEST_BUILD\"/tests/mpi/ranks %d",
                 _i < 3 ? " basic" : "", launcher(ranks), _i < 3 ? 3 : 2);
     ck_assert_uint_eq(occurrences(program_output, "passed"), (size_t)ranks);
@@ -52,7 +52,7 @@ END_TEST
 
 START_TEST(known_answers)
 {
-    use_devices(TWO_SEPARATE, NULL);
+    use_devices(TWO_SEPARATE);
     for (size_t i = 0; i < 3; i++)
         check_known_clustering(launcher(_i), i);
     for (size_t i = 0; i < 2; i++)
@@ -63,7 +63,7 @@ END_TEST
 /* The small table has fewer tiles than ranks. */
 START_TEST(clients_match_one_process)
 {
-    use_devices(TWO_CPUS, NULL);
+    use_devices(TWO_CPUS);
     static const char *const sizes[] = {"20000x3", "20x3"};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         assert_runs("yoke-kmeans -k 7 --generate %s --labels alone", sizes[i]);
@@ -82,7 +82,7 @@ END_TEST
 
 START_TEST(one_failing_client_stops_all)
 {
-    use_devices(TWO_CPUS, NULL);
+    use_devices(TWO_CPUS);
     free(test_file("good.csv", "1,2,3\n3,4,5\n"));
     ck_assert_int_eq(
         run_command("%s yoke-kmeans -k 1 good.csv : -n 1 yoke-kmeans -k 1 absent.csv", launcher(2)), 1);
@@ -92,7 +92,7 @@ END_TEST
 
 START_TEST(no_launcher_no_mpi)
 {
-    use_devices(TWO_CPUS, NULL);
+    use_devices(TWO_CPUS);
     assert_runs("OMPI_MCA_pml=absent yoke-kmeans -k 7 --generate 20x3");
     ck_assert_str_eq(program_errors, "");
 }
