@@ -65,9 +65,11 @@ void basis_destroy(basis *b)
 {
     yoke_kernel_destroy(b->evaluate);
     yoke_kernel_destroy(b->project);
-    yoke_buffer *buffers[] = {b->points, b->spaces, b->weights, b->values, b->result};
-    for (size_t i = 0; i < LENGTH(buffers); i++)
-        yoke_buffer_destroy(buffers[i]);
+    yoke_buffer_destroy(b->points);
+    yoke_buffer_destroy(b->spaces);
+    yoke_buffer_destroy(b->weights);
+    yoke_buffer_destroy(b->values);
+    yoke_buffer_destroy(b->result);
     tiles_destroy(&b->set);
     free(b->reals);
 }

@@ -12,8 +12,7 @@ static const char *const alike[] = {
     "1.5,2,-3\n4,0.25,6",
     "a,b,c\r\n1.5,2,-3\r\n4,0.25,6\r\n",
     "a,b,c\r1.5,2,-3\r4,0.25,6\r",
-    "\xEF\xBB\xBF"
-    "1.5,2,-3\n4,0.25,6\n",
+    "\357\273\2771.5,2,-3\n4,0.25,6\n",
     "a;b;c\n1.5;2;-3\n4;0.25;6\n",
     "sep=;\na;b;c\n1,5;2;-3\n4;0,25;6\n",
     "a\tb\tc\n1,5\t2\t-3\n4\t0,25\t6\n",
@@ -26,8 +25,8 @@ static const char *const alike[] = {
     ",a,b,c\n0,1.5,2,-3\n1,4,0.25,6\n",
     ",0,1,2\n0,1.5,2,-3\n1,4,0.25,6\n",
     "\"\",\"a\",\"b\",\"c\"\n\"one\",1.5,2,-3\n\"two\",4,0.25,6\n",
-    ARFF_TOP "1.5,2,-3\n% note\n\n4,0.25,6\n",
-    ARFF_TOP "1.5\t2\t-3\r\n4\t0.25\t6\r\n",
+    (ARFF_TOP "1.5,2,-3\n% note\n\n4,0.25,6\n"),
+    (ARFF_TOP "1.5\t2\t-3\r\n4\t0.25\t6\r\n"),
 };
 
 static const struct {
@@ -75,7 +74,8 @@ static void assert_reads(const char *text, size_t skip, size_t rows, size_t colu
     assert_ok(read_string(text, skip, &data));
     ck_assert_uint_eq(data.rows, rows);
     ck_assert_uint_eq(data.columns, columns);
-    ck_assert_mem_eq(data.values, values, rows * columns * sizeof *values);
+    for (size_t i = 0; i < rows * columns; i++)
+        ck_assert_double_eq(data.values[i], values[i]);
     free(data.values);
 }
 

@@ -3,10 +3,10 @@
 
 #include "clients/programs.h"
 
-#ifdef HAVE_MPI
-static const bool have_mpi = sizeof MPIEXEC > 1;
-#else
-static const bool have_mpi = false;
+/* configure names the launcher, if it found one. */
+#if !defined(HAVE_MPI) || !defined(MPIEXEC)
+#undef MPIEXEC
+#define MPIEXEC ""
 #endif
 
 /* Ranks talk over shared memory or loopback, also as root and on few cores. MPI keeps memory to the end, so a
@@ -101,7 +101,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("mpi");
-    if (!have_mpi)
+    if (!*MPIEXEC)
         return suite;
     TCase *tests = test_case(suite, "mpi");
     tcase_add_loop_test(tests, library, 0, 4);
