@@ -24,6 +24,9 @@ static const char *launcher(int ranks)
                                               {"OMPI_MCA_oob_tcp_if_include", "lo"},
                                               {"OMPI_MCA_plm", "isolated"},
                                               {"UCX_TLS", "self,sm"},
+                                              {"HYDRA_IFACE", "lo"},
+                                              {"FI_PROVIDER", "tcp"},
+                                              {"FI_TCP_IFACE", "lo"},
                                               {"LSAN_OPTIONS", "detect_leaks=0"}};
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         setenv(settings[i][0], settings[i][1], 1);
