@@ -7,13 +7,15 @@
 #include "workloads.h"
 
 /* Long enough for a device that was left out to be tried. */
-static const double SETTLING_SECONDS = 1.3;
+static const double SETTLING_SECONDS = 1.5;
 
 /* Once a device alone takes this many times the best, it is not measured further. */
 static const double HOPELESS = 8;
 
 static void settle(const bench_step *step)
 {
+    bench_once(step);
+    bench_once(step);
     double end = bench_now() + (bench_small() ? 0 : SETTLING_SECONDS);
     for (int runs = 0; runs < 8 || bench_now() < end; runs++)
         bench_once(step);

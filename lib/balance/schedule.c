@@ -8,7 +8,7 @@ enum {
 };
 
 static const double LATENCIES_PER_PIECE = 25; /* no piece is cut shorter than so many launches take */
-static const double SHORTEST_PART = 0.015;    /* nor than this part of the run */
+static const double SHORTEST_PART = 0.03;     /* nor than this part of the run */
 static const double LEAST_GAIN = 0.01;        /* of the run, for a steal that moves rows */
 
 static double run_seconds(const yk_schedule *schedule, double now)

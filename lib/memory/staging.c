@@ -7,6 +7,7 @@
 #include "memory/state.h"
 
 enum {
+    LEAST_SHARED = 1 << 20,
     LEAST_STAGED = 4 << 20,
     SLOT_BYTES = 2 << 20,
     LEAST_FULL_SLOTS = 64 << 20, /* shorter transfers get going sooner with half-full slots */
@@ -39,6 +40,14 @@ cl_int yk_enqueue_transfer(yk_direction direction, yk_remote remote, void *host,
                                                            remote.offset, bytes, host, 0, NULL, event);
     yk_driver_unlock(remote.device);
     return code;
+}
+
+/* On NVIDIA a blocking call holds up the transfers of all other threads. */
+cl_int yk_transfer_and_wait(yk_direction direction, yk_remote remote, void *host, size_t bytes)
+{
+    bool blocking = !remote.device->traits.nvidia || bytes < LEAST_SHARED;
+    cl_int code = yk_enqueue_transfer(direction, remote, host, bytes, blocking, NULL);
+    return code == CL_SUCCESS && !blocking ? clFinish(remote.queue) : code;
 }
 
 static void note(staging *job, cl_int code)

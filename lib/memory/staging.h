@@ -14,6 +14,8 @@ typedef enum yk_direction {
 cl_int yk_enqueue_transfer(yk_direction direction, yk_remote remote, void *host, size_t bytes, bool blocking,
                            cl_event *event);
 
+cl_int yk_transfer_and_wait(yk_direction direction, yk_remote remote, void *host, size_t bytes);
+
 /* Whether a transfer gains from staging. */
 bool yk_staging_pays(const yoke_device *device, const void *host, size_t bytes);
 

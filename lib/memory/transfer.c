@@ -37,9 +37,9 @@ static yoke_status transfer(yk_direction direction, yk_remote remote, void *host
     if (status || bytes == 0)
         return status;
     double start = yk_now();
-    cl_int code = yk_staging_pays(device, host, bytes)
-                      ? yk_stage(direction, remote, host, bytes)
-                      : yk_enqueue_transfer(direction, remote, host, bytes, blocking, NULL);
+    cl_int code = yk_staging_pays(device, host, bytes) ? yk_stage(direction, remote, host, bytes)
+                  : blocking                           ? yk_transfer_and_wait(direction, remote, host, bytes)
+                             : yk_enqueue_transfer(direction, remote, host, bytes, false, NULL);
     bool up = direction == YK_UP;
     if (code != CL_SUCCESS)
         return yk_cl_check(code, device->name, up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer");

@@ -22,6 +22,12 @@ static void destroy(void *state)
     free(history);
 }
 
+/* A guess. A CPU's driver must wake a thread for each compute unit, and wait for the last. */
+static double launch_latency(const yk_traits *traits)
+{
+    return traits->cpu && traits->compute_units > 1 ? 20e-6 + 5e-6 * (double)traits->compute_units : 10e-6;
+}
+
 static yoke_status create(yoke_kernel *kernel)
 {
     const yoke_manager *manager = kernel->manager;
@@ -36,9 +42,8 @@ static yoke_status create(yoke_kernel *kernel)
     history->key = kernel->key;
     history->balancer->least_overhead = WAKING_SECONDS;
     for (size_t i = 0; i < manager->device_count; i++) {
-        const yk_traits *traits = &manager->devices[i].traits;
-        history->balancer->workers[i].model.latency =
-            traits->cpu && traits->compute_units > 1 ? 30e-6 : 10e-6;
+
+        history->balancer->workers[i].model.latency = launch_latency(&manager->devices[i].traits);
     }
     if (manager->device_count > 1)
         yk_balancer_load(history->balancer, history->key);
