@@ -34,8 +34,7 @@ static yoke_status open_function(yoke_program *program, const yk_signature *sign
     yoke_status status = yk_kernel_settings_get(program->device, signature->name, &settings);
     if (status != YOKE_OK)
         return status;
-    status =
-        yk_function_open(program->device, program->build.program, signature->name, signature, &out->kernel);
+    status = yk_function_open(program->device, program->build.program, signature, "", &out->kernel);
     out->chooser.limit = out->kernel.safe_group_items;
     out->chooser.preferred = settings.local_size;
     yk_kernel_settings_free(&settings);

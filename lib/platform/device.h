@@ -13,12 +13,11 @@
 
 /* What the driver reports and what is known of it. Fixed once the device is open. */
 typedef struct yk_traits {
-    bool cpu;               /* its type is CPU and nothing else */
-    bool discrete;          /* behind a link over which pinned memory travels faster */
-    bool nvidia;            /* takes inline PTX, and clFinish reports a failed command without events */
-    bool pocl;              /* its driver is PoCL */
-    bool serial;            /* its driver is not thread-safe (Oclgrind) */
-    bool calls_keep_locals; /* a kernel with __local variables of its own may be called from another */
+    bool cpu;      /* its type is CPU and nothing else */
+    bool discrete; /* behind a link over which pinned memory travels faster */
+    bool nvidia;   /* takes inline PTX, and clFinish reports a failed command without events */
+    bool pocl;     /* its driver is PoCL */
+    bool serial;   /* its driver is not thread-safe (Oclgrind) */
     bool fp64;
     size_t in_place_alignment; /* it works directly in host memory aligned to this; 0 if it never does */
     size_t compute_units;

@@ -85,17 +85,6 @@ static void learn_budget(yoke_device *device, const yk_found *found, double shar
     traits->max_allocation = yk_min(traits->max_allocation, traits->memory_budget);
 }
 
-/* PoCL makes a called kernel's __local variables static, so that work-groups on different threads share them.
- */
-static bool is_known_to_keep_locals(const char *platform_name)
-{
-    static const char *const drivers[] = {"NVIDIA", "Intel", "rusticl"};
-    for (size_t i = 0; i < sizeof drivers / sizeof *drivers; i++)
-        if (strstr(platform_name, drivers[i]))
-            return true;
-    return false;
-}
-
 static void learn_nature(yk_query *query, const yk_found *found, yk_traits *traits)
 {
     bool wide = found->kind == YK_KIND_GPU || found->kind == YK_KIND_ACCELERATOR;
@@ -106,7 +95,6 @@ static void learn_nature(yk_query *query, const yk_found *found, yk_traits *trai
         wide && !yk_query_uint(&(yk_query){.device = query->device}, CL_DEVICE_HOST_UNIFIED_MEMORY);
     traits->nvidia = wide && strstr(found->platform_name.text, "NVIDIA");
     traits->pocl = strstr(found->platform_name.text, "Portable Computing Language");
-    traits->calls_keep_locals = !traits->serial && is_known_to_keep_locals(found->platform_name.text);
     cl_uint megahertz = yk_query_uint(query, CL_DEVICE_MAX_CLOCK_FREQUENCY);
     double lanes = wide ? 64 : (traits->cpu ? 8 : 1);
     traits->power = (double)traits->compute_units * (megahertz ? megahertz : 1000) * lanes;

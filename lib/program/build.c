@@ -12,7 +12,7 @@
 #include "program/entry.h"
 
 /* Change it with the layout of an entry. */
-#define ENTRY_FORMAT "yoke binary 1"
+#define ENTRY_FORMAT "yoke binary 2"
 
 #define FP64_POISON "yoke_device_lacks_fp64"
 
@@ -65,7 +65,7 @@ static char *whole_text(const yoke_device *device, const yk_recipe *recipe, bool
     if (strstr(recipe->source->text, "YOKE_PRECISION"))
         yk_text_format(&text, "#ifndef YOKE_PRECISION\n#define YOKE_PRECISION %d\n#endif\n",
                        yoke_manager_precision(device->manager) == YOKE_F64 ? 64 : 32);
-    yk_text_add(&text, recipe->source->text);
+    yk_text_add(&text, recipe->instead ? recipe->instead : recipe->source->text);
     yk_text_add(&text, recipe->after ? recipe->after : "");
     return yk_text_take(&text);
 }

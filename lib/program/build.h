@@ -11,6 +11,7 @@ typedef struct yk_recipe {
     const yk_source *source;
     const yk_kernel_settings *settings; /* may be NULL */
     const char *before, *after;         /* generated text around the source; may be NULL */
+    const char *instead;                /* of the source's text; may be NULL */
     bool describe;                      /* whether the catalogue is wanted */
     bool driver_includes;               /* the source's gaps are known to be compiled */
 } yk_recipe;

@@ -36,17 +36,15 @@ static cl_int query_limits(yk_function *function)
     return code;
 }
 
-yoke_status yk_function_open(const yoke_device *device, cl_program program, const char *name,
-                             const yk_signature *signature, yk_function *out)
+yoke_status yk_function_open(const yoke_device *device, cl_program program, const yk_signature *signature,
+                             const char *suffix, yk_function *out)
 {
     *out = (yk_function){.device = device, .signature = signature};
     out->held = calloc(2 * signature->count + 1, sizeof *out->held);
     if (!out->held)
         return yk_fail_memory();
-    cl_int code = CL_SUCCESS;
     yk_driver_lock(device);
-    out->handle = clCreateKernel(program, name, &code);
-    yoke_status status = yk_cl_check(code, device->name, "clCreateKernel");
+    yoke_status status = yk_create_cl_kernel(device, program, signature->name, suffix, &out->handle);
     if (status == YOKE_OK)
         status = yk_cl_check(query_limits(out), device->name, "clGetKernelWorkGroupInfo");
     yk_driver_unlock(device);

@@ -24,10 +24,10 @@ typedef struct yk_function {
     yk_held_value *held; /* one for each argument of `handle` */
 } yk_function;
 
-/* `name` is the signature's, or that of an entry kernel with up to twice its parameters. Close `out` also on
- * failure. */
-yoke_status yk_function_open(const yoke_device *device, cl_program program, const char *name,
-                             const yk_signature *signature, yk_function *out);
+/* Opens the signature's kernel, or with a `suffix` to its name an entry that has up to twice its parameters.
+ * Close `out` also on failure. */
+yoke_status yk_function_open(const yoke_device *device, cl_program program, const yk_signature *signature,
+                             const char *suffix, yk_function *out);
 void yk_function_close(yk_function *function);
 
 static inline bool yk_arg_is_buffer(const yoke_arg *arg)

@@ -38,10 +38,14 @@ static void add_wide_values(const yk_form *form, yk_text *out)
                    YK_CARRIER_BITS, form->total, form->first);
 }
 
-void yk_generate_ids(const yk_form *form, yk_text *out)
+void yk_generate_macros(const yk_form *form, yk_text *out)
 {
     static const char *const replaced[] = {"global_id",  "group_id",         "global_size", "global_offset",
                                            "num_groups", "global_linear_id", "work_dim"};
+    /* Where the name is a macro, the entry is named after the kernel that it stands for. */
+    if (form->shifted)
+        yk_text_add(out, "#define YK_JOIN(yk_a, yk_b) yk_a##yk_b\n"
+                         "#define YK_ENTRY(yk_name) YK_JOIN(yk_name, " YK_ENTRY_SUFFIX ")\n");
     if (form->ids == YK_IDS_NATIVE)
         return;
     yk_text_format(out,
@@ -83,10 +87,19 @@ static void declare(const yk_parameter *parameter, size_t index, yk_text *out)
     yk_text_format(out, " yk_arg%zu", index);
 }
 
-static void pass(const yk_parameter *parameter, size_t index, yk_text *out)
+void yk_generate_shifts(const yk_signature *signature, yk_text *out)
 {
+    for (size_t i = 0; i < signature->count; i++)
+        if (yk_parameter_is_buffer(&signature->parameters[i]))
+            yk_text_format(out, ", ulong yk_shift%zu", i);
+}
+
+void yk_generate_argument(const yk_signature *signature, size_t index, yk_text *out)
+{
+    const yk_parameter *parameter = &signature->parameters[index];
+    const char *qualifiers = pointer_qualifiers(parameter);
     if (yk_parameter_is_buffer(parameter))
-        yk_text_format(out, "(%s void *)(yk_arg%zu - yk_shift%zu)", pointer_qualifiers(parameter), index,
+        yk_text_format(out, "(%s void *)((%s char *)yk_arg%zu - yk_shift%zu)", qualifiers, qualifiers, index,
                        index);
     else
         yk_text_format(out, "%syk_arg%zu", parameter->kind == YK_PARAMETER_LOCAL ? "(__local void *)" : "",
@@ -99,18 +112,16 @@ void yk_generate_entry(const yk_signature *signature, const size_t required_grou
     if (required_group[0])
         yk_text_format(out, "__attribute__((reqd_work_group_size(%zu, %zu, %zu))) ", required_group[0],
                        required_group[1], required_group[2]);
-    yk_text_add(out, "void " YK_ENTRY_KERNEL "(");
+    yk_text_format(out, "void YK_ENTRY(%s)(", signature->name);
     for (size_t i = 0; i < signature->count; i++) {
         yk_text_add(out, i ? ", " : "");
         declare(&signature->parameters[i], i, out);
     }
-    for (size_t i = 0; i < signature->count; i++)
-        if (yk_parameter_is_buffer(&signature->parameters[i]))
-            yk_text_format(out, ", ulong yk_shift%zu", i);
+    yk_generate_shifts(signature, out);
     yk_text_format(out, ")\n{\n    %s(", signature->name);
     for (size_t i = 0; i < signature->count; i++) {
         yk_text_add(out, i ? ", " : "");
-        pass(&signature->parameters[i], i, out);
+        yk_generate_argument(signature, i, out);
     }
     yk_text_add(out, ");\n}\n");
 }

@@ -5,7 +5,9 @@
 #include "program/signature.h"
 #include "program/text.h"
 
-#define YK_ENTRY_KERNEL "yk_shifted_entry"
+/* A kernel's entry has its name with this suffix. It takes the kernel's arguments, as yk_arg0 and so on, and
+ * then, as a ulong, the bytes to move each buffer's pointer back by. */
+#define YK_ENTRY_SUFFIX "_yk_shifted"
 
 /* What the global offsets of a launch mean. Unless it is YK_IDS_NATIVE, launches are 3-D and the two other
  * dimensions' offsets are carriers. */
@@ -33,12 +35,16 @@ static inline unsigned yk_carrier(unsigned split, unsigned which)
     return (split + 1 + which) % 3;
 }
 
-/* Macros to go before the source, by which the work-item functions give the values of the whole run. */
-void yk_generate_ids(const yk_form *form, yk_text *out);
+/* Macros to go before the source. By them the work-item functions give the values of the whole run, and
+ * YK_ENTRY(kernel) names the entry. */
+void yk_generate_macros(const yk_form *form, yk_text *out);
 
-/* YK_ENTRY_KERNEL, to go after the source. It takes the kernel's arguments and then, as a ulong, the bytes to
- * move each buffer's pointer back by. */
+/* An entry that calls the kernel, to go after the source. */
 void yk_generate_entry(const yk_signature *signature, const size_t required_group[3], yk_text *out);
+
+/* An entry's last parameters, and what it gives the kernel for parameter `index`. */
+void yk_generate_shifts(const yk_signature *signature, yk_text *out);
+void yk_generate_argument(const yk_signature *signature, size_t index, yk_text *out);
 
 /* Whether the types that an entry kernel must spell are known. */
 bool yk_can_generate_entry(const yk_signature *signature);

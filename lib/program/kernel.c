@@ -174,7 +174,7 @@ static yoke_status follow(yoke_kernel *kernel, const yoke_device *model)
         const yoke_device *device = &kernel->manager->devices[i];
         yk_kernel_site *site = &kernel->sites[i];
         if (!site->variants->first)
-            site->can_shift = yk_can_shift(function, device);
+            yk_site_expect_shift(site, function, device);
         else if (yk_site_check(kernel, device) != YOKE_OK)
             status = yk_site_exclude(kernel, device);
     }

@@ -19,6 +19,7 @@ typedef struct yk_kernel_site {
     size_t preferred_group; /* LOCAL_SIZE from the config, or 0 */
     size_t own_local_memory;
     bool can_shift;               /* its buffers may be windows that do not start at byte 0 */
+    bool may_shift;               /* it cannot yet, but yk_launch_try_shift may change that */
     struct yk_variants *variants; /* private */
 } yk_kernel_site;
 

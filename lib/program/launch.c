@@ -99,6 +99,20 @@ static yoke_status build_site(yoke_kernel *kernel, const yoke_device *device)
     return status == YOKE_OK ? YOKE_OK : fail_to_build(kernel, device, status);
 }
 
+void yk_launch_try_shift(yoke_kernel *kernel, const yoke_device *device, const yoke_range *range)
+{
+    yk_kernel_site *site = &kernel->sites[device->index];
+    if (site->exclusion || (!site->variants->first && build_site(kernel, device) != YOKE_OK) ||
+        !site->may_shift)
+        return;
+    yk_form form = yk_site_form(site->variants, range->dimensions, range->split);
+    form.shifted = true;
+    yk_variant *variant = NULL;
+    yoke_status status = yk_variant_add(kernel, device, &form, &variant);
+    site->can_shift = status == YOKE_OK;
+    site->may_shift = status == YOKE_ERROR_MEMORY;
+}
+
 static yoke_status make_plan(yoke_kernel *kernel, const yoke_device *device, const yk_launch *launch,
                              plan *out)
 {
@@ -117,9 +131,7 @@ static yoke_status make_plan(yoke_kernel *kernel, const yoke_device *device, con
         out->variant = yk_variant_find(site->variants, &form);
         if (out->variant)
             break;
-        status = form.shifted && !site->can_shift
-                     ? yk_fail(YOKE_ERROR_BUILD, "%s: it cannot run on a part of a buffer", device->name)
-                     : yk_variant_add(kernel, device, &form, &out->variant);
+        status = yk_variant_add(kernel, device, &form, &out->variant);
         if (status != YOKE_OK)
             status = fail_to_build(kernel, device, status);
     }

@@ -34,6 +34,10 @@ typedef struct yk_launched {
  * best cut at multiples of it from range->first. Cheap. */
 size_t yk_launch_granule(const yoke_kernel *kernel, const yoke_device *device, const yoke_range *range);
 
+/* If the site may_shift, builds its entry, and on success sets can_shift. Call it within a turn, when a
+ * run would gain by windows. A failure leaves the site to whole buffers. */
+void yk_launch_try_shift(yoke_kernel *kernel, const yoke_device *device, const yoke_range *range);
+
 /* Sets the arguments and enqueues on device->queue, building what is not built yet. It does not flush or
  * wait. Call it within a turn; threads may call it at once for different devices. A build that fails gives
  * YOKE_ERROR_BUILD and sets the site's exclusion. */

@@ -7,6 +7,9 @@
 #include "base/cl_error.h"
 #include "program/lines.h"
 
+/* PoCL renames the built-in functions by macros, and so also a kernel called `dot` or `step`. */
+#define POCL_PREFIX "_cl_"
+
 static bool starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
@@ -116,17 +119,32 @@ static yoke_status query_parameters(const yoke_device *device, cl_kernel kernel,
     return status;
 }
 
+yoke_status yk_create_cl_kernel(const yoke_device *device, cl_program program, const char *name,
+                                const char *suffix, cl_kernel *out)
+{
+    char *prefixed = NULL;
+    if (asprintf(&prefixed, POCL_PREFIX "%s%s", name, suffix) < 0)
+        return yk_fail_memory();
+    cl_int code = CL_SUCCESS;
+    *out = clCreateKernel(program, prefixed + strlen(POCL_PREFIX), &code);
+    if (code == CL_INVALID_KERNEL_NAME && device->traits.pocl)
+        *out = clCreateKernel(program, prefixed, &code);
+    free(prefixed);
+    return yk_cl_check(code, device->name, "clCreateKernel");
+}
+
 static yoke_status query_signature(const yoke_device *device, cl_program program, const char *name,
                                    yk_signature *out)
 {
-    out->name = strdup(name);
+    out->name =
+        strdup(name + (device->traits.pocl && starts_with(name, POCL_PREFIX) ? strlen(POCL_PREFIX) : 0));
     if (!out->name)
         return yk_fail_memory();
-    cl_int code = CL_SUCCESS;
-    cl_kernel kernel = clCreateKernel(program, name, &code);
-    if (code != CL_SUCCESS)
-        return yk_cl_check(code, device->name, "clCreateKernel");
-    yoke_status status = query_parameters(device, kernel, out);
+    cl_kernel kernel = NULL;
+    yoke_status status = yk_create_cl_kernel(device, program, out->name, "", &kernel);
+    if (status != YOKE_OK)
+        return status;
+    status = query_parameters(device, kernel, out);
     clReleaseKernel(kernel);
     return status;
 }

@@ -39,6 +39,10 @@ static inline bool yk_parameter_is_buffer(const yk_parameter *parameter)
     return parameter->kind == YK_PARAMETER_GLOBAL || parameter->kind == YK_PARAMETER_CONSTANT;
 }
 
+/* Call it within yk_driver_lock. */
+yoke_status yk_create_cl_kernel(const yoke_device *device, cl_program program, const char *name,
+                                const char *suffix, cl_kernel *out);
+
 /* Asks the driver, within yk_driver_lock. Only built-in types get a size. Free `out` also on failure. */
 yoke_status yk_catalogue_query(const yoke_device *device, cl_program program, yk_catalogue *out);
 void yk_catalogue_free(yk_catalogue *catalogue);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/span.h"
+#include "program/rewrite.h"
 
 /* A wide variant is built for one range, so there could be any number. */
 enum {
@@ -26,20 +27,38 @@ static yk_recipe recipe_for(const yoke_kernel *kernel, const struct yk_variants 
                        .driver_includes = variants->first && variants->first->build.driver_includes};
 }
 
+/* The specification leaves a called kernel's __local variables to the driver. NVIDIA's keeps them apart; PoCL
+ * and Oclgrind share them between work-groups. */
+static bool can_be_called(const yk_function *function, const yoke_device *device)
+{
+    return yk_can_generate_entry(function->signature) && (!function->local_memory || device->traits.nvidia);
+}
+
 static yoke_status build_form(const yoke_kernel *kernel, const yoke_device *device, yk_variant *variant)
 {
     const struct yk_variants *variants = kernel->sites[device->index].variants;
     yk_text before = {0};
+    yk_text rewritten = {0};
     yk_text after = {0};
-    yk_generate_ids(&variant->form, &before);
-    if (variant->form.shifted)
-        yk_generate_entry(variants->first->function.signature, kernel->required_group, &after);
+    yoke_status status = YOKE_OK;
+    yk_generate_macros(&variant->form, &before);
+    if (variant->form.shifted) {
+        const yk_function *plain = &variants->first->function;
+        if (can_be_called(plain, device))
+            yk_generate_entry(plain->signature, kernel->required_group, &after);
+        else if (!yk_rewrite_as_entry(kernel->source->text, plain->signature, &rewritten))
+            status = yk_fail(YOKE_ERROR_BUILD, "%s: it cannot run on a part of a buffer", device->name);
+    }
     yk_recipe recipe = recipe_for(kernel, variants);
     recipe.before = before.bytes;
+    recipe.instead = rewritten.bytes;
     recipe.after = after.bytes;
-    yoke_status status =
-        before.failed || after.failed ? yk_fail_memory() : yk_build_create(device, &recipe, &variant->build);
+    if (before.failed || rewritten.failed || after.failed)
+        status = yk_fail_memory();
+    if (status == YOKE_OK)
+        status = yk_build_create(device, &recipe, &variant->build);
     free(before.bytes);
+    free(rewritten.bytes);
     free(after.bytes);
     return status;
 }
@@ -57,9 +76,8 @@ static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *de
     if (status == YOKE_OK && !signature)
         status = yk_catalogue_find(&variant->build.catalogue, kernel->name, &signature);
     if (status == YOKE_OK)
-        status =
-            yk_function_open(device, variant->build.program, form->shifted ? YK_ENTRY_KERNEL : kernel->name,
-                             signature, &variant->function);
+        status = yk_function_open(device, variant->build.program, signature,
+                                  form->shifted ? YK_ENTRY_SUFFIX : "", &variant->function);
     if (status == YOKE_OK)
         *out = variant;
     else
@@ -95,17 +113,17 @@ static bool would_lower_precision(const yoke_device *device, unsigned mentions)
     return false;
 }
 
-bool yk_can_shift(const yk_function *function, const yoke_device *device)
+void yk_site_expect_shift(yk_kernel_site *site, const yk_function *function, const yoke_device *device)
 {
-    return yk_can_generate_entry(function->signature) &&
-           (!function->local_memory || device->traits.calls_keep_locals);
+    site->can_shift = can_be_called(function, device);
+    site->may_shift = !site->can_shift;
 }
 
 static void describe_site(yk_kernel_site *site, const yk_function *function)
 {
     site->max_group_items = function->max_group_items;
     site->own_local_memory = function->local_memory;
-    site->can_shift = yk_can_shift(function, function->device);
+    yk_site_expect_shift(site, function, function->device);
     site->variants->chooser.limit = function->safe_group_items;
 }
 

@@ -38,8 +38,8 @@ yoke_status yk_site_check(const yoke_kernel *kernel, const yoke_device *device);
 /* Leaves the device out for the cause in yoke_last_error(). Fails only if memory runs out. */
 yoke_status yk_site_exclude(yoke_kernel *kernel, const yoke_device *device);
 
-/* Whether such a kernel can be called from an entry kernel on `device`. */
-bool yk_can_shift(const yk_function *function, const yoke_device *device);
+/* Sets can_shift and may_shift for such a kernel on `device`. */
+void yk_site_expect_shift(yk_kernel_site *site, const yk_function *function, const yoke_device *device);
 
 /* The form in which a range that fits 31 bits can be cut anywhere. */
 yk_form yk_site_form(const struct yk_variants *variants, unsigned dimensions, unsigned split);

@@ -5,6 +5,7 @@
 
 #include "base/elements.h"
 #include "memory/rows.h"
+#include "program/launch.h"
 #include "program/signature.h"
 #include "run/check_copy.h"
 #include "run/pending.h"
@@ -263,6 +264,7 @@ yoke_status yk_check_run(const yk_request *request)
     yoke_status status = YOKE_OK;
     yk_holders tried = 0;
     for (yoke_device *device; (device = best_device(kernel, tried)); tried |= yk_device_bit(device)) {
+        yk_launch_try_shift(request->kernel, device, &request->range);
         status = check_on(request, device);
         if (status == YOKE_OK || status == YOKE_ERROR_CHECK)
             return status;

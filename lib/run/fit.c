@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "memory/allocation.h"
+#include "program/launch.h"
 
 /* Large enough to hide latency, small enough for the stages of a stream to overlap soon. */
 static const double PIECE_BYTES = 32 << 20;
@@ -62,6 +63,15 @@ static size_t items_in_one_window(const yk_use *use, const yoke_device *device)
                : items_in((double)largest - margin_bytes(use), yk_bytes_per_item(use));
 }
 
+static const char *why_whole(const yk_run *run, const yoke_device *device)
+{
+    const yk_kernel_site *site = &run->request->kernel->sites[device->index];
+    return site->can_shift || site->may_shift
+               ? ""
+               : "; a kernel with __local variables runs on part of a buffer only if its name and parameters "
+                 "are written out, not made by macros, and no other kernel calls it";
+}
+
 static yoke_status fit_whole_buffers(const yk_run *run, yk_lane *lane, size_t *cut_bytes)
 {
     const yoke_device *device = lane->device;
@@ -73,15 +83,16 @@ static yoke_status fit_whole_buffers(const yk_run *run, yk_lane *lane, size_t *c
         else if (bytes <= largest_window(use, device))
             lane->fit.whole_bytes += allocates ? bytes : 0;
         else
-            return yk_fail(YOKE_ERROR_MEMORY, "%s: cannot hold %s buffer of %s: its largest %s is %s",
+            return yk_fail(YOKE_ERROR_MEMORY, "%s: cannot hold %s buffer of %s: its largest %s is %s%s",
                            device->name, use->buffer->stretched ? "whole" : "cloned", yk_bytes(bytes).text,
                            use->constant ? "__constant buffer" : "allocation",
-                           yk_bytes(largest_window(use, device)).text);
+                           yk_bytes(largest_window(use, device)).text, why_whole(run, device));
     }
     if (lane->fit.whole_bytes <= lane->fit.room)
         return YOKE_OK;
-    return yk_fail(YOKE_ERROR_MEMORY, "%s: cannot hold %s of cloned and whole buffers: it has room for %s",
-                   device->name, yk_bytes(lane->fit.whole_bytes).text, yk_bytes(lane->fit.room).text);
+    return yk_fail(YOKE_ERROR_MEMORY, "%s: cannot hold %s of cloned and whole buffers: it has room for %s%s",
+                   device->name, yk_bytes(lane->fit.whole_bytes).text, yk_bytes(lane->fit.room).text,
+                   why_whole(run, device));
 }
 
 static void fit_cut_buffers(const yk_run *run, yk_lane *lane, bool all_fit)
@@ -128,8 +139,28 @@ static size_t room_on(const yk_run *run, yoke_device *device)
                   whole + yk_max(yk_min(room, wanted) >> (squeeze - 1), (size_t)16 * YK_WINDOW_ALIGNMENT));
 }
 
+/* Whether the run would give the device a part of some buffer. */
+static bool wants_windows(const yk_run *run, yoke_device *device)
+{
+    size_t allocated = 0;
+    bool cuts = false;
+    YK_FOR_USES (use, run->request) {
+        size_t bytes = yk_total_bytes(use);
+        bool allocates = use->merges || !yk_works_in_place(use->buffer, device);
+        bool shared = allocates && bytes >= YK_LEAST_PARTITIONED && run->manager->device_count > 1;
+        if (!use->everywhere && (shared || bytes > largest_window(use, device)))
+            return true;
+        allocated += allocates ? bytes : 0;
+        cuts |= allocates && !use->everywhere;
+    }
+    return cuts && (run->squeeze[device->index] || allocated > yk_memory_available(device));
+}
+
 yoke_status yk_fit_lane(const yk_run *run, yk_lane *lane)
 {
+    yoke_kernel *kernel = run->request->kernel;
+    if (kernel->sites[lane->device->index].may_shift && wants_windows(run, lane->device))
+        yk_launch_try_shift(kernel, lane->device, &run->request->range);
     lane->fit = (yk_fit){room_on(run, lane->device), 0, SIZE_MAX, SIZE_MAX, 1, SIZE_MAX};
     size_t cut_bytes = 0;
     yoke_status status = check_group(run->request, lane->device);

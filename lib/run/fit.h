@@ -4,6 +4,11 @@
 
 #include "run/state.h"
 
+/* A smaller buffer is whole on a device that has room, which spares moves and a second build. */
+enum {
+    YK_LEAST_PARTITIONED = 64 << 20
+};
+
 /* Sets lane->fit, or fails with the reason why the device cannot run even one block. */
 yoke_status yk_fit_lane(const yk_run *run, yk_lane *lane);
 

@@ -5,9 +5,6 @@
 #include "memory/window.h"
 #include "run/fit.h"
 
-/* A smaller buffer is whole on a device that has room, which spares moves and a second build. */
-static const size_t LEAST_PARTITIONED = 64 << 20;
-
 typedef enum layout {
     GENEROUS,
     EXACT
@@ -20,7 +17,7 @@ static const yk_window *window_of(const yk_use *use, const yk_lane *lane)
 
 static bool is_partitioned(const yk_run *run, const yk_use *use, const yoke_device *device)
 {
-    return !yk_needs_whole(run, use, device) && yk_total_bytes(use) >= LEAST_PARTITIONED;
+    return !yk_needs_whole(run, use, device) && yk_total_bytes(use) >= YK_LEAST_PARTITIONED;
 }
 
 static bool spans_buffer(const yk_run *run, const yk_use *use)

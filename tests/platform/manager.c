@@ -76,7 +76,7 @@ START_TEST(traits_tell_the_drivers_apart)
         const yk_traits *traits = &manager->devices[i].traits;
         bool simulator = strstr(manager->devices[i].name, "Oclgrind") != NULL;
         ck_assert(traits->serial == simulator && traits->cpu != simulator);
-        ck_assert(!traits->calls_keep_locals && (traits->in_place_alignment == 0) == simulator);
+        ck_assert((traits->in_place_alignment == 0) == simulator);
         ck_assert(traits->fp64 && !traits->discrete && !traits->nvidia);
         ck_assert_uint_le(traits->max_allocation, traits->memory_budget);
         ck_assert(simulator ? traits->power == 1 : traits->power > 1000);

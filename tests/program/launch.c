@@ -232,41 +232,6 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
 }
 END_TEST
 
-START_TEST(own_local_variables_shift_only_where_calls_keep_them)
-{
-    static const char source[] =
-        "#include <yoke/group.h>\n"
-        "__kernel void k(__global int *data) {\n"
-        "    __local int seen[8];\n"
-        "    int one = yoke_group_reduce_add_int(1, seen) - yoke_group_reduce_max_int(get_local_id(0), "
-        "seen);\n"
-        "    seen[get_local_id(0)] = one * data[get_global_id(0)];\n"
-        "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-        "    data[get_global_id(0)] = seen[7 - get_local_id(0)] + 100 * get_group_id(0);\n"
-        "}";
-    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
-    for (int again = 0; again < 2; again++) {
-        yoke_kernel *kernel = NULL;
-        assert_ok(yoke_kernel_create(manager, source, "k", NULL, &kernel));
-        for (size_t device = 0; device < yoke_manager_device_count(manager); device++) {
-            const yk_kernel_site *site = &kernel->sites[device];
-            ck_assert_uint_ge(site->own_local_memory, 32);
-            ck_assert(site->can_shift == manager->devices[device].traits.calls_keep_locals);
-            int data[16];
-            for (int i = 0; i < 16; i++)
-                data[i] = i;
-            piece work = {
-                {1, 0, {128, 1, 1}, {8, 1, 1}, 0, NULL}, {64, 80}, data, sizeof data, .origin = 256};
-            ck_assert((launch_piece(kernel, device, &work, NULL) == YOKE_OK) == site->can_shift);
-            for (int i = 0; site->can_shift && i < 16; i++)
-                ck_assert_int_eq(data[i], (i ^ 7) + 100 * (8 + i / 8));
-        }
-        yoke_kernel_destroy(kernel);
-    }
-    yoke_manager_destroy(manager);
-}
-END_TEST
-
 START_TEST(only_the_first_launch_of_a_kind_is_cold)
 {
     yoke_manager *manager = test_manager(ONE_CPU, NULL);
@@ -400,7 +365,6 @@ Suite *test_suite(void)
     tcase_add_test(pieces, items_past_31_bits_have_their_numbers);
     TCase *entry = test_case(suite, "entry");
     tcase_add_test(entry, every_kind_of_parameter_passes_the_entry_kernel);
-    tcase_add_test(entry, own_local_variables_shift_only_where_calls_keep_them);
     tcase_add_test(entry, only_the_first_launch_of_a_kind_is_cold);
     tcase_add_test(test_case(suite, "twins"), devices_run_one_kernel_at_once_at_different_offsets);
     TCase *groups = test_case(suite, "groups");
