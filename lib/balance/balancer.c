@@ -88,6 +88,7 @@ void yk_balancer_conclude(yoke_balancer *balancer, double seconds, double busies
             worker->idle_seconds += seconds;
             continue;
         }
+        worker->runs++;
         worker->idle_runs = 0;
         worker->idle_seconds = 0;
         worker->in_doubt = false;

@@ -27,6 +27,7 @@ typedef struct yk_share {
 
 typedef struct yk_worker {
     yk_model model;
+    size_t runs;       /* that it took part in */
     size_t last_items; /* in the last plan, trials aside */
     /* Since it last worked: */
     size_t idle_runs;

@@ -9,7 +9,8 @@ enum {
 
 static const double LATENCIES_PER_PIECE = 25; /* no piece is cut shorter than so many launches take */
 static const double SHORTEST_PART = 0.03;     /* nor than this part of the run */
-static const double LEAST_GAIN = 0.01;        /* of the run, for a steal that moves rows */
+static const double PROVEN_PART = 0.85;
+static const double LEAST_GAIN = 0.01; /* of the run, for a steal that moves rows */
 
 static double run_seconds(const yk_schedule *schedule, double now)
 {
@@ -40,6 +41,8 @@ static double guided_items(const yk_schedule *schedule, const yk_course *course,
 {
     double left = (double)yk_span_size(course->left);
     double fewest = fewest_items(schedule, course, now);
+    if (course->proven)
+        return left < 1.5 * fewest ? left : fmax(PROVEN_PART * left, fewest);
     return left < 1.5 * fewest
                ? left
                : fmax(fmin(left, fair_items(schedule, course)) / (course->probe ? 4 : 2), fewest);
@@ -60,6 +63,7 @@ yk_span yk_schedule_take(yk_schedule *schedule, size_t worker, size_t most, doub
         items = yk_min(yk_max(items / schedule->block, 1) * schedule->block, yk_span_size(course->left));
     yk_span piece = {course->left.begin, course->left.begin + items};
     course->left.begin = piece.end;
+    course->proven = false;
     course->busy_since = course->busy_items ? course->busy_since : now;
     course->busy_items += items;
     return piece;

@@ -11,6 +11,7 @@ typedef struct yk_course {
     yk_span left;         /* not begun */
     size_t least;         /* the fewest items worth a launch */
     size_t probe;         /* while its speed is in doubt, the most items of its next piece; else 0 */
+    bool proven;          /* the last run went as planned, so its first piece may be most of its range */
     yk_line line;         /* the latency of a piece, and the latest time for each item; rate 0 if unknown */
     double longest_piece; /* seconds, or 0 for no bound */
     double steal_cost;    /* what an item of another's range takes longer */

@@ -44,6 +44,7 @@ static bool read_workers(json_object *workers, yoke_balancer *balancer, bool kee
             if (!read_point(json_object_array_get_idx(points, k), keep ? &balancer->workers[i].model : NULL))
                 return false;
         balancer->workers[i].in_doubt |= keep;
+        balancer->workers[i].runs += keep && balancer->workers[i].model.classes ? YK_RECENT : 0;
     }
     return true;
 }

@@ -38,11 +38,21 @@ static bool is_unproven(const yk_plan *plan, const yk_model *model)
            yk_line_at(yk_model_line(model, reach), reach) < plan->seconds / 8;
 }
 
+/* One that should be of use is not written off on a time or two, which may have been disturbed. */
+static bool is_newcomer(const yoke_balancer *balancer, size_t index)
+{
+    return balancer->workers[index].runs < YK_RECENT && !balancer->plan.offers[index].weak &&
+           balancer->workers[index].idle_runs > 0 && balancer->plan.seconds > 10 * balancer->least_overhead &&
+           !balancer->plan.solo;
+}
+
 static bool is_due(const yoke_balancer *balancer, size_t index, bool unproven, double least_seconds)
 {
     const yk_worker *worker = &balancer->workers[index];
     const yk_plan *plan = &balancer->plan;
     double cost = least_seconds + (plan->offers[index].weak && !worker->launched ? FIRST_LAUNCH_SECONDS : 0);
+    if (is_newcomer(balancer, index))
+        return true;
     if (unproven && cost < plan->seconds / 2 &&
         worker->idle_runs + PROMPT_TRIALS > worker->trials * worker->trials)
         return true; /* this run alone hides it */
@@ -84,8 +94,7 @@ void yk_add_trial(yoke_balancer *balancer, size_t reference)
         if (!plan->offers[i].usable || plan->shares[i].items || plan->shares[i].standby)
             continue;
         bool unproven = is_unproven(plan, &worker->model);
-        if (!unproven && worker->model.classes && !worker->in_doubt && worker->idle_runs < ROUTINE_INTERVAL)
-            continue;
+
         size_t least = plan->solo ? plan->count : yk_min(plan->offers[i].least, plan->count);
         yk_line line = trial_line(balancer, i, reference);
         if (!is_due(balancer, i, unproven, yk_line_at(line, (double)least)))

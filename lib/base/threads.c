@@ -9,8 +9,8 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-/* Tasks of one call mostly end within this of each other, which is less than a wake-up costs. */
-static const double SPIN_SECONDS = 50e-6;
+/* In a steady loop, tasks end and the next ones come within this. Waking a sleeping core can take as long. */
+static const double SPIN_SECONDS = 150e-6;
 
 typedef struct batch {
     yk_task task;
@@ -24,7 +24,7 @@ typedef struct worker {
     struct worker *next_idle;
     pthread_t thread;
     pthread_cond_t wake;
-    batch *batch; /* NULL while idle */
+    _Atomic(batch *) batch; /* NULL while idle */
     size_t index;
 } worker;
 
@@ -53,6 +53,10 @@ static void *work(void *argument)
         pool->idle = self;
         if (--mine->running == 0)
             pthread_cond_signal(&mine->done);
+        pthread_mutex_unlock(&pool->lock);
+        for (double until = yk_now() + SPIN_SECONDS; !self->batch && yk_now() < until;)
+            sched_yield();
+        pthread_mutex_lock(&pool->lock);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;

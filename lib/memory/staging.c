@@ -10,9 +10,9 @@ enum {
     LEAST_SHARED = 1 << 20,
     LEAST_STAGED = 4 << 20,
     SLOT_BYTES = 2 << 20,
-    LEAST_FULL_SLOTS = 64 << 20, /* shorter transfers get going sooner with half-full slots */
+    LEAST_FULL_SLOTS = 20 << 20, /* shorter transfers get going sooner with half-full slots */
     BYTES_PER_THREAD = 2 << 20,
-    MAX_THREADS = 12
+    MAX_THREADS = 14
 };
 
 typedef struct staging {
@@ -130,7 +130,7 @@ cl_int yk_stage(yk_direction direction, yk_remote remote, void *host, size_t byt
 {
     yoke_manager *manager = remote.device->manager;
     size_t cores = yk_memory_of(manager)->cores;
-    size_t threads = yk_min(yk_min(cores - cores / 4, MAX_THREADS), bytes / BYTES_PER_THREAD);
+    size_t threads = yk_min(yk_min(cores - cores / 8, MAX_THREADS), bytes / BYTES_PER_THREAD);
     size_t chunk = bytes < LEAST_FULL_SLOTS ? SLOT_BYTES / 2 : SLOT_BYTES;
     staging job = {.direction = direction, .remote = remote, .host = host, .bytes = bytes, .chunk = chunk};
     yk_parallel(manager->threads, threads, copy_chunks, &job);

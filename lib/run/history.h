@@ -18,6 +18,7 @@ typedef struct yk_history {
     yoke_balancer *balancer;
     yk_key key;
     yk_repeat repeat;
+    bool went_as_planned;     /* in the last round, each device did about its share */
     double seconds, saved_at; /* of all its runs, and of those before the models were last stored */
     /* Of the launches since the last that was waited for and measured: */
     size_t unmeasured_runs;

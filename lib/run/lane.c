@@ -108,6 +108,16 @@ static void remember_finished(yk_lane *lane, yk_span items)
         lane->finished[count] = items;
 }
 
+static void add_timing(yk_lane *lane, yk_timing piece)
+{
+    if (lane->timed_pieces++ == 0)
+        lane->first = lane->fastest = piece;
+    if (piece.seconds * (double)lane->fastest.items < lane->fastest.seconds * (double)piece.items)
+        lane->fastest = piece;
+    lane->timed.items += piece.items;
+    lane->timed.seconds += piece.seconds;
+}
+
 /* Streams overlap, so a piece is charged only the time since the lane finished the one before. The run is
  * locked. */
 static void account(yk_run *run, size_t lane_index, yk_span piece, const yk_outcome *outcome, double start)
@@ -125,14 +135,9 @@ static void account(yk_run *run, size_t lane_index, yk_span piece, const yk_outc
     run->begun |= outcome->kernel_seconds > 0 || outcome->done;
     if (outcome->done)
         remember_finished(lane, (yk_span){piece.begin, piece.begin + outcome->done});
-    if (!telling)
-        return;
-    if (lane->timed_pieces++ == 0) {
-        lane->first_items = outcome->done;
-        lane->first_seconds = outcome->kernel_seconds;
-    }
-    lane->timed_items += outcome->done;
-    lane->timed_seconds += outcome->kernel_seconds;
+    run->compiled |= outcome->cold;
+    if (telling)
+        add_timing(lane, (yk_timing){outcome->done, outcome->kernel_seconds});
 }
 
 static void drive_stream(void *context, size_t index)

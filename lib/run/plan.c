@@ -106,6 +106,7 @@ static yk_course course_for(const yk_run *run, const yk_lane *lane)
     }
     course.steal_cost = held * offer->now.move;
     course.steal_toll = offer->toll;
+    course.proven = plan->steady && run->history->went_as_planned;
     bool has_watchdog = !lane->device->traits.cpu && !lane->device->traits.serial;
     course.longest_piece = has_watchdog ? LONGEST_LAUNCH_SECONDS : 0;
     bool scouting = run->items.end < run->request->items.end && !run->begun;

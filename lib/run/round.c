@@ -69,8 +69,9 @@ static void reset_lane(yk_lane *lane)
 {
     lane->failure = YOKE_OK;
     lane->spoiled = false;
-    lane->finished_count = lane->items = lane->launches = lane->timed_items = lane->timed_pieces = 0;
-    lane->kernel_seconds = lane->busy_seconds = lane->last_end = lane->timed_seconds = 0;
+    lane->finished_count = lane->items = lane->launches = lane->timed_pieces = 0;
+    lane->kernel_seconds = lane->busy_seconds = lane->last_end = 0;
+    lane->timed = (yk_timing){0};
 }
 
 static void prepare_lanes(yk_run *run)
@@ -94,19 +95,23 @@ static void drive_lane(void *context, size_t index)
     yk_lane_drive(run, index == 0 ? largest : index == largest ? 0 : index);
 }
 
-/* The pieces count as one launch. A first small one tells the fixed cost. */
+/* The pieces count as one launch, and a first small one tells the fixed cost. But a driver that compiles for
+ * one device may stall its others, so then only the fastest piece is believed. */
 static void teach_balancer(const yk_run *run, const yk_lane *lane)
 {
     yoke_balancer *balancer = run->history->balancer;
     size_t worker = lane->device->index;
+    const yk_model *model = &balancer->workers[worker].model;
     balancer->workers[worker].launched |= lane->launches > 0;
-    if (!lane->timed_pieces || (run->repeated && lane->timed_seconds < 4 * yk_plan_of(run)->seconds))
+    if (!lane->timed_pieces || (run->repeated && lane->timed.seconds < 4 * yk_plan_of(run)->seconds))
         return;
-    if (!balancer->workers[worker].model.classes && lane->first_items < lane->timed_items / 16)
-        yk_balancer_observe(balancer, worker, lane->first_items, lane->first_seconds);
-    double latencies = (double)(lane->timed_pieces - 1) * balancer->workers[worker].model.latency;
-    yk_balancer_observe(balancer, worker, lane->timed_items,
-                        fmax(lane->timed_seconds - latencies, lane->timed_seconds / 2));
+    yk_timing all = lane->timed;
+    all.seconds = fmax(all.seconds - (double)(lane->timed_pieces - 1) * model->latency, all.seconds / 2);
+    if (run->compiled && run->lane_count > 1)
+        all = lane->fastest;
+    else if (!model->classes && lane->first.items < all.items / 16)
+        yk_balancer_observe(balancer, worker, lane->first.items, lane->first.seconds);
+    yk_balancer_observe(balancer, worker, all.items, all.seconds);
 }
 
 static void count_lane(const yk_run *run, const yk_lane *lane, double seconds)
@@ -127,11 +132,13 @@ static void conclude(yk_run *run, double seconds)
 {
     yk_history *history = run->history;
     double busiest = 0;
+    history->went_as_planned = true;
     for (size_t i = 0; i < run->lane_count; i++) {
         yk_lane *lane = run->active[i];
         teach_balancer(run, lane);
         count_lane(run, lane, seconds);
         busiest = fmax(busiest, lane->busy_seconds);
+        history->went_as_planned &= lane->items >= yk_span_size(lane->share) / 10 * 9;
         run->took_part |= lane->items ? yk_device_bit(lane->device) : 0;
         if (lane->failure)
             yk_draw_consequences(run, lane);
@@ -147,6 +154,7 @@ static void execute(yk_run *run)
     double start = run->deferred ? 0 : yk_now();
     for (size_t i = 0; i < run->lane_count; i++)
         reset_lane(run->active[i]);
+    run->compiled = false;
     if (!run->repeated)
         prepare_lanes(run);
     run->schedule.start = start;

@@ -23,6 +23,11 @@ typedef struct yk_fit {
     size_t view_items;  /* the most in any piece; SIZE_MAX for no limit */
 } yk_fit;
 
+typedef struct yk_timing {
+    size_t items;
+    double seconds;
+} yk_timing;
+
 /* One device's part in a round. */
 typedef struct yk_lane {
     yoke_device *device;
@@ -39,10 +44,9 @@ typedef struct yk_lane {
     yk_span finished[YK_MAX_REMEMBERED];
     size_t items, launches;
     double kernel_seconds, busy_seconds, last_end;
-    size_t timed_items, timed_pieces; /* those in which no driver compiled */
-    double timed_seconds;
-    size_t first_items; /* of the first timed piece */
-    double first_seconds;
+    size_t timed_pieces;      /* those in which its driver did not compile */
+    yk_timing timed;          /* their sum */
+    yk_timing first, fastest; /* of those pieces */
 } yk_lane;
 
 typedef enum yk_waiting {
@@ -71,7 +75,8 @@ typedef struct yk_run {
     /* The lanes share the schedule and what follows. */
     pthread_mutex_t lock;
     pthread_cond_t progress;
-    bool begun; /* some rows have changed */
+    bool compiled; /* some driver did in this round */
+    bool begun;    /* some rows have changed */
     yk_holders took_part;
     yk_holders excluded; /* devices that failed in this run */
     bool retried;
