@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "memory/host_copy.h"
+#include "memory/spare.h"
 #include "memory/window.h"
 
 static yoke_status check_cloned_fits(const yoke_manager *manager, size_t bytes)
@@ -49,8 +50,11 @@ yoke_status yk_buffer_check_shape(const yoke_manager *manager, bool stretched, s
 
 static void free_buffer(yoke_buffer *buffer)
 {
-    for (size_t i = 0; buffer->windows && i < buffer->manager->device_count; i++)
+    for (size_t i = 0; buffer->windows && i < buffer->manager->device_count; i++) {
         yk_window_release(buffer, &buffer->manager->devices[i]);
+        if (buffer->rows * buffer->row_size >= YK_LARGE_SPARES) /* they may have been for this one */
+            yk_spares_free(&buffer->manager->devices[i], YK_LARGE_SPARES);
+    }
     yk_host_copy_free(buffer);
     yk_row_map_free(&buffer->holders);
     pthread_mutex_destroy(&buffer->lock);

@@ -45,7 +45,7 @@ typedef struct yk_host_copy {
 /* How the buffer has been used, which tells whether moving its rows will pay off. */
 typedef struct yk_habit {
     size_t quiet_runs; /* since its rows were last rewritten from the host, or moved */
-    size_t patience;   /* doubles when kernels take turns to move them */
+    size_t patience;   /* grows when kernels take turns to move them */
     const void *mover; /* the kernel that did so last; only compared */
     bool placed;       /* a run has set the windows' homes */
 } yk_habit;

@@ -104,7 +104,7 @@ static void note_move(yk_habit *habit, const void *kernel)
     if (habit->quiet_runs >= LONG_QUIET * habit->patience)
         habit->patience = 1;
     else if (habit->mover && habit->mover != kernel)
-        habit->patience = yk_min(2 * habit->patience, MAX_PATIENCE);
+        habit->patience = yk_min(4 * habit->patience, MAX_PATIENCE);
     habit->mover = kernel;
     habit->quiet_runs = 0;
 }
