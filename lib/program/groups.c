@@ -8,6 +8,7 @@ enum {
     WARP = 32,
     USUAL_GROUP = 256,
     LEAST_GOOD_GROUP = 64,
+    NARROW_GROUPS = 64,
     GPU_ITEMS_IN_FLIGHT = 2048,  /* on each compute unit */
     GPU_WAVES_TO_HIDE_A_TAIL = 8 /* in a shorter run, a second launch for the last items shows */
 };
@@ -87,6 +88,18 @@ static size_t avoid_tail(yk_group_chooser *chooser, const yk_traits *traits, siz
     return divisor >= LEAST_GOOD_GROUP || divisor == length ? divisor : group;
 }
 
+/* Where dimension 0 of several is split, it may be short for the range's items. A group that is narrow along
+ * it leaves few columns to the tail, and takes its other items from dimension 1. */
+static void narrow_group(yk_group_chooser *chooser, const yk_traits *traits, const yoke_range *range,
+                         size_t group[3])
+{
+    size_t wanted = group[0];
+    size_t length = range->size[0];
+    group[0] =
+        yk_min(wanted, yoke_previous_power_of_two(yk_max(length / NARROW_GROUPS, yk_min(length, WARP))));
+    group[1] = yk_choose_divisor(chooser, range->size[1], yk_min(wanted / group[0], traits->max_group[1]));
+}
+
 void yk_choose_group(yk_group_chooser *chooser, const yk_traits *traits, const yoke_range *range,
                      size_t group[3])
 {
@@ -98,7 +111,9 @@ void yk_choose_group(yk_group_chooser *chooser, const yk_traits *traits, const y
     group[0] = wanted;
     group[1] = group[2] = 1;
     if (range->split == 0) {
-        if (tail_shows && length % wanted)
+        if (items > length && !follows_preference(chooser))
+            narrow_group(chooser, traits, range, group);
+        else if (tail_shows && length % wanted)
             group[0] = avoid_tail(chooser, traits, length, wanted);
         return;
     }

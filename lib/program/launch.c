@@ -8,12 +8,10 @@ enum {
     POCL_SMALL_GRID = 65535 /* PoCL compiles apart for launches below this size */
 };
 
-/* How a launch is made. */
-typedef struct plan {
-    size_t group[3];
-    yk_span body; /* the items in full groups */
-    yk_variant *variant;
-} plan;
+static bool is_planned(const yk_launch_plan *plan, const yoke_range *range)
+{
+    return plan->variant && memcmp(&plan->range, range, sizeof *range) == 0;
+}
 
 static void pick_group(struct yk_variants *variants, const yoke_device *device, const yoke_range *range,
                        size_t group[3])
@@ -26,8 +24,11 @@ static void pick_group(struct yk_variants *variants, const yoke_device *device, 
 
 size_t yk_launch_granule(const yoke_kernel *kernel, const yoke_device *device, const yoke_range *range)
 {
+    struct yk_variants *variants = kernel->sites[device->index].variants;
+    if (is_planned(&variants->last, range))
+        return variants->last.group[range->split];
     size_t group[3];
-    pick_group(kernel->sites[device->index].variants, device, range, group);
+    pick_group(variants, device, range, group);
     return group[range->split];
 }
 
@@ -113,50 +114,6 @@ void yk_launch_try_shift(yoke_kernel *kernel, const yoke_device *device, const y
     site->may_shift = status == YOKE_ERROR_MEMORY;
 }
 
-static yoke_status make_plan(yoke_kernel *kernel, const yoke_device *device, const yk_launch *launch,
-                             plan *out)
-{
-    const yk_kernel_site *site = &kernel->sites[device->index];
-    const yoke_range *range = launch->range;
-    if (site->exclusion)
-        return yk_fail(YOKE_ERROR_BUILD, "kernel \"%s\": %s", kernel->name, site->exclusion);
-    yoke_status status = YOKE_OK;
-    if (!site->variants->first)
-        status = build_site(kernel, device);
-    /* A new variant may lower the limit on groups, so the plan is made again after one is built. */
-    while (status == YOKE_OK) {
-        pick_group(site->variants, device, range, out->group);
-        out->body = full_groups(launch->items, range->first, out->group[range->split]);
-        yk_form form = form_for(site->variants, device, launch, out->body);
-        out->variant = yk_variant_find(site->variants, &form);
-        if (out->variant)
-            break;
-        status = yk_variant_add(kernel, device, &form, &out->variant);
-        if (status != YOKE_OK)
-            status = fail_to_build(kernel, device, status);
-    }
-    return status;
-}
-
-static yoke_status set_arguments(const plan *planned, const yk_launch *launch)
-{
-    yk_function *function = &planned->variant->function;
-    size_t next_shift = launch->arg_count;
-    size_t local_bytes = 0;
-    for (size_t i = 0; i < launch->arg_count; i++) {
-        const yoke_arg *arg = &launch->args[i];
-        const yk_binding *binding = yk_arg_is_buffer(arg) ? &launch->bindings[i] : NULL;
-        yoke_status status =
-            yk_function_set(function, i, arg, binding ? binding->memory : NULL, &local_bytes);
-        if (status == YOKE_OK && binding && planned->variant->form.shifted)
-            status =
-                yk_function_set_value(function, next_shift++, &(cl_ulong){binding->origin}, sizeof(cl_ulong));
-        if (status != YOKE_OK)
-            return status;
-    }
-    return yk_function_check_group(function, planned->group, local_bytes);
-}
-
 /* Whether the driver may compile for this launch. */
 static bool is_new_shape(yk_variant *variant, const size_t offset[3], const size_t size[3],
                          const size_t group[3])
@@ -190,51 +147,109 @@ static void place(yk_ids ids, const yoke_range *range, size_t begin, size_t grou
     }
 }
 
-static yoke_status enqueue_part(const plan *planned, const yoke_range *range, yk_span items,
-                                size_t group_length, bool want_event, yk_launched *out)
+static void add_part(yk_launch_plan *plan, yk_span items, size_t group_length)
 {
     if (yk_span_empty(items))
-        return YOKE_OK;
-    yk_variant *variant = planned->variant;
-    size_t offset[3] = {0};
-    size_t size[3] = {range->size[0], range->size[1], range->size[2]};
-    size_t group[3] = {planned->group[0], planned->group[1], planned->group[2]};
-    size[range->split] = yk_span_size(items);
-    group[range->split] = group_length;
-    place(variant->form.ids, range, items.begin, group_length, offset);
-    if (variant->form.ids == YK_IDS_WIDE && items.end >> YK_CARRIER_BITS > INT32_MAX)
-        return yk_fail(YOKE_ERROR_ARGUMENT, "kernel \"%s\": item numbers must be below 2^%d",
-                       variant->function.signature->name, 31 + YK_CARRIER_BITS);
-    out->cold |= is_new_shape(variant, offset, size, group);
-    yoke_status status =
-        yk_function_enqueue(&variant->function, variant->form.ids == YK_IDS_NATIVE ? range->dimensions : 3,
-                            offset, size, group, want_event ? &out->events[out->event_count] : NULL);
-    if (status == YOKE_OK) {
-        out->items += yk_span_size(items);
-        out->event_count += want_event;
+        return;
+    const yoke_range *range = &plan->range;
+    struct yk_launch_part *part = &plan->parts[plan->part_count++];
+    memcpy(part->size, range->size, sizeof part->size);
+    memcpy(part->group, plan->group, sizeof part->group);
+    part->size[range->split] = yk_span_size(items);
+    part->group[range->split] = group_length;
+    place(plan->variant->form.ids, range, items.begin, group_length, part->offset);
+    plan->cold |= is_new_shape(plan->variant, part->offset, part->size, part->group);
+}
+
+static yoke_status make_plan(yoke_kernel *kernel, const yoke_device *device, const yk_launch *launch)
+{
+    struct yk_variants *variants = kernel->sites[device->index].variants;
+    const yoke_range *range = launch->range;
+    yk_launch_plan plan = {.range = *range, .items = launch->items};
+    yk_span body = {0};
+    yoke_status status = variants->first ? YOKE_OK : build_site(kernel, device);
+    /* A new variant may lower the limit on groups, so the group is picked again after one is built. */
+    while (status == YOKE_OK) {
+        pick_group(variants, device, range, plan.group);
+        body = full_groups(plan.items, range->first, plan.group[range->split]);
+        yk_form form = form_for(variants, device, launch, body);
+        if (form.ids == YK_IDS_WIDE && plan.items.end >> YK_CARRIER_BITS > INT32_MAX)
+            return yk_fail(YOKE_ERROR_ARGUMENT, "kernel \"%s\": item numbers must be below 2^%d",
+                           kernel->name, 31 + YK_CARRIER_BITS);
+        plan.variant = yk_variant_find(variants, &form);
+        if (plan.variant)
+            break;
+        status = yk_variant_add(kernel, device, &form, &plan.variant);
+        if (status != YOKE_OK)
+            status = fail_to_build(kernel, device, status);
     }
-    return status;
+    if (status != YOKE_OK)
+        return status;
+    add_part(&plan, (yk_span){plan.items.begin, body.begin}, 1);
+    add_part(&plan, body, plan.group[range->split]);
+    add_part(&plan, (yk_span){body.end, plan.items.end}, 1);
+    variants->last = plan;
+    return YOKE_OK;
+}
+
+static bool repeats(const yk_launch_plan *plan, const yk_launch *launch)
+{
+    return is_planned(plan, launch->range) && plan->items.begin == launch->items.begin &&
+           plan->items.end == launch->items.end && plan->variant->form.shifted == needs_shift(launch);
+}
+
+static yoke_status set_arguments(const yk_launch_plan *plan, const yk_launch *launch)
+{
+    yk_function *function = &plan->variant->function;
+    size_t next_shift = launch->arg_count;
+    size_t local_bytes = 0;
+    for (size_t i = 0; i < launch->arg_count; i++) {
+        const yoke_arg *arg = &launch->args[i];
+        const yk_binding *binding = yk_arg_is_buffer(arg) ? &launch->bindings[i] : NULL;
+        yoke_status status =
+            yk_function_set(function, i, arg, binding ? binding->memory : NULL, &local_bytes);
+        if (status == YOKE_OK && binding && plan->variant->form.shifted)
+            status =
+                yk_function_set_value(function, next_shift++, &(cl_ulong){binding->origin}, sizeof(cl_ulong));
+        if (status != YOKE_OK)
+            return status;
+    }
+    return yk_function_check_group(function, plan->group, local_bytes);
+}
+
+static yoke_status enqueue_parts(yk_launch_plan *plan, bool want_events, yk_launched *out)
+{
+    yk_variant *variant = plan->variant;
+    unsigned dimensions = variant->form.ids == YK_IDS_NATIVE ? plan->range.dimensions : 3;
+    out->cold = plan->cold;
+    plan->cold = false;
+    for (size_t i = 0; i < plan->part_count; i++) {
+        const struct yk_launch_part *part = &plan->parts[i];
+        yoke_status status = yk_function_enqueue(&variant->function, dimensions, part->offset, part->size,
+                                                 part->group, want_events ? &out->events[i] : NULL);
+        if (status != YOKE_OK)
+            return status;
+        out->items += part->size[plan->range.split];
+        out->event_count += want_events;
+    }
+    return YOKE_OK;
 }
 
 yoke_status yk_launch_enqueue(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,
                               bool want_events, yk_launched *out)
 {
-    plan planned;
+    const yk_kernel_site *site = &kernel->sites[device->index];
+    yk_launch_plan *plan = &site->variants->last;
     *out = (yk_launched){0};
-    yoke_status status = make_plan(kernel, device, launch, &planned);
+    if (site->exclusion)
+        return yk_fail(YOKE_ERROR_BUILD, "kernel \"%s\": %s", kernel->name, site->exclusion);
+    yoke_status status = repeats(plan, launch) ? YOKE_OK : make_plan(kernel, device, launch);
     if (status != YOKE_OK)
         return status;
-    const yoke_range *range = launch->range;
-    yk_span head = {launch->items.begin, planned.body.begin};
-    yk_span tail = {planned.body.end, launch->items.end};
     yk_driver_lock(device);
-    status = set_arguments(&planned, launch);
+    status = set_arguments(plan, launch);
     if (status == YOKE_OK)
-        status = enqueue_part(&planned, range, head, 1, want_events, out);
-    if (status == YOKE_OK)
-        status = enqueue_part(&planned, range, planned.body, planned.group[range->split], want_events, out);
-    if (status == YOKE_OK)
-        status = enqueue_part(&planned, range, tail, 1, want_events, out);
+        status = enqueue_parts(plan, want_events, out);
     yk_driver_unlock(device);
     return status;
 }

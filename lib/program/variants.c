@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/span.h"
 #include "program/rewrite.h"
 
 /* A wide variant is built for one range, so there could be any number. */
@@ -248,6 +247,7 @@ yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const
     (*out)->next = variants->first->next;
     variants->first->next = *out;
     variants->chooser.limit = yk_min(variants->chooser.limit, (*out)->function.safe_group_items);
+    variants->last.variant = NULL;
     drop_old_wide_variants(device, variants->first);
     return YOKE_OK;
 }

@@ -2,6 +2,7 @@
 #ifndef YK_PROGRAM_VARIANTS_H
 #define YK_PROGRAM_VARIANTS_H
 
+#include "base/span.h"
 #include "program/build.h"
 #include "program/function.h"
 #include "program/generate.h"
@@ -21,12 +22,26 @@ typedef struct yk_variant {
     uint64_t shapes[YK_REMEMBERED_SHAPES];
 } yk_variant;
 
+/* How some items of a range are launched. */
+typedef struct yk_launch_plan {
+    yk_variant *variant; /* NULL: there is no plan */
+    yoke_range range;
+    yk_span items;
+    size_t group[3];
+    bool cold;
+    size_t part_count;
+    struct yk_launch_part {
+        size_t offset[3], size[3], group[3];
+    } parts[3];
+} yk_launch_plan;
+
 struct yk_variants {
     yk_variant *first; /* it has the signature; NULL until the kernel is built here */
     yk_kernel_settings settings;
     unsigned mentions;
     yk_key watched; /* of the files that the driver read for the first build */
     yk_group_chooser chooser;
+    yk_launch_plan last; /* most launches repeat the one before */
 };
 
 /* Makes the first build, and fills in the site. */

@@ -342,6 +342,12 @@ START_TEST(chosen_groups_suit_the_device)
     ck_assert_uint_eq(group_for(&gpu, 2048, 1 << 20), 256);
     ck_assert_uint_eq(group_for(&cpu, 0, 1 << 26), 256); /* the limit is below a long group */
     ck_assert_uint_eq(group_for(&cpu, 0, 100000), 200);
+    for (size_t width = 100; width < 5000; width += 99) {
+        size_t group[3];
+        yk_choose_group(&(yk_group_chooser){.limit = 4096}, width % 2 ? &cpu : &gpu,
+                        &(yoke_range){.dimensions = 2, .size = {width, 1 << 20, 1}}, group);
+        ck_assert(width % group[0] < width / 4 && group[0] * group[1] >= 256);
+    }
     bool seen[1025] = {false};
     size_t sizes = 0;
     for (size_t items = 2; items < 100000; items++) {
