@@ -85,7 +85,12 @@ static yoke_status make_input(const yoke_device *device, const yk_recipe *recipe
         yk_source_add_folders(recipe->source, &options);
     out->options = yk_text_take(&options);
     out->text = whole_text(device, recipe, driver_includes);
-    return out->text && out->options ? YOKE_OK : yk_fail_memory();
+    if (!out->text || !out->options)
+        return yk_fail_memory();
+    /* Its file would precede the generated macros, so its functions would see a piece as the whole range. */
+    if (strstr(out->options, " -include") || strstr(out->options, " --include"))
+        return yk_fail(YOKE_ERROR_ARGUMENT, "the build option -include is not supported; use #include");
+    return YOKE_OK;
 }
 
 static yk_key key_of(const yoke_device *device, const input *given, bool describe)

@@ -20,8 +20,7 @@ unsigned yk_mentions(const char *text)
         {"linear_id", YK_MENTIONS_IDS},       {"work_dim", YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM},
         {"##", YK_MENTIONS_PASTING},          {"%:%:", YK_MENTIONS_PASTING},
         {"?\?=", YK_MENTIONS_PASTING},        {"double", YK_MENTIONS_DOUBLE},
-        {"__has_include", YK_MENTIONS_FILES}, {"-include", YK_MENTIONS_FILES},
-        {"-imacros", YK_MENTIONS_FILES},
+        {"__has_include", YK_MENTIONS_FILES}, {"-imacros", YK_MENTIONS_FILES},
     };
     unsigned bits = 0;
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)

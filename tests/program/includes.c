@@ -155,6 +155,8 @@ START_TEST(bad_files_are_named)
     yoke_kernel *kernel = NULL;
     assert_fails(yoke_kernel_create(manager, "#include \"absent.h\"\n" WRITES("1"), "k", NULL, &kernel),
                  YOKE_ERROR_BUILD, "absent.h");
+    assert_fails(yoke_kernel_create(manager, WRITES("1"), "k", "-include a.h", &kernel), YOKE_ERROR_ARGUMENT,
+                 "use #include");
     put("open.h", "/* no end");
     assert_fails(yoke_kernel_create(manager, "#include \"open.h\"\n", "k", NULL, &kernel), YOKE_ERROR_BUILD,
                  "open.h ends within a comment");

@@ -232,6 +232,21 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
 }
 END_TEST
 
+START_TEST(a_kernel_may_have_the_name_of_a_built_in)
+{
+    static const char source[] = "__kernel void mix(__global int *out) { out[get_global_id(0)] = 7; }";
+    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
+    yoke_kernel *kernel = NULL;
+    assert_fails(yoke_kernel_create(manager, source, "max", NULL, &kernel), YOKE_ERROR_ARGUMENT,
+                 "it has \"mix\"");
+    assert_ok(yoke_kernel_create(manager, source, "mix", NULL, &kernel));
+    for (size_t i = 0; i < 2 * yoke_manager_device_count(manager); i++)
+        ck_assert_int_eq(result_on(kernel, i / 2, i % 2), 7);
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
 START_TEST(only_the_first_launch_of_a_kind_is_cold)
 {
     yoke_manager *manager = test_manager(ONE_CPU, NULL);
@@ -371,6 +386,7 @@ Suite *test_suite(void)
     tcase_add_test(pieces, items_past_31_bits_have_their_numbers);
     TCase *entry = test_case(suite, "entry");
     tcase_add_test(entry, every_kind_of_parameter_passes_the_entry_kernel);
+    tcase_add_test(entry, a_kernel_may_have_the_name_of_a_built_in);
     tcase_add_test(entry, only_the_first_launch_of_a_kind_is_cold);
     tcase_add_test(test_case(suite, "twins"), devices_run_one_kernel_at_once_at_different_offsets);
     TCase *groups = test_case(suite, "groups");
