@@ -109,7 +109,7 @@ void yk_cut_by_cost(yk_cost *costs, size_t workers, size_t count, size_t block, 
         left -= items[i] / block;
     }
     while (left) {
-        size_t blocks = yk_max(left / workers, 1);
+        size_t blocks = yk_max(left / yk_max(workers, 1), 1);
         items[soonest_done(costs, workers, items, blocks * block)] += blocks * block;
         left -= blocks;
     }

@@ -69,7 +69,7 @@ static void keep_spare(yk_row_map *map, node *spare)
 static void erase(yk_row_map *map, node *gone)
 {
     node **link = &map->root;
-    while (*link != gone)
+    while (*link && *link != gone)
         link = gone->begin < (*link)->begin ? &(*link)->left : &(*link)->right;
     node *lower = gone->left;
     node *higher = gone->right;

@@ -1,6 +1,7 @@
 #include "run/piece.h"
 
-#include "base/cl_error.h"
+#include <string.h>
+
 #include "base/clock.h"
 #include "memory/host_copy.h"
 #include "memory/rows.h"
@@ -18,15 +19,14 @@ typedef struct piece {
     yk_run *run;
     yoke_device *device;
     yk_span items;
-    struct {
-        yk_binding binding;
-        bool passing;      /* its rows stream through a spare */
-    } places[YK_MAX_ARGS]; /* by use */
+    /* By use: */
+    yk_binding bindings[YK_MAX_ARGS];
+    bool passing[YK_MAX_ARGS]; /* its rows stream through a spare */
 } piece;
 
 static yk_window passing_window(const piece *work, const yk_use *use)
 {
-    const yk_binding *binding = &work->places[use - work->run->request->uses].binding;
+    const yk_binding *binding = &work->bindings[use - work->run->request->uses];
     return (yk_window){.memory = binding->memory, .origin = binding->origin};
 }
 
@@ -57,9 +57,9 @@ static yoke_status stream_in(piece *work, const yk_use *use, yk_span rows)
         status = yk_host_copy_ensure_locking(use->buffer);
     if (status)
         return status;
-    work->places[index].binding =
+    work->bindings[index] =
         (yk_binding){stream->spares[index]->memory, yk_window_over(use->buffer, rows).origin};
-    work->places[index].passing = true;
+    work->passing[index] = true;
     yk_window passing = passing_window(work, use);
     return use->reads ? yk_rows_stream_in(use->buffer, rows, work->device, &passing, stream->queue) : YOKE_OK;
 }
@@ -80,9 +80,8 @@ static yoke_status bring(piece *work, const yk_use *use)
     size_t index = (size_t)(use - work->run->request->uses);
     const yk_window *window = &buffer->windows[work->device->index];
     yk_span rows = yk_reached_rows(use, work->items);
-    work->places[index].passing = false;
     if (buffer->rows == 0 || yk_is_apart(work->run, use)) {
-        work->places[index].binding =
+        work->bindings[index] =
             (yk_binding){buffer->rows ? work->stream->lane->partials[index]->memory : NULL, 0};
         return YOKE_OK;
     }
@@ -92,7 +91,7 @@ static yoke_status bring(piece *work, const yk_use *use)
             return stream_in(work, use, rows);
         status = view(work, use, rows);
     }
-    work->places[index].binding = (yk_binding){window->memory, window->origin};
+    work->bindings[index] = (yk_binding){window->memory, window->origin};
     return !status && use->reads && !use->everywhere ? yk_rows_to_device(buffer, rows, work->device) : status;
 }
 
@@ -102,7 +101,7 @@ static yoke_status enqueue(const piece *work, bool want_events, yk_launched *lau
     yk_binding bindings[YK_MAX_ARGS];
     for (size_t i = 0; i < request->arg_count; i++)
         if (yk_is_buffer_arg(&request->args[i]))
-            bindings[i] = work->places[request->use_of[i]].binding;
+            bindings[i] = work->bindings[request->use_of[i]];
     yk_launch launch = {&request->range, work->items, request->args, bindings, request->arg_count};
     return yk_launch_enqueue(request->kernel, work->device, &launch, want_events, launched);
 }
@@ -114,7 +113,7 @@ static void disown(const piece *work, yk_span items)
     YK_FOR_USES (use, work->run->request) {
         if (yk_is_apart(work->run, use))
             work->stream->lane->spoiled = true;
-        else if (use->writes && !work->places[use - work->run->request->uses].passing)
+        else if (use->writes && !work->passing[use - work->run->request->uses])
             yk_rows_change(use->buffer, yk_own_rows(use, items), ~yk_holder_for(use->buffer, work->device),
                            0);
     }
@@ -131,7 +130,7 @@ static yoke_status commit(const piece *work, yk_span items, size_t *done)
         if (!use->writes || yk_is_apart(work->run, use))
             continue;
         yk_span rows = yk_own_rows(use, items);
-        if (!work->places[use - request->uses].passing) {
+        if (!work->passing[use - request->uses]) {
             yk_rows_change(use->buffer, rows, 0, yk_holder_for(use->buffer, work->device));
             continue;
         }
@@ -197,6 +196,7 @@ yoke_status yk_run_piece(yk_stream *stream, yk_span items, double expected_secon
     work.run = stream->run;
     work.device = stream->lane->device;
     work.items = items;
+    memset(work.passing, 0, sizeof work.passing);
     *outcome = (yk_outcome){0};
     yoke_status status = YOKE_OK;
     YK_FOR_USES (use, work.run->request)

@@ -7,7 +7,7 @@ static const size_t MAX_ITEMS = (size_t)1 << 48;
 
 size_t yk_common_multiple(size_t a, size_t b, size_t limit)
 {
-    if (a == 1 || b == 1 || a == b)
+    if (a <= 1 || b <= 1 || a == b)
         return yk_min(yk_max(a, b), limit);
     size_t divisor = a;
     for (size_t rest = b, next; rest; rest = next) {

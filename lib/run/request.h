@@ -20,8 +20,10 @@ typedef struct yk_request {
     yk_use uses[YK_MAX_ARGS];          /* one for each buffer, however often it is passed */
 } yk_request;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `use` is declared
 #define YK_FOR_USES(use, request)                                                                            \
     for (const yk_use *use = (request)->uses; (use) < (request)->uses + (request)->use_count; (use)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* Fails, naming the cause, for anything that the user must change. It needs no turn. */
 yoke_status yk_request_init(yk_request *request, yoke_kernel *kernel, const yoke_range *range,

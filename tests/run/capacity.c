@@ -76,13 +76,16 @@ START_TEST(idle_buffers_make_room)
     yoke_manager *manager = test_manager(ONE_CPU, SEPARATE ", \"MEMORY_BUDGET\": \"10 MiB\"");
     split_as(manager, 1, 0);
     yoke_kernel *kernel = make_add_one(manager);
-    yoke_buffer *buffers[5];
-    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+    enum {
+        BUFFERS = 5
+    };
+    yoke_buffer *buffers[BUFFERS];
+    for (size_t i = 0; i < BUFFERS; i++)
         buffers[i] = numbered_buffer(manager, MIB, 1);
-    for (size_t i = 0; i < 3 * COUNT_OF(buffers); i++)
-        add_one(kernel, buffers[i % COUNT_OF(buffers)]);
+    for (size_t i = 0; i < 3 * BUFFERS; i++)
+        add_one(kernel, buffers[i % BUFFERS]);
     ck_assert_uint_le(device_stats(manager, 0).peak_bytes_allocated, 10 * MIB);
-    for (size_t i = 0; i < COUNT_OF(buffers); i++) {
+    for (size_t i = 0; i < BUFFERS; i++) {
         assert_words(buffers[i], 1, 3);
         yoke_buffer_destroy(buffers[i]);
     }
