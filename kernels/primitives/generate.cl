@@ -9,14 +9,23 @@ GROUP_KERNEL fill(ulong4 tiling, __global uchar *restrict to, __global const uch
     if (get_local_id(0) >= WALKERS)
         return;
     span tile = own_tile(tiling), body = aligned_part(tile, sizeof(WORD));
-    WALK(i, tile.begin, body.begin)
+    WALK (i, tile.begin, body.begin)
         to[i] = pattern[i % (sizeof(WORD) * period)];
-    WALK(i, body.end, tile.end)
+    WALK (i, body.end, tile.end)
         to[i] = pattern[i % (sizeof(WORD) * period)];
 
-    ulong word = (body.begin / sizeof(WORD) + WALKER) % period, step = WALKERS % period;
-    WALK(i, body.begin / sizeof(WORD), body.end / sizeof(WORD)) {
-        ((__global WORD *)to)[i] = ((__global const WORD *)pattern)[word];
+    __global WORD *words = (__global WORD *)to;
+    __global const WORD *source = (__global const WORD *)pattern;
+    ulong begin = body.begin / sizeof(WORD), end = body.end / sizeof(WORD);
+    if (period == 1) {
+        WORD only = *source;
+        WALK (i, begin, end)
+            words[i] = only;
+        return;
+    }
+    ulong word = (begin + WALKER) % period, step = WALKERS % period;
+    WALK (i, begin, end) {
+        words[i] = source[word];
         word += word + step < period ? step : step - period;
     }
 }
@@ -32,7 +41,7 @@ GROUP_KERNEL sequence(ulong4 tiling, __global ELEMENT *to, ELEMENT start, ELEMEN
             to[i] = start + (ELEMENT)i * stride;
         return;
     }
-    WALK(i, tile.begin, tile.end)
+    WALK (i, tile.begin, tile.end)
         to[i] = start + (ELEMENT)i * stride;
 }
 #endif

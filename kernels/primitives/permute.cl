@@ -13,25 +13,38 @@ static inline uint shifted(uint x, uint other, uint key, uint size)
 }
 
 /* The grid has `sides.x` lines of `sides.y` cells; neither exceeds 2^31. */
+INLINED ulong image_of(uint line, uint cell, uint2 sides, uint8 keys)
+{
+    line = shifted(line, cell, keys.s0, sides.x);
+    cell = shifted(cell, line, keys.s1, sides.y);
+    line = shifted(line, cell, keys.s2, sides.x);
+    cell = shifted(cell, line, keys.s3, sides.y);
+    line = shifted(line, cell, keys.s4, sides.x);
+    cell = shifted(cell, line, keys.s5, sides.y);
+    line = shifted(line, cell, keys.s6, sides.x);
+    cell = shifted(cell, line, keys.s7, sides.y);
+    return (ulong)line * sides.y + cell;
+}
+
+/* Cells of one line that a CPU takes together, in vectors. */
+#define BATCH (WALKERS == 1 ? 64 : 1)
+
 GROUP_KERNEL permute(ulong4 tiling, __global INDEX *to, uint2 sides, uint8 keys)
 {
     if (get_local_id(0) >= WALKERS)
         return;
     span tile = own_tile(tiling);
-    WALK(i, tile.begin, tile.end) {
-        uint line = (INDEX)i / sides.y, cell = (INDEX)i % sides.y;
-        ulong image;
-        do {
-            line = shifted(line, cell, keys.s0, sides.x);
-            cell = shifted(cell, line, keys.s1, sides.y);
-            line = shifted(line, cell, keys.s2, sides.x);
-            cell = shifted(cell, line, keys.s3, sides.y);
-            line = shifted(line, cell, keys.s4, sides.x);
-            cell = shifted(cell, line, keys.s5, sides.y);
-            line = shifted(line, cell, keys.s6, sides.x);
-            cell = shifted(cell, line, keys.s7, sides.y);
-            image = (ulong)line * sides.y + cell;
-        } while (image >= tiling.s0);
-        to[i] = (INDEX)image;
+    for (ulong first = tile.begin + WALKER; first < tile.end;) {
+        uint line = first / sides.y, cell = first % sides.y;
+        uint count = min(min(sides.y - cell, (uint)(tile.end - first)), (uint)BATCH);
+        ulong images[BATCH];
+        for (uint i = 0; i < BATCH; i++)
+            images[i] = image_of(line, cell + i, sides, keys);
+        for (uint i = 0; i < count; i++) {
+            while (images[i] >= tiling.s0)
+                images[i] = image_of(images[i] / sides.y, images[i] % sides.y, sides, keys);
+            to[first + i] = (INDEX)images[i];
+        }
+        first += count * WALKERS;
     }
 }

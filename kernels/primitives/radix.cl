@@ -1,6 +1,6 @@
 /* One pass of a radix sort on a GPU. A work-group, with one item for each digit, ranks a tile of
- * GROUP * DEPTH keys, orders it in local memory and writes each digit's keys as one stretch. Where those start
- * comes from a scan of radix_count's results or, under CHAINED, from the tiles before. */
+ * GROUP * DEPTH keys, orders it in local memory and writes each digit's keys as one stretch. Where those
+ * start comes from a scan of radix_count's results or, under CHAINED, from the tiles before. */
 #include <yoke/primitives/combine.h>
 #include <yoke/primitives/key.h>
 #include <yoke/primitives/tile.h>
@@ -44,8 +44,8 @@ INLINED void deal_places(__local uint (*next)[DIGITS], uint place)
     }
 }
 
-/* Each lane of a warp takes the next place of its digit, in the order of the lanes. `masks` stays zero between
- * calls. */
+/* Each lane of a warp takes the next place of its digit, in the order of the lanes. `masks` stays zero
+ * between calls. */
 INLINED uint take_place(uint digit, __local uint *next, __local uint *masks)
 {
     uint lane = get_local_id(0) % WARP;
@@ -89,9 +89,9 @@ GROUP_KERNEL radix_scatter(SORT_PARAMETERS, uint shift, START_PARAMETERS)
     int length = min(count - tile * TILE, (uint)TILE), own = warp * WARP * DEPTH + item % WARP;
     from += tile * TILE + own;
     KEY codes[DEPTH];
-    UNROLLED(i)
+    UNROLLED (i)
         codes[i] = i * WARP < length - own ? encode(from[i * WARP], flip) : LAST_CODE;
-    UNROLLED(i)
+    UNROLLED (i)
         atomic_inc(&next[warp][digit_of(codes[i], shift)]);
     barrier(CLK_LOCAL_MEM_FENCE);
 
@@ -110,14 +110,14 @@ GROUP_KERNEL radix_scatter(SORT_PARAMETERS, uint shift, START_PARAMETERS)
     barrier(CLK_LOCAL_MEM_FENCE);
 
     uint places[DEPTH], targets[DEPTH];
-    UNROLLED(i) {
+    UNROLLED (i) {
         places[i] = take_place(digit_of(codes[i], shift), next[warp], masks[warp]);
         staged.codes[places[i]] = codes[i];
     }
 #ifdef VALUE
     values_from += tile * TILE + own;
     VALUE values[DEPTH];
-    UNROLLED(i)
+    UNROLLED (i)
         values[i] = i * WARP < length - own ? values_from[i * WARP] : 0;
 #endif
 #ifdef CHAINED
@@ -129,7 +129,7 @@ GROUP_KERNEL radix_scatter(SORT_PARAMETERS, uint shift, START_PARAMETERS)
     moves[item] = start - digit_place;
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    UNROLLED(i) {
+    UNROLLED (i) {
         KEY code = staged.codes[i * GROUP + item];
         targets[i] = moves[digit_of(code, shift)] + i * GROUP + item;
         if (i * GROUP < length - (int)item)
@@ -137,10 +137,10 @@ GROUP_KERNEL radix_scatter(SORT_PARAMETERS, uint shift, START_PARAMETERS)
     }
 #ifdef VALUE
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED(i)
+    UNROLLED (i)
         staged.values[places[i]] = values[i];
     barrier(CLK_LOCAL_MEM_FENCE);
-    UNROLLED(i)
+    UNROLLED (i)
         if (i * GROUP < length - (int)item)
             values_to[targets[i]] = staged.values[i * GROUP + item];
 #endif

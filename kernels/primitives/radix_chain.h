@@ -1,8 +1,8 @@
 /* How the tiles of a radix pass learn from those before them where to write (Adinets and Merrill's Onesweep).
  * That needs running work-groups to make progress.
  *
- * A tile has a link for each digit: 0 until the tile has counted, then 1 + that count, then SUMMED + where the
- * next tile starts. Two sets of links take turns, and each pass zeroes the other. */
+ * A tile has a link for each digit: 0 until the tile has counted, then 1 + that count, then SUMMED + where
+ * the next tile starts. Two sets of links take turns, and each pass zeroes the other. */
 #ifndef PRIMITIVES_RADIX_CHAIN_H
 #define PRIMITIVES_RADIX_CHAIN_H
 
@@ -45,7 +45,8 @@ GROUP_KERNEL radix_totals(__global const KEY *restrict from, uint count, KEY fli
 }
 #endif
 
-/* Where `tile` > 0 starts writing the digit whose link in tile 0 is `links`. LOOK links are loaded at once. */
+/* Where `tile` > 0 starts writing the digit whose link in tile 0 is `links`. LOOK links are loaded at once.
+ */
 static inline uint look_back(volatile __global const uint *links, int tile)
 {
     uint start = 0;

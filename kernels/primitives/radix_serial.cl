@@ -61,7 +61,7 @@ static inline void find_starts(uint *starts, uint *totals, __global const uint *
 
 #define PREFETCH_BATCH(first)                                                                                \
     for (uint ahead = 0; ahead < BATCH; ahead += CACHE_LINE / sizeof *(first))                               \
-        yoke_prefetch_for_write((first) + ahead);
+        yoke_prefetch((first) + ahead);
 
 /* A lone tile counts for itself, and needs no radix_count. */
 GROUP_KERNEL radix_scatter(SORT_PARAMETERS, uint shift, __global const uint *restrict counts)

@@ -21,7 +21,7 @@ GROUP_KERNEL reduce(ulong4 tiling, __global const ELEMENT *restrict from, __glob
     vstore16(combine(even, odd), 0, parts);
     for (int i = 0; i < 16; i++)
         result = combine(result, parts[i]);
-    WALK(i, tile.begin, tile.end)
+    WALK (i, tile.begin, tile.end)
         result = combine(result, from[i]);
     partials[tile_number()] = result;
 }
@@ -58,9 +58,9 @@ GROUP_KERNEL reduce(ulong4 tiling, __global const ELEMENT *restrict from, __glob
 
     parts.lo = combine(parts.lo, parts.hi);
     ELEMENT own = combine(parts.x, parts.y);
-    WALK(i, tile.begin, body.begin)
+    WALK (i, tile.begin, body.begin)
         own = combine(own, from[i]);
-    WALK(i, body.end, tile.end)
+    WALK (i, body.end, tile.end)
         own = combine(own, from[i]);
 
     ELEMENT before = combine_before(own, scratch);

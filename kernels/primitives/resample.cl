@@ -1,5 +1,7 @@
-/* Copies rows of `width` WORDs as one INDEX for each row says. The tiling counts words. */
+/* Copies rows of WORDs as one INDEX for each row says. The tiling counts words. FIXED_WIDTH is the words of a
+ * short row, or 0. */
 #include <yoke/primitives/tile.h>
+#include <yoke/vendor.h>
 
 #ifdef MASKED
 #define WANTED(row) (indices[row] != 0)
@@ -9,25 +11,62 @@
 #define SOURCE(row) ((ulong)indices[row])
 #endif
 
+#if defined YOKE_CPU && FIXED_WIDTH
+/* A row that is copied as a whole moves in the widest registers. */
+typedef struct whole_row {
+    WORD words[FIXED_WIDTH];
+} whole_row;
+
+#define BATCH 64
+#define AHEAD 32
+
+INLINED void copy_whole_rows(__global whole_row *restrict to, __global const whole_row *restrict from,
+                             __global const INDEX *restrict indices, span rows)
+{
+#ifdef MASKED
+    /* Listing the wanted rows first spares a branch that nothing predicts. */
+    for (; rows.begin < rows.end; rows.begin += BATCH) {
+        uint wanted[BATCH], count = 0;
+        for (uint i = 0; i < min(rows.end - rows.begin, (ulong)BATCH); i++) {
+            wanted[count] = i;
+            count += WANTED(rows.begin + i);
+        }
+        for (uint i = 0; i < count; i++) {
+            yoke_prefetch(to[rows.begin + wanted[i]].words);
+            yoke_prefetch(from[rows.begin + wanted[i]].words);
+        }
+        for (uint i = 0; i < count; i++)
+            to[rows.begin + wanted[i]] = from[rows.begin + wanted[i]];
+    }
+#else
+    for (ulong row = rows.begin; row < rows.end; row++) {
+        yoke_prefetch(from[SOURCE(min(row + AHEAD, rows.end - 1))].words);
+        to[row] = from[SOURCE(row)];
+    }
+#endif
+}
+#endif
+
 GROUP_KERNEL copy_rows(ulong4 tiling, __global WORD *restrict to, __global const WORD *restrict from,
-                       __global const INDEX *restrict indices, ulong width)
+                       __global const INDEX *restrict indices, ulong any_width)
 {
     if (get_local_id(0) >= WALKERS)
         return;
     span tile = own_tile(tiling);
-    if (width == 1) {
-        WALK(row, tile.begin, tile.end)
-            if (WANTED(row))
-                to[row] = from[SOURCE(row)];
+    ulong width = FIXED_WIDTH ? FIXED_WIDTH : any_width;
+#if defined YOKE_CPU && FIXED_WIDTH
+    if (tiling.s3 == 1) {
+        copy_whole_rows((__global whole_row *)to, (__global const whole_row *)from, indices,
+                        (span){tile.begin / width, tile.end / width});
         return;
     }
+#endif
     ulong row = (tile.begin + WALKER) / width, column = (tile.begin + WALKER) % width;
-    ulong row_step = WALKERS / width, column_step = WALKERS % width;
-    WALK(i, tile.begin, tile.end) {
+    WALK (i, tile.begin, tile.end) {
         if (WANTED(row))
             to[i] = from[SOURCE(row) * width + column];
-        row += row_step;
-        column += column_step;
+        row += WALKERS / width;
+        column += WALKERS % width;
         if (column >= width) {
             column -= width;
             row++;

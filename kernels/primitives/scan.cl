@@ -1,5 +1,5 @@
-/* Scans. A work-group takes a chunk of GROUP * DEPTH elements through local memory, where each item scans DEPTH
- * neighbours; an odd DEPTH spares bank conflicts. */
+/* Scans. A work-group takes a chunk of GROUP * DEPTH elements through local memory, where each item scans
+ * DEPTH neighbours; an odd DEPTH spares bank conflicts. */
 #include <yoke/primitives/combine.h>
 #include <yoke/primitives/tile.h>
 
@@ -25,7 +25,7 @@ INLINED ELEMENT load_chunk(__local ELEMENT *chunk, __global const ELEMENT *from,
 
 /* `carry` combines what precedes the chunk, and `before` what precedes this item's elements within it. */
 INLINED void store_chunk(__global ELEMENT *to, __local ELEMENT *chunk, int length, ELEMENT carry,
-                               ELEMENT before, int inclusive)
+                         ELEMENT before, int inclusive)
 {
     int item = get_local_id(0);
 #pragma unroll
@@ -136,6 +136,8 @@ GROUP_KERNEL scan(ulong4 tiling, __global const ELEMENT *restrict from, __global
     ELEMENT carry = carries[tile_number()];
     lanes none = IDENTITY, sum = none;
     for (; tile.end - tile.begin >= 8; tile.begin += 8) {
+        LOOK_AHEAD(from + tile.begin);
+        LOOK_AHEAD(to + tile.begin);
         lanes x = vload8(0, from + tile.begin);
         x = combine(none, x);
         x = combine(x, (lanes)(none.s0, x.s012, none.s0, x.s456));
@@ -145,7 +147,7 @@ GROUP_KERNEL scan(ulong4 tiling, __global const ELEMENT *restrict from, __global
         vstore8(combine((lanes)carry, result), 0, to + tile.begin);
         sum = combine(sum, x.s77777777);
     }
-    WALK(i, tile.begin, tile.end) {
+    WALK (i, tile.begin, tile.end) {
         ELEMENT through = combine(sum.s0, from[i]);
         to[i] = combine(carry, inclusive ? through : sum.s0);
         sum.s0 = through;

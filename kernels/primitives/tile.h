@@ -3,9 +3,12 @@
 #ifndef PRIMITIVES_TILE_H
 #define PRIMITIVES_TILE_H
 
+#include <yoke/vendor.h>
+
 #define GROUP_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
 
-/* For functions that take local memory: PoCL crashes on some that are not inlined. */
+/* For functions within loops that should vectorise, and those that take local memory: PoCL crashes on some.
+ */
 #define INLINED __attribute__((always_inline)) static inline
 
 #define JOIN_EXPANDED(a, b) a##b
@@ -14,9 +17,11 @@
 #ifdef YOKE_CPU
 #define WALKERS 1
 #define WALKER 0
+#define LOOK_AHEAD(address) yoke_prefetch((__global const uchar *)(address) + 1024)
 #else
 #define WALKERS GROUP
 #define WALKER get_local_id(0)
+#define LOOK_AHEAD(address)
 #endif
 
 #define WALK(i, begin, end) for (ulong i = (begin) + WALKER; i < (end); i += WALKERS)
@@ -31,8 +36,8 @@ static inline uint tile_number(void)
     return get_global_id(0) / GROUP;
 }
 
-/* What this work-group walks. `tiling` counts all elements, those of a block of whole rows, those of a tile, and the
- * tiles of a block. */
+/* What this work-group walks. `tiling` counts all elements, those of a block of whole rows, those of a tile,
+ * and the tiles of a block. */
 static inline span own_tile(ulong4 tiling)
 {
     uint tile = tile_number(), tiles = (uint)tiling.s3;

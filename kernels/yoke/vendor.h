@@ -55,9 +55,9 @@ static inline uint yoke_warp_shuffle_up(uint yk_value, uint yk_distance)
 /* PoCL ignores prefetch(). */
 #if defined(YOKE_CPU) && defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__)) &&              \
     !defined(__SPIR__)
-#define yoke_prefetch_for_write(address) __builtin_prefetch(address, 1)
+#define yoke_prefetch(address) __builtin_prefetch(address)
 #else
-#define yoke_prefetch_for_write(address) prefetch(address, 1)
+#define yoke_prefetch(address) prefetch(address, 1)
 #endif
 
 #endif

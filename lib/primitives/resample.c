@@ -7,6 +7,7 @@
 #include "primitives/placement.h"
 
 enum {
+    MAX_FIXED_WIDTH = 16, /* words in a row that gets a build of its own */
     BYTES_PER_THREAD = 1 << 20
 };
 
@@ -38,7 +39,8 @@ static yoke_status copy_rows(yk_call *call, yoke_buffer *to, yoke_buffer *from, 
     yk_tiling tiling = yk_short_tiles(call, to, word);
     yoke_kernel *kernel;
     yoke_status status = yk_builtin(call, &kernel, "resample.cl", "copy_rows",
-                                    "-DGROUP=%zu -DWORD=%s -DINDEX=%s%s", tiling.group, yk_word_name(word),
+                                    "-DGROUP=%zu -DWORD=%s -DFIXED_WIDTH=%d -DINDEX=%s%s", tiling.group,
+                                    yk_word_name(word), width <= MAX_FIXED_WIDTH ? (int)width : 0,
                                     yk_word_name(indices->row_size), masked ? " -DMASKED" : "");
     yoke_arg args[] = {yk_tiling_value(&tiling), yk_by_block(&tiling, masked ? yoke_inout(to) : yoke_out(to)),
                        masked ? yk_by_block(&tiling, yoke_in(from)) : yoke_whole(yoke_in(from)),

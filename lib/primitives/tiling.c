@@ -9,6 +9,7 @@
 enum {
     SHORT_TILE_BYTES = 16 << 10,
     LONG_TILE_BYTES = 256 << 10,
+    TILES_PER_UNIT = 4,
     TILES_IN_MEMORY = 32 /* at least, so that several buffers can stream through any device */
 };
 
@@ -28,20 +29,26 @@ static yk_tiling cut_tiles(const yk_call *call, const yoke_buffer *buffer, size_
     return tiling;
 }
 
-yk_tiling yk_short_tiles(const yk_call *call, const yoke_buffer *buffer, size_t element_size)
+/* The longest tiles that keep all of call->device's units busy. */
+static size_t fitting_bytes(const yk_call *call, const yoke_buffer *buffer)
 {
-    return cut_tiles(call, buffer, element_size, SHORT_TILE_BYTES);
+    size_t bytes = LONG_TILE_BYTES, least_tiles = TILES_PER_UNIT * call->device->traits.compute_units;
+    while (bytes > SHORT_TILE_BYTES && yk_buffer_bytes(buffer) / bytes < least_tiles)
+        bytes /= 2;
+    return bytes;
 }
 
 /* A balanced run keeps the tile's size, since the balancer takes all of a kernel's items to cost the same. */
+yk_tiling yk_short_tiles(const yk_call *call, const yoke_buffer *buffer, size_t element_size)
+{
+    bool on_cpu = call->device && call->device->traits.cpu;
+    return cut_tiles(call, buffer, element_size, on_cpu ? fitting_bytes(call, buffer) : SHORT_TILE_BYTES);
+}
+
 yk_tiling yk_long_tiles(const yk_call *call, const yoke_buffer *buffer, size_t element_size)
 {
-    size_t bytes = LONG_TILE_BYTES;
-    if (call->device && !call->device->traits.cpu)
-        while (bytes > SHORT_TILE_BYTES &&
-               yk_buffer_bytes(buffer) / bytes < 4 * call->device->traits.compute_units)
-            bytes /= 2;
-    return cut_tiles(call, buffer, element_size, bytes);
+    bool on_gpu = call->device && !call->device->traits.cpu;
+    return cut_tiles(call, buffer, element_size, on_gpu ? fitting_bytes(call, buffer) : LONG_TILE_BYTES);
 }
 
 size_t yk_tile_start(const yk_tiling *tiling, size_t tile)
