@@ -47,6 +47,8 @@ static yoke_status prepare_site(yoke_kernel *kernel, const yoke_device *device)
     yoke_status status = yk_kernel_settings_get(device, kernel->name, &site->variants->settings);
     if (status != YOKE_OK)
         return status;
+    if (!kernel->holds_manager) /* the user's flags and macros would change what Yoke's own kernels compute */
+        site->variants->settings.options[0] = site->variants->settings.defines[0] = '\0';
     site->max_group_items = site->variants->chooser.limit = device->traits.max_group_items;
     site->preferred_group = site->variants->chooser.preferred = site->variants->settings.local_size;
     yk_key key = site_key(kernel, device);

@@ -246,13 +246,14 @@ static yoke_device *best_device(const yoke_kernel *kernel, yk_holders tried)
     return best;
 }
 
-/* A run that is never split needs no check, and one whose inputs are lost fails by itself. */
+/* A run that is never split, or of Yoke's own kernels, needs no check, and one whose inputs are lost fails by
+ * itself. */
 static bool needs_check(const yk_request *request)
 {
     YK_FOR_USES (use, request)
         if (use->reads && yk_rows_check_present(use->buffer, yk_reached_rows(use, request->items)))
             return false;
-    return request->use_count && !request->solo && !request->range.device;
+    return request->use_count && !request->solo && !request->range.device && request->kernel->holds_manager;
 }
 
 yoke_status yk_check_run(const yk_request *request)

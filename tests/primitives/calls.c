@@ -1,5 +1,6 @@
 /* What all primitives share: refusing misuse, following queued work, and going on without a device. */
 #include <math.h>
+#include <stdlib.h>
 
 #include "primitives/call.h"
 #include "primitives/fixture.h"
@@ -119,6 +120,20 @@ START_TEST(primitives_see_queued_runs_under_the_balancer)
     stop();
 }
 
+START_TEST(settings_for_users_kernels_do_not_reach_the_primitives)
+{
+    setenv("YOKE_CHECK", "1", 1);
+    the.manager = test_manager(TWO_SEPARATE, "\"MEMORY_BUDGET\": 131072, \"DEFINES\": {\"tile\": 4}, "
+                                             "\"OPTIMIZATION_FLAGS\": \"-cl-fast-relaxed-math\"");
+    size_t rows = 100000, row = 0;
+    float *numbers = allocate(rows * sizeof *numbers);
+    numbers[rows - 2] = NAN;
+    assert_ok(yoke_find_invalid(buffer_of(rows, sizeof *numbers, numbers), YOKE_F32, INFINITY, &row));
+    ck_assert_uint_eq(row, rows - 2);
+    drop_all();
+    yoke_manager_destroy(the.manager);
+}
+
 static void retire(size_t device)
 {
     yk_error_set("switched off");
@@ -170,6 +185,7 @@ Suite *test_suite(void)
     TCase *use = test_case(suite, "use");
     tcase_add_test(use, a_scan_between_overlapping_arrays_reads_the_old_rows);
     tcase_add_loop_test(use, primitives_see_queued_runs_under_the_balancer, 0, SETUP_COUNT);
+    tcase_add_test(use, settings_for_users_kernels_do_not_reach_the_primitives);
     tcase_add_test(use, devices_out_of_service_are_passed_over);
     tcase_add_test(use, scratch_is_reused_and_does_not_pile_up);
     return suite;
