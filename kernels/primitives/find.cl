@@ -3,7 +3,7 @@
 #include <yoke/primitives/tile.h>
 
 /* Elements that an item tests without a branch between them. */
-#define BATCH (WALKERS == 1 ? 256 : 8)
+#define BATCH (WALKERS == 1 ? 256 : 16)
 
 #define MATCHES(x) (((low <= (x)) & ((x) <= high)) == within)
 

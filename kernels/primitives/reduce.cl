@@ -29,7 +29,7 @@ GROUP_KERNEL reduce(ulong4 tiling, __global const ELEMENT *restrict from, __glob
 typedef JOIN(ELEMENT, 4) lanes;
 
 /* Loads in flight for each item. */
-#define BATCH 4
+#define BATCH (128 / (int)sizeof(lanes))
 
 GROUP_KERNEL reduce(ulong4 tiling, __global const ELEMENT *restrict from, __global ELEMENT *restrict partials,
                     __local ELEMENT *scratch)

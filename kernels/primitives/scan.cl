@@ -9,14 +9,16 @@
 INLINED ELEMENT load_chunk(__local ELEMENT *chunk, __global const ELEMENT *from, int length)
 {
     int item = get_local_id(0);
-    ELEMENT loaded[DEPTH], own = IDENTITY;
+    if (length == CHUNK) /* a test for each element would cost so many registers that fewer groups run */
 #pragma unroll
-    for (int i = 0; i < DEPTH; i++)
-        loaded[i] = i * GROUP < length - item ? (from + item)[i * GROUP] : IDENTITY;
-#pragma unroll
-    for (int i = 0; i < DEPTH; i++)
-        chunk[i * GROUP + item] = loaded[i];
+        for (int i = 0; i < DEPTH; i++)
+            chunk[i * GROUP + item] = (from + item)[i * GROUP];
+    else
+#pragma unroll 8
+        for (int i = item; i < CHUNK; i += GROUP)
+            chunk[i] = i < length ? from[i] : IDENTITY;
     barrier(CLK_LOCAL_MEM_FENCE);
+    ELEMENT own = IDENTITY;
 #pragma unroll
     for (int i = 0; i < DEPTH; i++)
         own = combine(own, chunk[item * DEPTH + i]);
@@ -35,10 +37,9 @@ INLINED void store_chunk(__global ELEMENT *to, __local ELEMENT *chunk, int lengt
         before = through;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-    for (int i = 0; i < DEPTH; i++)
-        if (i * GROUP < length - item)
-            (to + item)[i * GROUP] = chunk[i * GROUP + item];
+#pragma unroll 8
+    for (int i = item; i < length; i += GROUP)
+        to[i] = chunk[i];
 }
 
 #if defined CHAINED

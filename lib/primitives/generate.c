@@ -98,12 +98,15 @@ yoke_status yoke_fill(yoke_buffer *buffer, const void *pattern, size_t size)
 static yoke_status write_sequence(yk_call *call, const sequence_request *sequence)
 {
     size_t size = yk_type_size(sequence->type);
+    yk_number start, stride; /* the caller's may lie in a wrapped array that the run writes */
+    memcpy(&start, sequence->start, size);
+    memcpy(&stride, sequence->stride, size);
     yk_tiling tiling = yk_short_tiles(call, sequence->buffer, size);
     yoke_kernel *kernel;
     yoke_status status = yk_builtin(call, &kernel, "generate.cl", "sequence", "-DGROUP=%zu -DELEMENT=%s",
                                     tiling.group, yk_type_name(yk_wrapping_type(sequence->type)));
     yoke_arg args[] = {yk_tiling_value(&tiling), yk_by_block(&tiling, yoke_out(sequence->buffer)),
-                       yoke_value(sequence->start, size), yoke_value(sequence->stride, size)};
+                       yoke_value(&start, size), yoke_value(&stride, size)};
     return status ? status : yk_run_tiles(call, kernel, &tiling, args, YK_COUNT_OF(args));
 }
 

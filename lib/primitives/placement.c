@@ -39,25 +39,34 @@ double yk_arrival_seconds(const yoke_buffer *buffer, yoke_device *device)
     return yk_buffer_move_seconds(buffer, yk_all_rows(buffer), device);
 }
 
+/* NULL unless `devices` is exactly one. */
+static yoke_device *only_device(const yk_call *call, uint64_t devices)
+{
+    return devices && !(devices & (devices - 1)) ? &call->manager->devices[__builtin_ctzll(devices)] : NULL;
+}
+
+yoke_device *yk_holder_of(const yk_call *call, const yoke_buffer *buffer)
+{
+    uint64_t candidates = yk_candidates(call), holders = 0;
+    for (size_t i = 0; !call->manager->split_fixed && i < call->manager->device_count; i++) {
+        yoke_device *device = &call->manager->devices[i];
+        if (device->traits.discrete && yk_fits(call, device, buffer, 0) &&
+            yk_arrival_seconds(buffer, device) == 0)
+            holders |= yk_device_bit(device);
+    }
+    return only_device(call, prefer(candidates, holders));
+}
+
 yoke_device *yk_home_of(const yk_call *call, const yoke_buffer *buffer)
 {
-    uint64_t candidates = yk_candidates(call);
-    bool alone = (candidates & (candidates - 1)) == 0;
-    yoke_device *home = NULL;
+    if (!buffer->wrapped || call->manager->split_fixed)
+        return yk_holder_of(call, buffer);
+    uint64_t in_place = 0;
     for (size_t i = 0; i < call->manager->device_count; i++) {
-        yoke_device *device = &call->manager->devices[i];
-        if (!(candidates >> i & 1))
-            continue;
-        if (alone)
-            return device;
-        if (call->manager->split_fixed || !device->traits.discrete || !yk_fits(call, device, buffer, 0) ||
-            yk_arrival_seconds(buffer, device) > 0)
-            continue;
-        if (home)
-            return NULL;
-        home = device;
+        const yoke_device *device = &call->manager->devices[i];
+        in_place |= device->traits.cpu && yk_works_in_place(buffer, device) ? yk_device_bit(device) : 0;
     }
-    return home;
+    return only_device(call, prefer(yk_candidates(call), in_place));
 }
 
 bool yk_can_chain(const yk_call *call, const yoke_device *device)

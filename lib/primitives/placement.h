@@ -15,8 +15,12 @@ size_t yk_buffer_room(const yk_call *call, yoke_device *device);
 /* Whether `buffer` fits whole on the device, with `other_bytes` beside it. */
 bool yk_fits(const yk_call *call, yoke_device *device, const yoke_buffer *buffer, size_t other_bytes);
 
-/* For a pass over `buffer` that is bound by memory: the only device, or the only one behind a link that holds
- * all its rows, since moving them would take longer than the pass. Else NULL. */
+/* The only candidate, or the only one behind a link that holds all the rows; else NULL. Moving rows away
+ * would take longer than a pass over them. */
+yoke_device *yk_holder_of(const yk_call *call, const yoke_buffer *buffer);
+
+/* The same for a pass in the order of the rows. Such a pass over a wrapped array goes to the only CPU, which
+ * would spend as long on sending it to another device. */
 yoke_device *yk_home_of(const yk_call *call, const yoke_buffer *buffer);
 
 /* The seconds that it would take to bring all rows to the device. */

@@ -52,18 +52,21 @@ static yoke_status locate(yk_call *call, const reduce_request *reduce, const yk_
                           const char *partials, yk_number *extreme)
 {
     const yk_reduction *from = &reduce->from;
-    size_t size = yk_type_size(from->type), first = 0;
+    size_t size = yk_type_size(from->type), first_row = 0;
     yk_number identity = *extreme;
     for (size_t tile = 0; tile < tiling->tiles; tile++) {
         yk_number before = *extreme;
         yk_combine(from->type, from->op, extreme, partials + tile * size, 1);
         if (!equal(from->type, before, *extreme))
-            first = tile - tile % tiling->cut.block_tiles;
+            first_row = tile / tiling->cut.block_tiles * tiling->block_rows;
     }
-    yk_span tiles = {first,
-                     equal(from->type, identity, *extreme) ? tiling->tiles : first + tiling->cut.block_tiles};
+    yk_span rows = yk_all_rows(from->buffer);
+    if (!equal(from->type, identity, *extreme))
+        rows = yk_span_overlap(rows, (yk_span){first_row, first_row + tiling->block_rows});
+    /* In shorter tiles, more of one device takes part. */
+    yk_tiling finer = call->device ? yk_short_tiles(call, from->buffer, size) : *tiling;
     yk_search search = {from->buffer, from->type, *extreme, *extreme, 1};
-    return yk_find_in_tiles(call, &search, tiling, tiles, reduce->element);
+    return yk_find_in_tiles(call, &search, &finer, yk_tiles_over(&finer, rows), reduce->element);
 }
 
 static yoke_status reduce_elements(yk_call *call, const reduce_request *reduce, yk_number *result)

@@ -76,7 +76,7 @@ static yoke_status gather_on_host(yk_call *call, yoke_buffer *to, yoke_buffer *f
     return status;
 }
 
-/* Sets call->device to the home of `from`, or to NULL. False if no device can hold all of `from` and still
+/* Sets call->device to the holder of `from`, or to NULL. False if no device can hold all of `from` and still
  * stream the other buffers. */
 static bool place_gather(yk_call *call, const yoke_buffer *from)
 {
@@ -87,7 +87,7 @@ static bool place_gather(yk_call *call, const yoke_buffer *from)
             roomy |= (uint64_t)1 << i;
     yk_call among_roomy = *call;
     among_roomy.refused = ~roomy;
-    call->device = yk_home_of(&among_roomy, from);
+    call->device = yk_holder_of(&among_roomy, from);
     return roomy != 0;
 }
 

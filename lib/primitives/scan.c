@@ -9,7 +9,7 @@
 
 enum {
     MAX_TILED_DEPTH = 7,
-    MAX_CHAINED_BYTES = 48 << 10,
+    MAX_CHAINED_BYTES = 46 << 10,
     CHAINED_GROUP = 256
 };
 

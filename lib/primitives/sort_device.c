@@ -56,8 +56,9 @@ static size_t greatest_depth(const yk_sorting *sorting, const yk_traits *traits)
     if (traits->cpu || yk_min(traits->max_group[0], traits->max_group_items) < DIGITS ||
         traits->local_memory < RANKING_BYTES)
         return 0;
+    bool wide = yk_max(sorting->key_size, sorting->value_size) == sizeof(uint64_t);
     size_t depth =
-        (traits->local_memory - RANKING_BYTES) / DIGITS / yk_max(sorting->key_size, sorting->value_size);
+        (traits->local_memory - RANKING_BYTES) / DIGITS / (wide ? sizeof(uint64_t) : sizeof(uint32_t));
     return depth < LEAST_DEPTH ? 0 : yk_min(depth, BEST_DEPTH);
 }
 

@@ -18,6 +18,9 @@ yk_tiling yk_short_tiles(const yk_call *call, const yoke_buffer *buffer, size_t 
 /* For a pass that hands the host one result for each tile. */
 yk_tiling yk_long_tiles(const yk_call *call, const yoke_buffer *buffer, size_t element_size);
 
+yk_span yk_tiles_over(const yk_tiling *tiling, yk_span rows);
+
+/* The number of its first element. */
 size_t yk_tile_start(const yk_tiling *tiling, size_t tile);
 
 /* The kernel's first argument. */

@@ -81,7 +81,7 @@ START_TEST(a_scan_between_overlapping_arrays_reads_the_old_rows)
     assert_ok(yoke_stretched_wrap(the.manager, 3, sizeof *numbers, numbers, &from));
     assert_ok(yoke_stretched_wrap(the.manager, 3, sizeof *numbers, numbers + 1, &to));
     assert_ok(yoke_inclusive_scan(to, from, YOKE_F32, YOKE_SUM));
-    ck_assert_mem_eq(numbers, ((float[]){1, 1, 3, 6}), sizeof numbers);
+    ck_assert(numbers[0] == 1 && numbers[1] == 1 && numbers[2] == 3 && numbers[3] == 6);
     yoke_buffer_destroy(from);
     yoke_buffer_destroy(to);
     stop();
@@ -123,8 +123,9 @@ START_TEST(primitives_see_queued_runs_under_the_balancer)
 START_TEST(settings_for_users_kernels_do_not_reach_the_primitives)
 {
     setenv("YOKE_CHECK", "1", 1);
-    the.manager = test_manager(TWO_SEPARATE, "\"MEMORY_BUDGET\": 131072, \"DEFINES\": {\"tile\": 4}, "
-                                             "\"OPTIMIZATION_FLAGS\": \"-cl-fast-relaxed-math\"");
+    the.manager = test_manager(TWO_SEPARATE, "\"MEMORY_BUDGET\": 131072, \"KERNELS\": {\"*\": {"
+                                             "\"DEFINES\": {\"tile\": 4}, "
+                                             "\"OPTIMIZATION_FLAGS\": \"-cl-fast-relaxed-math\"}}");
     size_t rows = 100000, row = 0;
     float *numbers = allocate(rows * sizeof *numbers);
     numbers[rows - 2] = NAN;

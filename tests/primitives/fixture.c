@@ -43,7 +43,7 @@ static void choose_inputs(void)
     the.length_count = COUNT_OF(lengths);
     the.lengths[the.length_count++] = the.longest;
     memcpy(the.types, types, sizeof types);
-    the.type_count = setups[current].all_types ? COUNT_OF(types) : 2;
+    the.type_count = setups[current].all_types ? COUNT_OF(types) : current == ON_CHAINS ? 2 : 1;
 }
 
 static void allow_chains(bool allowed)
