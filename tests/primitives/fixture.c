@@ -21,29 +21,29 @@ static size_t block_count, buffer_count;
 
 static const struct {
     const char *keys;
-    size_t longest, longest_native;
+    size_t longest, longest_native, types;
     test_machine machine;
-    bool all_types;
 } setups[SETUP_COUNT] = {
-    [ON_CPU] = {NULL, 300007, 2100001, ONE_CPU, true},
-    [ON_GROUPS] = {NULL, 4500, 300007, ONLY_OCLGRIND, true},
-    [ON_CHAINS] = {NULL, 9001, 300007, ONLY_OCLGRIND, false},
-    [ON_WRAPPED] = {NULL, 200003, 200003, TWO_CPUS, false},
-    [ON_CLONED] = {NULL, 200003, 200003, TWO_SEPARATE, false},
-    [ON_LITTLE_MEMORY] = {"\"MEMORY_BUDGET\": 131072", 70001, 70001, TWO_SEPARATE, false},
-    [ON_TWO_PLATFORMS] = {"\"MEMORY_BUDGET\": 262144", 6007, 70001, CPU_AND_OCLGRIND, false},
+    [ON_CPU] = {NULL, 300007, 2100001, 3, ONE_CPU},
+    [ON_GROUPS] = {NULL, 4500, 300007, 6, ONLY_OCLGRIND},
+    [ON_CHAINS] = {NULL, 9001, 300007, 2, ONLY_OCLGRIND},
+    [ON_WRAPPED] = {NULL, 200003, 200003, 1, TWO_CPUS},
+    [ON_CLONED] = {NULL, 200003, 200003, 1, TWO_SEPARATE},
+    [ON_LITTLE_MEMORY] = {"\"MEMORY_BUDGET\": 131072", 70001, 70001, 1, TWO_SEPARATE},
+    [ON_TWO_PLATFORMS] = {"\"MEMORY_BUDGET\": 262144", 6007, 70001, 1, CPU_AND_OCLGRIND},
 };
 
 static void choose_inputs(void)
 {
     static const size_t lengths[] = {0, 1, 2, 37, 129, 2048, 2049};
     static const yoke_type types[] = {YOKE_F32, YOKE_I64, YOKE_U32, YOKE_I32, YOKE_U64, YOKE_F64};
-    the.longest = getenv("YOKE_TEST_NATIVE") ? setups[current].longest_native : setups[current].longest;
+    bool native = getenv("YOKE_TEST_NATIVE");
+    the.longest = native ? setups[current].longest_native : setups[current].longest;
     memcpy(the.lengths, lengths, sizeof lengths);
     the.length_count = COUNT_OF(lengths);
     the.lengths[the.length_count++] = the.longest;
     memcpy(the.types, types, sizeof types);
-    the.type_count = setups[current].all_types ? COUNT_OF(types) : current == ON_CHAINS ? 2 : 1;
+    the.type_count = native && current == ON_CPU ? COUNT_OF(types) : setups[current].types;
 }
 
 static void allow_chains(bool allowed)
