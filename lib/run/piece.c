@@ -152,6 +152,10 @@ static void leave_pending(const piece *work, yk_span items, const yk_launched *l
                           double expected_seconds)
 {
     yoke_device *device = work->device;
+    /* A primitive's items vary in size and these launches are never timed, so its model would only mislead.
+     */
+    if (!work->run->request->kernel->holds_manager)
+        expected_seconds = 0;
     yk_pending_add(work->run->pending, work->run->request, device, items, launched, expected_seconds);
     if (device->traits.nvidia && expected_seconds < UNFLUSHED_SECONDS)
         return;
