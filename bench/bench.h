@@ -60,6 +60,7 @@ void bench_transfer(void);
 void bench_balance(void);
 void bench_unlike(void);
 void bench_calls(void);
+void bench_soak(void);
 void bench_build(void);
 void bench_primitives(void);
 void bench_clients(void);

@@ -19,6 +19,7 @@ static const struct {
     {"balance", bench_balance, "all devices together, beside each alone"},
     {"unlike", bench_unlike, "the balancer on its first runs, beside simpler ways to split"},
     {"calls", bench_calls, "start-up and buffer calls, beside raw OpenCL"},
+    {"soak", bench_soak, "whether time grows over a million runs, or with scattered writes"},
 #ifdef HAVE_CLIENTS
     {"clients", bench_clients, "a step of yoke-kmeans and of yoke-sparsegrid"},
 #endif
