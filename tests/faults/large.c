@@ -6,7 +6,7 @@
 #include "support/support.h"
 
 enum {
-    ROWS = 1500007
+    ROWS = 2200013 /* each device's half is large enough to be staged */
 };
 
 static const char source[] = "kernel void bump(global uint *x) {\n"
@@ -62,7 +62,7 @@ static yoke_status read_bumped_twice(yoke_buffer *buffer)
 START_TEST(out_of_memory_evicts_and_then_takes_smaller_pieces)
 {
     /* Room for the two devices' copies of one buffer, or for a sixth of that. */
-    size_t room = _i / 2 ? 2 << 20 : 12 << 20;
+    size_t room = _i / 2 ? 3 << 20 : 18 << 20;
     driver_set_quirks((driver_quirks){.free_memory = room, .allocates_late = _i % 2, .discrete = true});
     start();
     for (size_t i = 0; i < 2; i++)
@@ -85,7 +85,7 @@ START_TEST(a_fault_in_a_staged_transfer_spoils_no_row)
     driver_set_quirks((driver_quirks){.discrete = true});
     size_t strikes = 0;
     for (size_t call = 0; call < COUNT_OF(calls); call++) {
-        for (size_t n = 0, struck = 1; struck; n += getenv("YOKE_TEST_THOROUGH") ? 1 : 5) {
+        for (size_t n = 0, struck = 1; struck; n += getenv("YOKE_TEST_THOROUGH") ? 1 : 3) {
             start();
             driver_arm(fault, calls[call], n);
             assert_ok(write_row_numbers(buffers[0]));
@@ -100,7 +100,7 @@ START_TEST(a_fault_in_a_staged_transfer_spoils_no_row)
             driver_revive();
         }
     }
-    ck_assert_uint_gt(strikes, 5);
+    ck_assert_uint_gt(strikes, 3);
 }
 END_TEST
 

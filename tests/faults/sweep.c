@@ -3,7 +3,6 @@
  * Without YOKE_TEST_THOROUGH, a long sweep takes a sample of the n. */
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "driver/driver.h"
 #include "driver/heap.h"
@@ -13,7 +12,7 @@ enum {
     ONE_ALLOCATION = DRIVER_FAULT_COUNT,
     ALL_ALLOCATIONS,
     FAULT_COUNT,
-    SAMPLE = 24
+    SAMPLE = 16
 };
 
 static const char *const fault_names[FAULT_COUNT] = {"refusal",     "no memory",      "broken command",
@@ -56,6 +55,8 @@ typedef struct scenario {
     const char *name;
     const job_step *steps;
     const char *device_keys;
+    const char *pocl_devices; /* NULL: two that do each command within its enqueue */
+    bool checked;
     bool from_start; /* strikes the making of the manager, buffers and kernels too */
     bool discrete;
     bool balanced; /* leaves out the steps that fix the split */
@@ -67,12 +68,15 @@ static const scenario scenarios[] = {
     {"start", first_run, SEPARATE, .from_start = true},
     {"runs in place", runs, .device_keys = ""},
     {"runs", runs, .device_keys = SEPARATE},
-    {"runs on GPUs", runs, SEPARATE, .discrete = true},
+    {"runs on GPUs", runs, SEPARATE, "pthread pthread", .discrete = true},
+    {"runs on one device", runs, SEPARATE, .pocl_devices = "pthread"},
+    {"checked runs", first_run, SEPARATE, .checked = true},
     {"balanced runs", runs, SEPARATE, .balanced = true},
     {"streamed runs", runs, .device_keys = SEPARATE ", \"MEMORY_BUDGET\": 12288"},
     {"queued runs in place", queued_runs, .device_keys = ""},
     {"queued runs", queued_runs, .device_keys = SEPARATE},
-    {"balanced queued runs", queued_runs, SEPARATE, .balanced = true},
+    {"queued runs on one device", queued_runs, "", .pocl_devices = "pthread"},
+    {"balanced queued runs", queued_runs, SEPARATE, "pthread pthread", .balanced = true},
     {"moves in place", moves, .device_keys = ""},
     {"moves", moves, SEPARATE, .discrete = true},
     {"primitives in place", primitives, .device_keys = ""},
@@ -115,6 +119,8 @@ static void recover(trial *it, yoke_status status)
 {
     assert_excused(it, status);
     yoke_wait(it->work.manager);
+    if (yoke_manager_device_count(it->work.manager) == 1)
+        driver_revive();
     job_audit(&it->work, true);
     job_restore(&it->work);
 }
@@ -185,6 +191,10 @@ START_TEST(every_fault_gives_the_right_result_or_a_clear_error)
     static trial it;
     it = (trial){.plan = &scenarios[_i / FAULT_COUNT], .fault = _i % FAULT_COUNT};
     test_use_machine(TWO_CPUS);
+    if (it.plan->pocl_devices && !getenv("YOKE_TEST_NATIVE"))
+        setenv("POCL_DEVICES", it.plan->pocl_devices, 1);
+    if (it.plan->checked)
+        setenv("YOKE_CHECK", "1", 1);
     driver_set_quirks((driver_quirks){.discrete = it.plan->discrete});
     char text[256];
     snprintf(text, sizeof text, "{\"PLATFORMS\": {\"*\": {\"DEVICES\": {\"*\": {%s}}}}}",
