@@ -155,7 +155,8 @@ static cl_command_queue create_queue(cl_context context, cl_device_id id,
                                      cl_command_queue_properties properties, cl_int *error)
 {
     (void)id, (void)properties;
-    *error = CL_SUCCESS;
+    if (error)
+        *error = CL_SUCCESS;
     return (cl_command_queue)context;
 }
 
