@@ -26,8 +26,10 @@ typedef struct rehearsal {
     yk_copy copies[]; /* by use */
 } rehearsal;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `copy` is declared here */
 #define YK_FOR_COPIES(copy, stage)                                                                           \
     for (yk_copy *copy = (stage)->copies; (copy) < (stage)->copies + (stage)->request->use_count; (copy)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Uneven parts, cut after odd numbers of blocks so that they also part pairs of neighbours. */
 static void cut(rehearsal *stage)

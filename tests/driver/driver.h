@@ -47,7 +47,7 @@ typedef struct driver_quirks {
 } driver_quirks;
 
 /* Call it while no other thread uses OpenCL. */
-void driver_set_quirks(driver_quirks quirks);
+void driver_set_quirks(driver_quirks wanted);
 
 /* The references that the program holds on OpenCL objects. */
 size_t driver_live_objects(void);

@@ -77,7 +77,8 @@ yoke_manager *test_manager(test_machine machine, const char *device_keys)
 {
     test_use_machine(machine);
     char text[1024];
-    snprintf(text, sizeof text, "{\"PLATFORMS\": {\"*\": {\"DEVICES\": {\"*\": {%s%s}}}}}",
+    snprintf(text, sizeof text,
+             "{\"ALLOW_DUPLICATES\": true, \"PLATFORMS\": {\"*\": {\"DEVICES\": {\"*\": {%s%s}}}}}",
              machine == TWO_SEPARATE ? "\"IN_PLACE\": false, " : "", device_keys ? device_keys : "");
     char *path = test_file("machine.json", text);
     yoke_manager *manager = NULL;
