@@ -204,7 +204,7 @@ unsigned yk_recipe_mentions(const yk_recipe *recipe)
     if (settings)
         mentions |= yk_mentions(settings->options) | yk_mentions(settings->defines);
     /* Token pasting can make any name. */
-    return mentions & YK_MENTIONS_PASTING ? mentions | YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM : mentions;
+    return mentions & YK_MENTIONS_PASTING ? mentions | YK_MENTIONS_UNSEEN : mentions;
 }
 
 yoke_status yk_build_create(const yoke_device *device, const yk_recipe *recipe, yk_build *out)

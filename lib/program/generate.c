@@ -64,6 +64,16 @@ void yk_generate_macros(const yk_form *form, yk_text *out)
         yk_text_format(out, "#undef get_%s\n#define get_%s yk_%s\n", replaced[i], replaced[i], replaced[i]);
 }
 
+void yk_generate_demotion(yk_text *before, yk_text *after)
+{
+    static const char *const dropped[] = {"kernel", "__kernel", "reqd_work_group_size(yk_x, yk_y, yk_z)",
+                                          "work_group_size_hint(yk_x, yk_y, yk_z)", "vec_type_hint(yk_x)"};
+    for (size_t i = 0; i < sizeof dropped / sizeof *dropped; i++) {
+        yk_text_format(before, "#define %s\n", dropped[i]);
+        yk_text_format(after, "#undef %.*s\n", (int)strcspn(dropped[i], "("), dropped[i]);
+    }
+}
+
 static const char *pointer_qualifiers(const yk_parameter *parameter)
 {
     if (parameter->kind == YK_PARAMETER_CONSTANT)

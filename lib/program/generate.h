@@ -42,6 +42,10 @@ void yk_generate_macros(const yk_form *form, yk_text *out);
 /* An entry that calls the kernel, to go after the source. */
 void yk_generate_entry(const yk_signature *signature, const size_t required_group[3], yk_text *out);
 
+/* Macros around the source that make its kernels plain functions. Those may not declare __local variables, so
+ * a source that still compiles has none. */
+void yk_generate_demotion(yk_text *before, yk_text *after);
+
 /* An entry's last parameters, and what it gives the kernel for parameter `index`. */
 void yk_generate_shifts(const yk_signature *signature, yk_text *out);
 void yk_generate_argument(const yk_signature *signature, size_t index, yk_text *out);

@@ -165,6 +165,14 @@ static yoke_status raise_failure(const building *work, bool any_built)
     return any_built ? YOKE_OK : yk_fail(status, "%s", chosen);
 }
 
+/* One driver may not tell a value's size, while another would take it in any size. */
+static void learn_sizes(const yk_signature *signature, const yk_signature *from)
+{
+    for (size_t i = 0; i < signature->count; i++)
+        if (!signature->parameters[i].size)
+            signature->parameters[i].size = from->parameters[i].size;
+}
+
 /* Sites that are built later are expected to be like the model. */
 static yoke_status follow(yoke_kernel *kernel, const yoke_device *model)
 {
@@ -179,6 +187,8 @@ static yoke_status follow(yoke_kernel *kernel, const yoke_device *model)
             yk_site_expect_shift(site, function, device);
         else if (yk_site_check(kernel, device) != YOKE_OK)
             status = yk_site_exclude(kernel, device);
+        else
+            learn_sizes(kernel->signature, site->variants->first->function.signature);
     }
     return status;
 }

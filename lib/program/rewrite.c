@@ -85,7 +85,7 @@ static void advance(copier *copy, const char *at, size_t dropped)
 }
 
 /* A parameter may be const, so it gets a new name and a variable takes the old one. */
-static void rename_buffer(copier *copy, const char *token, const yk_signature *signature)
+static bool rename_buffer(copier *copy, const char *token, const yk_signature *signature)
 {
     for (size_t i = 0; i < signature->count; i++) {
         const yk_parameter *parameter = &signature->parameters[i];
@@ -93,17 +93,21 @@ static void rename_buffer(copier *copy, const char *token, const yk_signature *s
         if (yk_parameter_is_buffer(parameter) && is_word(token, parameter->name) && *next(token) != '*') {
             advance(copy, token, strlen(parameter->name));
             yk_text_format(copy->out, "yk_arg%zu", i);
-            return;
+            return true;
         }
     }
+    return false;
 }
 
-static void rewrite(copier *copy, const char *name, const char *close, const yk_signature *signature)
+/* Whether the definition named all the buffers. */
+static bool rewrite(copier *copy, const char *name, const char *close, const yk_signature *signature)
 {
+    size_t renamed = 0;
+    size_t buffers = 0;
     advance(copy, name, yk_word_length(name));
     yk_text_format(copy->out, "YK_ENTRY(%s)", signature->name);
     for (const char *token = next(name); token != close; token = next(token))
-        rename_buffer(copy, token, signature);
+        renamed += rename_buffer(copy, token, signature);
     advance(copy, close, 0);
     yk_generate_shifts(signature, copy->out);
     advance(copy, body_after(close) + 1, 0);
@@ -113,7 +117,9 @@ static void rewrite(copier *copy, const char *name, const char *close, const yk_
         yk_text_format(copy->out, " __typeof__(yk_arg%zu) %s = ", i, signature->parameters[i].name);
         yk_generate_argument(signature, i, copy->out);
         yk_text_add(copy->out, ";");
+        buffers++;
     }
+    return renamed >= buffers;
 }
 
 bool yk_rewrite_as_entry(const char *source, const yk_signature *signature, yk_text *out)
@@ -122,13 +128,14 @@ bool yk_rewrite_as_entry(const char *source, const yk_signature *signature, yk_t
         if (signature->parameters[i].kind == YK_PARAMETER_UNKNOWN)
             return false;
     copier copy = {source, out};
+    bool found = false;
     for (const char *token = past_blanks(source); *token; token = next_in_code(token)) {
         if (token < copy.done || !is_word(token, signature->name) || *next(token) != '(')
             continue;
         const char *close = closing(next(token));
         if (body_after(close))
-            rewrite(&copy, token, close, signature);
+            found |= rewrite(&copy, token, close, signature);
     }
     yk_text_add(out, copy.done);
-    return copy.done != source;
+    return found;
 }

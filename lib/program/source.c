@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "program/includes.h"
+#include "program/lines.h"
 
 static const char spaces[] = " \t\r\n";
 
@@ -26,6 +27,9 @@ unsigned yk_mentions(const char *text)
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         if (strstr(text, words[i].word))
             bits |= words[i].bits;
+    for (const char *at = strstr(text, "local"); at; at = strstr(at + 1, "local"))
+        if (yk_word_length(at) == strlen("local"))
+            bits |= YK_MENTIONS_LOCAL;
     return bits;
 }
 

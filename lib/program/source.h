@@ -15,11 +15,17 @@ typedef enum yk_mention {
     YK_MENTIONS_IDS = 1, /* a work-item function whose value depends on how a run is cut */
     YK_MENTIONS_WORK_DIM = 2,
     YK_MENTIONS_FILES = 4, /* a way to make the driver look at files, other than a gap */
+    YK_MENTIONS_LOCAL = 8, /* the address space */
     /* These count only outside the headers that Yoke supplies. */
-    YK_MENTIONS_PASTING = 8,
-    YK_MENTIONS_DOUBLE = 16,
-    YK_MENTIONS_FP64_TEST = 32 /* a branch on whether the device has fp64 */
+    YK_MENTIONS_PASTING = 16,
+    YK_MENTIONS_DOUBLE = 32,
+    YK_MENTIONS_FP64_TEST = 64 /* a branch on whether the device has fp64 */
 } yk_mention;
+
+/* What a name that Yoke cannot see may be. */
+enum {
+    YK_MENTIONS_UNSEEN = YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM | YK_MENTIONS_LOCAL
+};
 
 typedef struct yk_source {
     char *text;

@@ -26,14 +26,26 @@ static yk_recipe recipe_for(const yoke_kernel *kernel, const struct yk_variants 
                        .driver_includes = variants->first && variants->first->build.driver_includes};
 }
 
-/* The specification leaves a called kernel's __local variables to the driver. NVIDIA's keeps them apart; PoCL
- * and Oclgrind share them between work-groups. */
-static bool can_be_called(const yk_function *function, const yoke_device *device)
+/* How an entry is made. The specification leaves a called kernel's __local variables to the driver: NVIDIA's
+ * keeps them apart, but PoCL and Oclgrind share them between work-groups. */
+typedef enum entry_way {
+    NO_ENTRY,
+    CALL,
+    REWRITE,
+    CALL_AS_FUNCTION
+} entry_way;
+
+/* The driver's word is not enough: PoCL 5 reports no local memory for any kernel. */
+static bool can_be_called(const struct yk_variants *variants, const yk_function *function,
+                          const yoke_device *device)
 {
-    return yk_can_generate_entry(function->signature) && (!function->local_memory || device->traits.nvidia);
+    bool has_no_locals =
+        variants->first && !(variants->mentions & YK_MENTIONS_LOCAL) && !function->local_memory;
+    return yk_can_generate_entry(function->signature) && (has_no_locals || device->traits.nvidia);
 }
 
-static yoke_status build_form(const yoke_kernel *kernel, const yoke_device *device, yk_variant *variant)
+static yoke_status build_text(const yoke_kernel *kernel, const yoke_device *device, entry_way way,
+                              yk_variant *variant)
 {
     const struct yk_variants *variants = kernel->sites[device->index].variants;
     yk_text before = {0};
@@ -41,13 +53,13 @@ static yoke_status build_form(const yoke_kernel *kernel, const yoke_device *devi
     yk_text after = {0};
     yoke_status status = YOKE_OK;
     yk_generate_macros(&variant->form, &before);
-    if (variant->form.shifted) {
-        const yk_function *plain = &variants->first->function;
-        if (can_be_called(plain, device))
-            yk_generate_entry(plain->signature, kernel->required_group, &after);
-        else if (!yk_rewrite_as_entry(kernel->source->text, plain->signature, &rewritten))
-            status = yk_fail(YOKE_ERROR_BUILD, "%s: it cannot run on a part of a buffer", device->name);
-    }
+    if (way == CALL_AS_FUNCTION)
+        yk_generate_demotion(&before, &after);
+    if (way == CALL || way == CALL_AS_FUNCTION)
+        yk_generate_entry(variants->first->function.signature, kernel->required_group, &after);
+    if (way == REWRITE &&
+        !yk_rewrite_as_entry(kernel->source->text, variants->first->function.signature, &rewritten))
+        status = yk_fail(YOKE_ERROR_BUILD, "%s: it cannot run on a part of a buffer", device->name);
     yk_recipe recipe = recipe_for(kernel, variants);
     recipe.before = before.bytes;
     recipe.instead = rewritten.bytes;
@@ -63,7 +75,7 @@ static yoke_status build_form(const yoke_kernel *kernel, const yoke_device *devi
 }
 
 static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
-                                yk_variant **out)
+                                entry_way way, yk_variant **out)
 {
     const yk_variant *first = kernel->sites[device->index].variants->first;
     const yk_signature *signature = first ? first->function.signature : NULL;
@@ -71,7 +83,7 @@ static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *de
     if (!variant)
         return yk_fail_memory();
     variant->form = *form;
-    yoke_status status = build_form(kernel, device, variant);
+    yoke_status status = build_text(kernel, device, way, variant);
     if (status == YOKE_OK && !signature)
         status = yk_catalogue_find(&variant->build.catalogue, kernel->name, &signature);
     if (status == YOKE_OK)
@@ -82,6 +94,20 @@ static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *de
     else
         free_variant(device, variant);
     return status;
+}
+
+static yoke_status make_entry(const yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
+                              yk_variant **out)
+{
+    const struct yk_variants *variants = kernel->sites[device->index].variants;
+    const yk_function *plain = &variants->first->function;
+    if (can_be_called(variants, plain, device))
+        return make_variant(kernel, device, form, CALL, out);
+    yoke_status status = make_variant(kernel, device, form, REWRITE, out);
+    if (status == YOKE_OK || status == YOKE_ERROR_MEMORY || plain->local_memory ||
+        !yk_can_generate_entry(plain->signature))
+        return status;
+    return make_variant(kernel, device, form, CALL_AS_FUNCTION, out);
 }
 
 static yoke_status check_passable(const yk_signature *signature)
@@ -114,7 +140,7 @@ static bool would_lower_precision(const yoke_device *device, unsigned mentions)
 
 void yk_site_expect_shift(yk_kernel_site *site, const yk_function *function, const yoke_device *device)
 {
-    site->can_shift = can_be_called(function, device);
+    site->can_shift = can_be_called(site->variants, function, device);
     site->may_shift = !site->can_shift;
 }
 
@@ -148,12 +174,12 @@ yoke_status yk_site_build(yoke_kernel *kernel, const yoke_device *device)
     /* A lone device mostly runs whole ranges, and those need no macros. */
     yk_form form = device->manager->device_count > 1 ? yk_site_form(variants, 1, 0) : (yk_form){0};
     yk_variant *first = NULL;
-    yoke_status status = make_variant(kernel, device, &form, &first);
+    yoke_status status = make_variant(kernel, device, &form, NO_ENTRY, &first);
     if (status != YOKE_OK)
         return status;
     status = check_passable(first->function.signature);
     if (status == YOKE_OK && first->build.driver_includes) {
-        variants->mentions |= YK_MENTIONS_IDS | YK_MENTIONS_WORK_DIM;
+        variants->mentions |= YK_MENTIONS_UNSEEN;
         status = yk_source_watch(kernel->source, variants->settings.defines, &variants->watched);
     }
     if (status != YOKE_OK) {
@@ -241,7 +267,8 @@ yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const
     struct yk_variants *variants = kernel->sites[device->index].variants;
     yoke_status status = check_files_unchanged(kernel, device);
     if (status == YOKE_OK)
-        status = make_variant(kernel, device, form, out);
+        status = form->shifted ? make_entry(kernel, device, form, out)
+                               : make_variant(kernel, device, form, NO_ENTRY, out);
     if (status != YOKE_OK)
         return status;
     (*out)->next = variants->first->next;

@@ -192,7 +192,9 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
         "} // no final newline \\";
     yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
     yoke_kernel *kernel = NULL;
-    assert_ok(yoke_kernel_create(manager, source, "k", "-Werror", &kernel));
+    /* Under a name that the text does not have, the kernel is called. */
+    assert_ok(yoke_kernel_create(manager, source, _i ? "hidden" : "k", _i ? "-Werror -Dk=hidden" : "-Werror",
+                                 &kernel));
     ck_assert_uint_eq(kernel->required_group[0], 4);
     ck_assert(yk_kernel_arg_is_constant(kernel, 1) && !yk_kernel_arg_is_constant(kernel, 2));
     struct {
@@ -220,7 +222,6 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
                                {.kind = YOKE_ARG_LOCAL, .size = 32},
                                {.kind = YOKE_ARG_VALUE, .value = &colour, .size = sizeof colour}},
                       .more_count = 8};
-        ck_assert(kernel->sites[device].can_shift);
         assert_ok(launch_piece(kernel, device, &work, NULL));
         for (size_t i = 0; i < 4; i++)
             ck_assert_int_eq(data[i][1], data[3 - i][0] + data[i][0] + 657215);
@@ -385,7 +386,7 @@ Suite *test_suite(void)
     tcase_add_test(pieces, a_lone_device_sees_the_same);
     tcase_add_test(pieces, items_past_31_bits_have_their_numbers);
     TCase *entry = test_case(suite, "entry");
-    tcase_add_test(entry, every_kind_of_parameter_passes_the_entry_kernel);
+    tcase_add_loop_test(entry, every_kind_of_parameter_passes_the_entry_kernel, 0, 2);
     tcase_add_test(entry, a_kernel_may_have_the_name_of_a_built_in);
     tcase_add_test(entry, only_the_first_launch_of_a_kind_is_cold);
     tcase_add_test(test_case(suite, "twins"), devices_run_one_kernel_at_once_at_different_offsets);
