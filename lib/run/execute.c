@@ -77,7 +77,7 @@ static void run_all_rounds(yk_run *run)
             yk_abandon(run, run->items, status);
         } else if (status) {
             yk_error_keep_first(&run->error, status);
-            if (run->waiting != YK_WAIT)
+            if (run->waiting == YK_DEFER_OR_WAIT)
                 yk_forfeit(run->request);
             return;
         }
@@ -121,7 +121,7 @@ yoke_status yk_execute(const yk_request *request, yk_waiting waiting, bool *decl
     if (!status)
         status = yk_history_of(request->kernel, &run->history);
     if (status) {
-        if (waiting != YK_WAIT)
+        if (waiting == YK_DEFER_OR_WAIT)
             yk_forfeit(request);
         return status;
     }

@@ -1,0 +1,40 @@
+/* What earlier calls leave behind must not stop a run or slow it down. */
+#include <stdlib.h>
+
+#include "memory/buffer.h"
+#include "run/fixture.h"
+
+static const size_t KIB = 1 << 10;
+static const size_t MIB = 1 << 20;
+
+static yoke_manager *manager;
+static yoke_kernel *kernel;
+static yoke_buffer *a, *b;
+
+static void tear_down(void)
+{
+    yoke_buffer_destroy(a);
+    yoke_buffer_destroy(b);
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+
+START_TEST(a_refused_queued_run_changes_nothing)
+{
+    manager = test_manager(ONE_CPU, NULL);
+    kernel = make_add_one(manager);
+    a = numbered_buffer(manager, MIB, 1);
+    yoke_range range = {.size = {MIB}, .group = {MIB}};
+    assert_fails(yoke_run_range_async(kernel, &range, (yoke_arg[]){yoke_inout(a)}, 1), YOKE_ERROR_ARGUMENT,
+                 "over the limit");
+    assert_words(a, 1, 0);
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("run/leftovers");
+    TCase *windows = test_case(suite, "windows");
+    tcase_add_checked_fixture(windows, NULL, tear_down);
+    tcase_add_test(windows, a_refused_queued_run_changes_nothing);
+    return suite;
+}
