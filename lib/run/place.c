@@ -85,12 +85,12 @@ static bool generous_fits(const yk_run *run, const yk_lane *lane)
 static yoke_status resize_window(const yk_use *use, const yk_lane *lane, yk_span rows, bool may_grow)
 {
     const yk_window *window = window_of(use, lane);
-    if (window->rows.begin == rows.begin && window->rows.end == rows.end)
-        return YOKE_OK;
     if (yk_span_empty(rows))
         return yk_window_evict(use->buffer, lane->device);
-    bool grows = yk_window_over(use->buffer, rows).bytes > window->bytes;
-    return may_grow || !grows ? yk_window_place(use->buffer, lane->device, rows) : YOKE_OK;
+    size_t bytes = yk_window_over(use->buffer, rows).bytes; /* a resize may have left it more */
+    if (window->rows.begin == rows.begin && window->rows.end == rows.end && window->bytes == bytes)
+        return YOKE_OK;
+    return may_grow || bytes <= window->bytes ? yk_window_place(use->buffer, lane->device, rows) : YOKE_OK;
 }
 
 /* Windows that shrink go first, to make room for those that grow. */

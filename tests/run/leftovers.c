@@ -30,11 +30,29 @@ START_TEST(a_refused_queued_run_changes_nothing)
     assert_words(a, 1, 0);
 }
 
+START_TEST(a_shrunk_buffer_gives_up_its_room)
+{
+    manager = test_manager(ONE_CPU, SEPARATE ", \"MEMORY_BUDGET\": \"1 MiB\"");
+    split_as(manager, 1, 0);
+    kernel = make_kernel(manager,
+                         "kernel void copy(global uint *x, global uint *y)"
+                         "{ y[get_global_id(0)] = x[get_global_id(0)]; }",
+                         "copy");
+    a = numbered_buffer(manager, 200 * KIB, 1);
+    assert_ok(yoke_run(kernel, 200 * KIB, (yoke_arg[]){yoke_in(a), yoke_out(a)}, 2));
+    assert_ok(yoke_buffer_resize(a, KIB));
+    assert_ok(yoke_cloned_create(manager, 200 * KIB, sizeof(uint32_t), &b));
+    assert_ok(yoke_run(kernel, KIB, (yoke_arg[]){yoke_in(a), yoke_out(b)}, 2));
+    assert_ok(yoke_buffer_resize(b, KIB));
+    assert_words(b, 1, 0);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/leftovers");
     TCase *windows = test_case(suite, "windows");
     tcase_add_checked_fixture(windows, NULL, tear_down);
     tcase_add_test(windows, a_refused_queued_run_changes_nothing);
+    tcase_add_test(windows, a_shrunk_buffer_gives_up_its_room);
     return suite;
 }
