@@ -42,13 +42,6 @@ size_t yk_window_bytes_for(const yk_use *use, size_t items)
                         (double)yk_total_bytes(use));
 }
 
-static size_t largest_window(const yk_use *use, const yoke_device *device)
-{
-    const yk_traits *traits = &device->traits;
-    return use->constant && !traits->cpu ? yk_min(traits->max_allocation, traits->max_constant_buffer)
-                                         : traits->max_allocation;
-}
-
 static size_t items_in(double bytes, double bytes_per_item)
 {
     return bytes_per_item > 0 ? (size_t)fmin(fmax(bytes / bytes_per_item, 0), 0x1p60) : SIZE_MAX;
@@ -57,7 +50,7 @@ static size_t items_in(double bytes, double bytes_per_item)
 /* The most items for which one allocation holds the buffer's rows. */
 static size_t items_in_one_window(const yk_use *use, const yoke_device *device)
 {
-    size_t largest = largest_window(use, device);
+    size_t largest = yk_largest_window(use, device);
     return yk_total_bytes(use) <= largest
                ? SIZE_MAX
                : items_in((double)largest - margin_bytes(use), yk_bytes_per_item(use));
@@ -80,13 +73,13 @@ static yoke_status fit_whole_buffers(const yk_run *run, yk_lane *lane, size_t *c
         bool allocates = use->merges || !yk_works_in_place(use->buffer, device);
         if (!yk_needs_whole(run, use, device))
             *cut_bytes += allocates ? bytes : 0;
-        else if (bytes <= largest_window(use, device))
+        else if (bytes <= yk_largest_window(use, device))
             lane->fit.whole_bytes += allocates ? bytes : 0;
         else
             return yk_fail(YOKE_ERROR_MEMORY, "%s: cannot hold %s buffer of %s: its largest %s is %s%s",
                            device->name, use->buffer->stretched ? "whole" : "cloned", yk_bytes(bytes).text,
                            use->constant ? "__constant buffer" : "allocation",
-                           yk_bytes(largest_window(use, device)).text, why_whole(run, device));
+                           yk_bytes(yk_largest_window(use, device)).text, why_whole(run, device));
     }
     if (lane->fit.whole_bytes <= lane->fit.room)
         return YOKE_OK;
@@ -148,7 +141,7 @@ static bool wants_windows(const yk_run *run, yoke_device *device)
         size_t bytes = yk_total_bytes(use);
         bool allocates = use->merges || !yk_works_in_place(use->buffer, device);
         bool shared = allocates && bytes >= YK_LEAST_PARTITIONED && run->manager->device_count > 1;
-        if (!use->everywhere && (shared || bytes > largest_window(use, device)))
+        if (!use->everywhere && (shared || bytes > yk_largest_window(use, device)))
             return true;
         allocated += allocates ? bytes : 0;
         cuts |= allocates && !use->everywhere;

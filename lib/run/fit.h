@@ -18,6 +18,21 @@ static inline bool yk_needs_whole(const yk_run *run, const yk_use *use, const yo
     return use->everywhere || !run->request->kernel->sites[device->index].can_shift;
 }
 
+static inline size_t yk_largest_window(const yk_use *use, const yoke_device *device)
+{
+    const yk_traits *traits = &device->traits;
+    return use->constant && !traits->cpu ? yk_min(traits->max_allocation, traits->max_constant_buffer)
+                                         : traits->max_allocation;
+}
+
+/* Whether the kernel can take the device's window as it is, which was perhaps made for another. */
+static inline bool yk_can_bind(const yk_run *run, const yk_use *use, const yoke_device *device)
+{
+    const yk_window *window = &use->buffer->windows[device->index];
+    return (!window->origin || !yk_needs_whole(run, use, device)) &&
+           (!use->constant || window->bytes <= yk_largest_window(use, device));
+}
+
 /* The bytes of a window for any `items` consecutive items. */
 size_t yk_window_bytes_for(const yk_use *use, size_t items);
 

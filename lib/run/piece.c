@@ -69,7 +69,7 @@ static yoke_status view(const piece *work, const yk_use *use, yk_span rows)
 {
     if (work->run->deferred)
         yk_turn_settle(work->run->manager->turn);
-    bool whole = yk_total_bytes(use) <= work->device->traits.max_allocation;
+    bool whole = yk_total_bytes(use) <= yk_largest_window(use, work->device);
     return yk_window_view(use->buffer, work->device, whole ? yk_all_rows(use->buffer) : rows);
 }
 

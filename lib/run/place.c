@@ -75,7 +75,7 @@ static bool generous_fits(const yk_run *run, const yk_lane *lane)
         if (!yk_needs_window(run, use, lane->device))
             continue;
         size_t bytes = yk_window_over(use->buffer, wanted_rows(run, use, lane, lane->share, GENEROUS)).bytes;
-        if (bytes > lane->device->traits.max_allocation || (use->constant && !use->everywhere))
+        if (bytes > yk_largest_window(use, lane->device))
             return false;
         total += bytes;
     }
@@ -186,6 +186,12 @@ yoke_status yk_place_lane(const yk_run *run, yk_lane *lane)
 {
     bool settled = !run->squeeze[lane->device->index];
     YK_FOR_USES (use, run->request) {
+        if (!yk_can_bind(run, use, lane->device)) {
+            yk_turn_settle(run->manager->turn);
+            yoke_status status = yk_window_evict(use->buffer, lane->device);
+            if (status)
+                return status;
+        }
         yk_window_touch(use->buffer, lane->device);
         settled &= !yk_needs_window(run, use, lane->device) || suits(run, use, lane);
     }

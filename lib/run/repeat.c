@@ -1,6 +1,7 @@
 #include "run/repeat.h"
 
 #include "memory/rows.h"
+#include "run/fit.h"
 #include "run/plan.h"
 
 enum {
@@ -25,8 +26,8 @@ static bool is_in_place(const yk_run *run, const yk_use *use, const yoke_device 
     const yk_window *window = &use->buffer->windows[device->index];
     yk_span rows = yk_reached_rows(use, run->items);
     bool unread = !use->reads && (use->scatters || !use->everywhere);
-    return window->memory && yk_span_covers(window->rows, rows) && yk_span_covers(window->home, rows) &&
-           (unread || yk_rows_are_current(use->buffer, rows, device));
+    return window->memory && yk_can_bind(run, use, device) && yk_span_covers(window->rows, rows) &&
+           yk_span_covers(window->home, rows) && (unread || yk_rows_are_current(use->buffer, rows, device));
 }
 
 static bool serves(const yk_run *run, const yk_repeat *repeat)

@@ -47,6 +47,43 @@ START_TEST(a_shrunk_buffer_gives_up_its_room)
     assert_words(b, 1, 0);
 }
 
+START_TEST(a_window_over_the_constant_limit_is_cut)
+{
+    manager = test_manager(ONLY_OCLGRIND, NULL);
+    kernel = make_kernel(manager,
+                         "kernel void sample(constant uint *x, global uint *y)"
+                         "{ y[get_global_id(0)] = x[256 * get_global_id(0)]; }",
+                         "sample");
+    a = numbered_buffer(manager, 256, 256);
+    assert_ok(yoke_buffer_prefetch(a, 0, 256));
+    assert_ok(yoke_stretched_create(manager, 256, sizeof(uint32_t), &b));
+    assert_ok(yoke_run(kernel, 256, (yoke_arg[]){yoke_in(a), yoke_out(b)}, 2));
+    assert_words(b, 256, 0);
+    const yk_traits *traits = &manager->devices[0].traits;
+    ck_assert(traits->cpu || a->windows[0].bytes <= traits->max_constant_buffer);
+}
+
+/* The kernel's name is a macro, so it cannot run on a window that starts within the buffer. */
+START_TEST(a_repeated_run_takes_no_window_that_it_cannot_use)
+{
+    manager = test_manager(TWO_CPUS, SEPARATE);
+    split_as(manager, 1, 1);
+    kernel = make_kernel(manager,
+                         "#define NAME touch\n kernel void NAME(global uint *x) { volatile local uint kept;"
+                         "kept = x[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);"
+                         "x[get_global_id(0)] = kept; }",
+                         "touch");
+    a = numbered_buffer(manager, 8 * KIB, 1);
+    b = numbered_buffer(manager, 8 * KIB, 1);
+    assert_ok(yoke_buffer_prefetch(b, 0, 8 * KIB));
+    yoke_range range = {.size = {1}, .group = {1}, .first = 7 * KIB};
+    range.device = yoke_manager_device(manager, 1);
+    for (int i = 0; i < 20; i++)
+        assert_ok(yoke_run_range(kernel, &range, (yoke_arg[]){yoke_inout(a)}, 1));
+    assert_ok(yoke_run_range(kernel, &range, (yoke_arg[]){yoke_inout(b)}, 1));
+    assert_words(b, 1, 0);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/leftovers");
@@ -54,5 +91,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(windows, NULL, tear_down);
     tcase_add_test(windows, a_refused_queued_run_changes_nothing);
     tcase_add_test(windows, a_shrunk_buffer_gives_up_its_room);
+    tcase_add_test(windows, a_window_over_the_constant_limit_is_cut);
+    tcase_add_test(windows, a_repeated_run_takes_no_window_that_it_cannot_use);
     return suite;
 }
