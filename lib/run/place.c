@@ -56,8 +56,10 @@ static yk_span wanted_rows(const yk_run *run, const yk_use *use, const yk_lane *
         return window_of(use, lane)->rows;
     if (!is_partitioned(run, use, lane->device) || run->lane_count == 1)
         return yk_all_rows(use->buffer);
-    yk_span rows = yk_span_widen(needed, yk_span_size(yk_own_rows(use, items)) / 8, use->buffer->rows);
-    return spans_buffer(run, use) ? rows : yk_span_hull(rows, window_of(use, lane)->rows);
+    if (spans_buffer(run, use))
+        return yk_span_widen(needed, yk_span_size(yk_own_rows(use, items)) / 8, use->buffer->rows);
+    yk_span rows = yk_span_hull(needed, window_of(use, lane)->rows);
+    return yk_span_widen(rows, yk_span_size(rows) / 8, use->buffer->rows);
 }
 
 static size_t partial_bytes(const yk_run *run)

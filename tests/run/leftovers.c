@@ -84,6 +84,26 @@ START_TEST(a_repeated_run_takes_no_window_that_it_cannot_use)
     assert_words(b, 1, 0);
 }
 
+START_TEST(a_sweep_over_sub_ranges_seldom_moves_a_window)
+{
+    enum {
+        STEPS = 256
+    };
+    manager = test_manager(TWO_CPUS, SEPARATE);
+    split_as(manager, 1, 1);
+    kernel = make_add_one(manager);
+    assert_ok(yoke_stretched_create(manager, 16 * MIB, sizeof(uint32_t), &a));
+    size_t moves = 0;
+    for (size_t step = 0, count = 16 * MIB / STEPS; step < STEPS; step++) {
+        size_t before = a->windows[0].bytes;
+        assert_ok(yoke_run_range(kernel, &(yoke_range){.size = {count}, .first = step * count},
+                                 (yoke_arg[]){yoke_inout(a)}, 1));
+        moves += a->windows[0].bytes != before;
+    }
+    ck_assert_uint_le(moves, STEPS / 4);
+    assert_words(a, 0, 1);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/leftovers");
@@ -93,5 +113,6 @@ Suite *test_suite(void)
     tcase_add_test(windows, a_shrunk_buffer_gives_up_its_room);
     tcase_add_test(windows, a_window_over_the_constant_limit_is_cut);
     tcase_add_test(windows, a_repeated_run_takes_no_window_that_it_cannot_use);
+    tcase_add_test(windows, a_sweep_over_sub_ranges_seldom_moves_a_window);
     return suite;
 }
