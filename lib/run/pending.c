@@ -51,13 +51,6 @@ static yoke_status settle(void *context)
     return status;
 }
 
-void yk_pending_make_way(const yk_pending *pending, const yk_request *request, const yoke_device *device)
-{
-    if (pending->device != device || pending->event_count + 3 > YK_MAX_PENDING ||
-        pending->write_count + request->use_count > YK_MAX_PENDING)
-        yk_turn_settle(device->manager->turn);
-}
-
 static void add_write(yk_pending *pending, const yk_window *window, yk_span rows)
 {
     for (size_t i = pending->write_count; i-- > 0;) {
@@ -74,6 +67,9 @@ static void add_write(yk_pending *pending, const yk_window *window, yk_span rows
 void yk_pending_add(yk_pending *pending, const yk_request *request, yoke_device *device, yk_span items,
                     const yk_launched *launched, double expected_seconds)
 {
+    if (pending->event_count + launched->event_count > YK_MAX_PENDING ||
+        pending->write_count + request->use_count > YK_MAX_PENDING)
+        yk_turn_settle(device->manager->turn);
     if (!pending->device) {
         pending->device = device;
         pending->start = yk_now();

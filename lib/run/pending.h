@@ -21,10 +21,8 @@ typedef struct yk_pending {
     } writes[YK_MAX_PENDING];
 } yk_pending;
 
-/* Settles, unless another launch of the request can join those on `device`. */
-void yk_pending_make_way(const yk_pending *pending, const yk_request *request, const yoke_device *device);
-
-/* Takes over the launch and its events. */
+/* Takes over the launch and its events. Any others are on the same device, and are settled if they fill the
+ * lists. */
 void yk_pending_add(yk_pending *pending, const yk_request *request, yoke_device *device, yk_span items,
                     const yk_launched *launched, double expected_seconds);
 

@@ -113,11 +113,12 @@ static yk_span resident_items(const yk_run *run, const yk_lane *lane)
         yk_span rows = window_of(use, lane)->rows;
         if (!yk_needs_window(run, use, lane->device) || yk_span_size(rows) == use->buffer->rows)
             continue;
-        if (yk_needs_whole(run, use, lane->device) ||
-            yk_span_size(rows) <= 2 * yk_min(use->halo, use->buffer->rows))
+        if (yk_needs_whole(run, use, lane->device))
             return (yk_span){0};
-        rows.begin += rows.begin > 0 ? use->halo : 0;
-        rows.end -= rows.end < use->buffer->rows ? use->halo : 0;
+        rows.begin += rows.begin > 0 ? yk_min(use->halo, yk_span_size(rows)) : 0;
+        rows.end -= rows.end < use->buffer->rows ? yk_min(use->halo, yk_span_size(rows)) : 0;
+        if (yk_span_empty(rows))
+            return (yk_span){0};
         items = yk_span_overlap(items, yk_items_of(use, rows));
     }
     return yk_whole_blocks(run, items);

@@ -195,9 +195,7 @@ yoke_status yk_run_round(yk_run *run)
     run->declined = !run->deferred && run->waiting == YK_DEFER_OR_DECLINE && !run->begun;
     if (run->declined)
         return YOKE_OK;
-    if (run->deferred)
-        yk_pending_make_way(run->pending, run->request, run->active[0]->device);
-    else
+    if (!run->deferred || run->pending->device != run->active[0]->device)
         yk_turn_settle(run->manager->turn);
     execute(run);
     return YOKE_OK;

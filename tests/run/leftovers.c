@@ -104,6 +104,26 @@ START_TEST(a_sweep_over_sub_ranges_seldom_moves_a_window)
     assert_words(a, 0, 1);
 }
 
+/* The window at the buffer's start is smaller than two halos. */
+START_TEST(a_short_run_with_a_wide_halo_is_one_launch)
+{
+    enum {
+        ITEMS = 600,
+        HALO = 1000
+    };
+    manager = test_manager(ONLY_OCLGRIND, "\"MEMORY_BUDGET\": 64000");
+    kernel = make_kernel(manager,
+                         "kernel void ahead(global uint *x, global uint *y)"
+                         "{ y[get_global_id(0)] = x[get_global_id(0) + 1000]; }",
+                         "ahead");
+    a = numbered_buffer(manager, MIB, 1);
+    assert_ok(yoke_stretched_create(manager, ITEMS, sizeof(uint32_t), &b));
+    yoke_arg args[] = {yoke_halo(yoke_in(a), HALO), yoke_out(b)};
+    assert_ok(yoke_run(kernel, ITEMS, args, 2));
+    ck_assert_uint_eq(kernel_stats(kernel, 0).launches, 1);
+    assert_words(b, 1, HALO);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/leftovers");
@@ -114,5 +134,6 @@ Suite *test_suite(void)
     tcase_add_test(windows, a_window_over_the_constant_limit_is_cut);
     tcase_add_test(windows, a_repeated_run_takes_no_window_that_it_cannot_use);
     tcase_add_test(windows, a_sweep_over_sub_ranges_seldom_moves_a_window);
+    tcase_add_test(windows, a_short_run_with_a_wide_halo_is_one_launch);
     return suite;
 }
