@@ -12,6 +12,7 @@ enum {
 typedef struct yk_row_node {
     size_t begin;
     yk_holders holders;
+    yk_holders common; /* the holders of every stretch in its subtree */
     struct yk_row_node *left, *right;
 } node;
 
@@ -37,26 +38,62 @@ static node *find(const yk_row_map *map, size_t row, size_t *end)
     return found;
 }
 
+static yk_holders common_to(const node *tree)
+{
+    return tree ? tree->common : ~(yk_holders)0;
+}
+
+static node *refresh(node *tree)
+{
+    tree->common = tree->holders & common_to(tree->left) & common_to(tree->right);
+    return tree;
+}
+
+/* The stretches from `row` on go to `higher`. */
+static void split(node *tree, size_t row, node **lower, node **higher)
+{
+    if (!tree) {
+        *lower = *higher = NULL;
+    } else if (tree->begin < row) {
+        split(tree->right, row, &tree->right, higher);
+        *lower = refresh(tree);
+    } else {
+        split(tree->left, row, lower, &tree->left);
+        *higher = refresh(tree);
+    }
+}
+
+static node *join(node *lower, node *higher)
+{
+    if (!lower || !higher)
+        return lower ? lower : higher;
+    if (priority(lower) > priority(higher)) {
+        lower->right = join(lower->right, higher);
+        return refresh(lower);
+    }
+    higher->left = join(lower, higher->left);
+    return refresh(higher);
+}
+
+static void set_holders(node *tree, const node *target, yk_holders holders)
+{
+    if (tree == target)
+        tree->holders = holders;
+    else
+        set_holders(target->begin < tree->begin ? tree->left : tree->right, target, holders);
+    refresh(tree);
+}
+
 static void insert(yk_row_map *map, size_t begin, yk_holders holders)
 {
     node *added = map->spares;
     map->spares = added->left;
     map->spare_count--;
-    *added = (node){.begin = begin, .holders = holders};
-    node **link = &map->root;
-    while (*link && priority(*link) > priority(added))
-        link = begin < (*link)->begin ? &(*link)->left : &(*link)->right;
-    node **lower = &added->left;
-    node **higher = &added->right;
-    for (node *rest = *link; rest;) {
-        bool is_lower = rest->begin < begin;
-        node ***side = is_lower ? &lower : &higher;
-        **side = rest;
-        *side = is_lower ? &rest->right : &rest->left;
-        rest = **side;
-    }
-    *lower = *higher = NULL;
-    *link = added;
+    *added = (node){.begin = begin, .holders = holders, .common = holders};
+    node *lower = NULL;
+    node *higher = NULL;
+    split(map->root, begin, &lower, &higher);
+    map->root = join(join(lower, added), higher);
 }
 
 static void keep_spare(yk_row_map *map, node *spare)
@@ -66,21 +103,18 @@ static void keep_spare(yk_row_map *map, node *spare)
     map->spare_count++;
 }
 
+static node *unlink_from(node *tree, const node *gone)
+{
+    if (tree == gone)
+        return join(tree->left, tree->right);
+    node **side = gone->begin < tree->begin ? &tree->left : &tree->right;
+    *side = unlink_from(*side, gone);
+    return refresh(tree);
+}
+
 static void erase(yk_row_map *map, node *gone)
 {
-    node **link = &map->root;
-    while (*link && *link != gone)
-        link = gone->begin < (*link)->begin ? &(*link)->left : &(*link)->right;
-    node *lower = gone->left;
-    node *higher = gone->right;
-    while (lower && higher) {
-        bool lower_on_top = priority(lower) > priority(higher);
-        node **top = lower_on_top ? &lower : &higher;
-        *link = *top;
-        link = lower_on_top ? &lower->right : &higher->left;
-        *top = *link;
-    }
-    *link = lower ? lower : higher;
+    map->root = unlink_from(map->root, gone);
     if (map->spare_count < SPARE_NODES)
         keep_spare(map, gone);
     else
@@ -116,7 +150,7 @@ yoke_status yk_row_map_init(yk_row_map *map, yk_holders holders)
     *map = (yk_row_map){.root = calloc(1, sizeof(node))};
     if (!map->root)
         return yk_fail_memory();
-    map->root->holders = holders;
+    map->root->holders = map->root->common = holders;
     return yk_row_map_reserve(map);
 }
 
@@ -148,13 +182,37 @@ yk_stretch yk_row_map_first(const yk_row_map *map, yk_span rows)
     return (yk_stretch){{rows.begin, yk_min(end, rows.end)}, holders};
 }
 
+/* The first stretch that begins within `rows` and has none of `holders`. */
+static const node *seek_without(const node *tree, yk_span rows, yk_holders holders)
+{
+    if (!tree || (tree->common & holders))
+        return NULL;
+    if (tree->begin < rows.begin)
+        return seek_without(tree->right, rows, holders);
+    const node *found = seek_without(tree->left, rows, holders);
+    if (found || tree->begin >= rows.end)
+        return found;
+    return tree->holders & holders ? seek_without(tree->right, rows, holders) : tree;
+}
+
+yk_stretch yk_row_map_first_without(const yk_row_map *map, yk_span rows, yk_holders holders)
+{
+    yk_stretch first = yk_row_map_first(map, rows);
+    if (!(first.holders & holders))
+        return first;
+    rows.begin = first.rows.end;
+    const node *found = yk_span_empty(rows) ? NULL : seek_without(map->root, rows, holders);
+    return found ? yk_row_map_first(map, (yk_span){found->begin, rows.end})
+                 : (yk_stretch){{rows.end, rows.end}, 0};
+}
+
 /* `rows` lie within one stretch. */
 static void assign(yk_row_map *map, yk_span rows, yk_holders holders)
 {
     size_t end = 0;
     node *around = find(map, rows.begin, &end);
     if (!top_up(map) && map->spare_count < 2) {
-        around->holders &= holders;
+        set_holders(map->root, around, around->holders & holders);
         return;
     }
     if (rows.end < end)
@@ -162,7 +220,7 @@ static void assign(yk_row_map *map, yk_span rows, yk_holders holders)
     if (rows.begin > around->begin)
         insert(map, rows.begin, holders);
     else
-        around->holders = holders;
+        set_holders(map->root, around, holders);
     join_if_equal(map, rows.end);
     join_if_equal(map, rows.begin);
 }

@@ -28,6 +28,10 @@ void yk_row_map_free(yk_row_map *map);
 /* The first stretch of `rows`; empty if `rows` is. */
 yk_stretch yk_row_map_first(const yk_row_map *map, yk_span rows);
 
+/* The first that has none of `holders`, or an empty one. Stretches that share one of them are passed over in
+ * logarithmic time. */
+yk_stretch yk_row_map_first_without(const yk_row_map *map, yk_span rows, yk_holders holders);
+
 /* Visits the stretches of `span` as `it`. The body may change the map. */
 #define YK_FOR_STRETCHES(it, map, span)                                                                      \
     for (yk_stretch it = yk_row_map_first(map, span); !yk_span_empty((it).rows);                             \

@@ -5,6 +5,10 @@
 
 #include "memory/host_copy.h"
 
+enum {
+    PRICED_STRETCHES = 64
+};
+
 yk_holders yk_working_devices(const yoke_manager *manager)
 {
     yk_holders working = 0;
@@ -20,10 +24,10 @@ void yk_rows_change(yoke_buffer *buffer, yk_span rows, yk_holders keep, yk_holde
     pthread_mutex_unlock(&buffer->lock);
 }
 
-static yk_stretch first_stretch(yoke_buffer *buffer, yk_span rows)
+static yk_stretch first_without(yoke_buffer *buffer, yk_span rows, yk_holders holders)
 {
     pthread_mutex_lock(&buffer->lock);
-    yk_stretch first = yk_row_map_first(&buffer->holders, rows);
+    yk_stretch first = yk_row_map_first_without(&buffer->holders, rows, holders);
     pthread_mutex_unlock(&buffer->lock);
     return first;
 }
@@ -53,10 +57,8 @@ void yk_rows_lose(yoke_buffer *buffer, yk_span rows)
 
 yoke_status yk_rows_check_present(yoke_buffer *buffer, yk_span rows)
 {
-    YK_FOR_STRETCHES (it, &buffer->holders, rows)
-        if (!it.holders)
-            return fail_lost(buffer, it.rows, cause_of_loss(buffer));
-    return YOKE_OK;
+    yk_span lost = yk_row_map_first_without(&buffer->holders, rows, YK_ANYONE).rows;
+    return yk_span_empty(lost) ? YOKE_OK : fail_lost(buffer, lost, cause_of_loss(buffer));
 }
 
 /* Tries each device that holds the stretch, those in service first. */
@@ -102,9 +104,10 @@ yoke_status yk_rows_read(yoke_buffer *buffer, yk_span rows, char *to)
 /* Brings to the host the rows that none of `enough` holds. The buffer is locked. */
 static yoke_status pull(yoke_buffer *buffer, yk_span rows, yk_holders enough)
 {
-    YK_FOR_STRETCHES (it, &buffer->holders, rows) {
-        if (it.holders & enough)
-            continue;
+    for (yk_stretch it; !yk_span_empty(rows); rows.begin = it.rows.end) {
+        it = yk_row_map_first_without(&buffer->holders, rows, enough);
+        if (yk_span_empty(it.rows))
+            break;
         bool fresh = !buffer->host.bytes; /* and so zero already */
         yoke_status status = yk_host_copy_ensure(buffer);
         if (!status && !(fresh && (it.holders & YK_ZERO)))
@@ -149,9 +152,9 @@ yoke_status yk_rows_to_device(yoke_buffer *buffer, yk_span rows, yoke_device *de
         return yk_rows_to_host(buffer, rows);
     const yk_window *window = &buffer->windows[device->index];
     for (yk_stretch it; !yk_span_empty(rows); rows.begin = it.rows.end) {
-        it = first_stretch(buffer, rows);
-        if (it.holders & yk_device_bit(device))
-            continue;
+        it = first_without(buffer, rows, yk_device_bit(device));
+        if (yk_span_empty(it.rows))
+            break;
         yoke_status status = send_stretch(buffer, it, yk_window_at(buffer, window, device, it.rows.begin));
         if (status)
             return status;
@@ -165,7 +168,7 @@ yoke_status yk_rows_stream_in(yoke_buffer *buffer, yk_span rows, yoke_device *de
 {
     yoke_status status = YOKE_OK;
     for (yk_stretch it; !status && !yk_span_empty(rows); rows.begin = it.rows.end) {
-        it = first_stretch(buffer, rows);
+        it = first_without(buffer, rows, 0);
         yk_remote to = yk_window_at(buffer, passing, device, it.rows.begin);
         to.queue = queue;
         status = send_stretch(buffer, it, to);
@@ -187,10 +190,8 @@ yoke_status yk_rows_stream_out(yoke_buffer *buffer, yk_span rows, yoke_device *d
 
 bool yk_rows_are_current(const yoke_buffer *buffer, yk_span rows, const yoke_device *device)
 {
-    YK_FOR_STRETCHES (it, &buffer->holders, rows)
-        if (!(it.holders & yk_holder_for(buffer, device)))
-            return false;
-    return true;
+    return yk_span_empty(
+        yk_row_map_first_without(&buffer->holders, rows, yk_holder_for(buffer, device)).rows);
 }
 
 void yk_windows_distrust(const yoke_device *device)
@@ -203,13 +204,28 @@ void yk_windows_distrust(const yoke_device *device)
                 yk_row_map_change(&window->buffer->holders, it.rows, ~own, 0);
 }
 
+/* The first stretch of `rows`; if that is shorter than `least`, so many rows, judged by their last. */
+static yk_stretch sample(const yoke_buffer *buffer, yk_span rows, size_t least)
+{
+    yk_stretch first = yk_row_map_first(&buffer->holders, rows);
+    if (yk_span_size(first.rows) >= least)
+        return first;
+    rows.end = yk_min(rows.end, rows.begin + least);
+    return (yk_stretch){rows, yk_row_map_first(&buffer->holders, (yk_span){rows.end - 1, rows.end}).holders};
+}
+
+/* It is exact for the first stretches and samples the rest, so that scattered writes do not slow each plan.
+ */
 double yk_buffer_move_cost(const yoke_buffer *buffer, yk_span rows, const yoke_device *device,
                            size_t *missing)
 {
     yk_holders place = yk_holder_for(buffer, device);
     double seconds = 0;
     *missing = 0;
-    YK_FOR_STRETCHES (it, &buffer->holders, rows) {
+    size_t part = yk_span_size(rows) / PRICED_STRETCHES;
+    for (size_t priced = 0; !yk_span_empty(rows); priced++) {
+        yk_stretch it = sample(buffer, rows, priced < PRICED_STRETCHES ? 0 : part);
+        rows.begin = it.rows.end;
         if (!it.holders || (it.holders & (place | YK_ZERO)))
             continue;
         size_t bytes = yk_bytes_of(buffer, it.rows);

@@ -20,6 +20,15 @@ static void assert_equals_array(const yk_row_map *map, const yk_holders *expecte
     ck_assert_uint_eq(next, ROWS);
 }
 
+static void assert_seeks(const yk_row_map *map, const yk_holders *expected, yk_span rows, yk_holders holders)
+{
+    yk_stretch found = yk_row_map_first_without(map, rows, holders);
+    while (rows.begin < rows.end && (expected[rows.begin] & holders))
+        rows.begin++;
+    yk_stretch wanted = yk_row_map_first(map, rows);
+    ck_assert_mem_eq(&found, &wanted, sizeof found);
+}
+
 START_TEST(equals_an_array)
 {
     uint64_t seed = (uint64_t)_i;
@@ -35,6 +44,8 @@ START_TEST(equals_an_array)
         for (size_t row = rows.begin; row < rows.end; row++)
             expected[row] = (expected[row] & keep) | add;
         assert_equals_array(&map, expected);
+        assert_seeks(&map, expected, (yk_span){begin / 2, begin + (ROWS - begin) / 2},
+                     test_random(&seed) % 8);
     }
     yk_row_map_free(&map);
 }

@@ -124,6 +124,28 @@ START_TEST(a_short_run_with_a_wide_halo_is_one_launch)
     assert_words(b, 1, HALO);
 }
 
+/* Were each run to visit every stretch of the table, this would not end. */
+START_TEST(runs_between_scattered_writes_stay_short)
+{
+    enum {
+        WRITTEN = 200000,
+        RUNS = 20000
+    };
+    manager = test_manager(_i ? TWO_SEPARATE : TWO_CPUS, NULL);
+    kernel = make_kernel(manager,
+                         "kernel void look(global const uint *table, global uint *sum, uint row)"
+                         "{ *sum += table[row]; }",
+                         "look");
+    assert_ok(yoke_cloned_create(manager, 2 * (WRITTEN + RUNS), sizeof(uint32_t), &a));
+    assert_ok(yoke_stretched_create(manager, 1, sizeof(uint32_t), &b));
+    for (uint32_t row = 0, one = 1; row < 2 * (WRITTEN + RUNS); row += 2) {
+        yoke_arg args[] = {yoke_in(a), yoke_inout(b), yoke_value(&row, sizeof row)};
+        if (yoke_buffer_write(a, row, 1, &one) || (row >= 2 * WRITTEN && yoke_run(kernel, 1, args, 3)))
+            ck_abort_msg("%s", yoke_last_error());
+    }
+    assert_words(b, 0, RUNS);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/leftovers");
@@ -135,5 +157,8 @@ Suite *test_suite(void)
     tcase_add_test(windows, a_repeated_run_takes_no_window_that_it_cannot_use);
     tcase_add_test(windows, a_sweep_over_sub_ranges_seldom_moves_a_window);
     tcase_add_test(windows, a_short_run_with_a_wide_halo_is_one_launch);
+    TCase *stretches = test_case(suite, "stretches");
+    tcase_add_checked_fixture(stretches, NULL, tear_down);
+    tcase_add_loop_test(stretches, runs_between_scattered_writes_stay_short, 0, 2);
     return suite;
 }
