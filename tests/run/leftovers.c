@@ -47,9 +47,16 @@ START_TEST(a_shrunk_buffer_gives_up_its_room)
     assert_words(b, 1, 0);
 }
 
+static void fail_on_fault(const char *message, void *context)
+{
+    (void)context;
+    ck_abort_msg("%s", message);
+}
+
 START_TEST(a_window_over_the_constant_limit_is_cut)
 {
     manager = test_manager(ONLY_OCLGRIND, NULL);
+    yoke_manager_set_log(manager, fail_on_fault, NULL);
     kernel = make_kernel(manager,
                          "kernel void sample(constant uint *x, global uint *y)"
                          "{ y[get_global_id(0)] = x[256 * get_global_id(0)]; }",
@@ -59,8 +66,6 @@ START_TEST(a_window_over_the_constant_limit_is_cut)
     assert_ok(yoke_stretched_create(manager, 256, sizeof(uint32_t), &b));
     assert_ok(yoke_run(kernel, 256, (yoke_arg[]){yoke_in(a), yoke_out(b)}, 2));
     assert_words(b, 256, 0);
-    const yk_traits *traits = &manager->devices[0].traits;
-    ck_assert(traits->cpu || a->windows[0].bytes <= traits->max_constant_buffer);
 }
 
 /* The kernel's name is a macro, so it cannot run on a window that starts within the buffer. */
