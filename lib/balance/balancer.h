@@ -27,8 +27,9 @@ typedef struct yk_share {
 
 typedef struct yk_worker {
     yk_model model;
-    size_t runs;       /* that it took part in */
-    size_t last_items; /* in the last plan, trials aside */
+    size_t runs;         /* that it took part in */
+    size_t last_items;   /* in the last plan, trials aside */
+    size_t items_before; /* in the plan before that */
     /* Since it last worked: */
     size_t idle_runs;
     double idle_seconds;
@@ -65,6 +66,9 @@ void yk_balancer_plan(yoke_balancer *balancer);
 
 /* Completes it with a fixed split; workers that are not usable give their weight up. */
 void yk_balancer_plan_fixed(yoke_balancer *balancer, const double *weights);
+
+/* Forgets the latest plan, which will not be carried out. */
+void yk_balancer_retract(yoke_balancer *balancer);
 
 void yk_balancer_observe(yoke_balancer *balancer, size_t worker, size_t items, double seconds);
 

@@ -188,6 +188,7 @@ static void publish(yoke_balancer *balancer, bool may_stand_by)
             plan->shares[i] =
                 (yk_share){.line = yk_model_line(&worker->model, (double)plan->count), .standby = true};
         plan->steady &= !in_doubt && worker->last_items == balancer->chosen[i];
+        worker->items_before = worker->last_items;
         worker->last_items = balancer->chosen[i];
     }
 }
@@ -220,4 +221,10 @@ void yk_balancer_plan_fixed(yoke_balancer *balancer, const double *weights)
     }
     (any ? choose_by_weight : choose_by_power)(balancer);
     publish(balancer, false);
+}
+
+void yk_balancer_retract(yoke_balancer *balancer)
+{
+    for (size_t i = 0; i < balancer->count; i++)
+        balancer->workers[i].last_items = balancer->workers[i].items_before;
 }

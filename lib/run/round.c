@@ -193,6 +193,8 @@ yoke_status yk_run_round(yk_run *run)
         return status;
     run->deferred = suits_deferring(run);
     run->declined = !run->deferred && run->waiting == YK_DEFER_OR_DECLINE && !run->begun;
+    if (run->declined && !run->repeated)
+        yk_balancer_retract(run->history->balancer);
     if (run->declined)
         return YOKE_OK;
     if (!run->deferred || run->pending->device != run->active[0]->device)

@@ -65,6 +65,20 @@ START_TEST(a_link_counts_towards_the_rate)
     ck_assert_double_eq_tol((double)plan->shares[1].items, ITEMS / 3.0, 0.01 * ITEMS);
 }
 
+/* A queued run is planned once to see whether it is short, and again when its turn comes. */
+START_TEST(a_retracted_plan_proves_nothing)
+{
+    teach(0, 1e-8);
+    teach(1, 1e-5);
+    yk_balancer_plan(balancer);
+    for (int i = 0; i < YK_RECENT; i++)
+        teach(0, 1e-1);
+    yk_balancer_plan(balancer);
+    yk_balancer_retract(balancer);
+    yk_balancer_plan(balancer);
+    ck_assert(!plan->steady && plan->shares[1].probing && plan->shares[0].standby);
+}
+
 START_TEST(shares_respect_memory)
 {
     teach(0, 1e-8);
@@ -101,6 +115,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(simulated, set_up, tear_down);
     tcase_add_test(simulated, rows_move_only_when_that_pays);
     tcase_add_test(simulated, a_link_counts_towards_the_rate);
+    tcase_add_test(simulated, a_retracted_plan_proves_nothing);
     tcase_add_test(simulated, shares_respect_memory);
     tcase_add_test(simulated, a_small_run_goes_to_one_worker);
     tcase_add_loop_test(simulated, a_weak_worker_waits_for_a_run_that_hides_its_start, 0, 2);
