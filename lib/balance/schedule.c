@@ -11,6 +11,7 @@ static const double LATENCIES_PER_PIECE = 25; /* no piece is cut shorter than so
 static const double SHORTEST_PART = 0.03;     /* nor than this part of the run */
 static const double PROVEN_PART = 0.85;
 static const double LEAST_GAIN = 0.01; /* of the run, for a steal that moves rows */
+static const double STARTING_SECONDS = 0.1;
 
 static double run_seconds(const yk_schedule *schedule, double now)
 {
@@ -150,10 +151,11 @@ bool yk_schedule_steal(yk_schedule *schedule, size_t worker, double now)
     return true;
 }
 
-bool yk_schedule_has_work(const yk_schedule *schedule)
+bool yk_schedule_has_work(const yk_schedule *schedule, double now)
 {
-    for (size_t i = 0; i < schedule->count; i++)
-        if (!yk_span_empty(schedule->courses[i].left))
+    bool early = now - schedule->start < STARTING_SECONDS;
+    for (const yk_course *course = schedule->courses; course < schedule->courses + schedule->count; course++)
+        if (!yk_span_empty(course->left) && (early || course->busy_items || course->busy_since > 0))
             return true;
     return false;
 }

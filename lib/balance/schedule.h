@@ -39,7 +39,8 @@ void yk_schedule_done(yk_schedule *schedule, size_t worker, size_t items, double
 /* Gives a worker whose range is empty a new one, if that ends the run sooner. */
 bool yk_schedule_steal(yk_schedule *schedule, size_t worker, double now);
 
-/* Whether any items are not begun. */
-bool yk_schedule_has_work(const yk_schedule *schedule);
+/* Whether any items are not begun, and worth waiting for. Those of a worker that is long in starting are not:
+ * it may have got no thread, and be waiting for the caller's. */
+bool yk_schedule_has_work(const yk_schedule *schedule, double now);
 
 #endif

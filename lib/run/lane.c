@@ -92,7 +92,7 @@ static yk_span next_piece(yk_run *run, size_t lane_index, bool steals)
                 pthread_cond_broadcast(&run->progress);
             return piece;
         }
-        if (!steals || !yk_schedule_has_work(schedule))
+        if (!steals || !yk_schedule_has_work(schedule, now))
             break;
         yk_wait_until(&run->progress, &run->lock, now + fmax((now - schedule->start) / 32, 200e-6));
     }

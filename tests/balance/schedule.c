@@ -44,7 +44,7 @@ static void advance(machine *m, yk_schedule *schedule, worker *w, size_t index)
     w->piece = (yk_span){0};
     w->start = now;
     if (yk_span_empty(schedule->courses[index].left) && !yk_schedule_steal(schedule, index, now)) {
-        w->end = yk_schedule_has_work(schedule) ? now + fmax(now / 32, 200e-6) : INFINITY;
+        w->end = yk_schedule_has_work(schedule, now) ? now + fmax(now / 32, 200e-6) : INFINITY;
         return;
     }
     w->piece = yk_schedule_take(schedule, index, SIZE_MAX, now);
@@ -120,6 +120,15 @@ START_TEST(no_launch_wakes_a_watchdog)
     ck_assert_double_le(m.longest_piece, 0.26);
 }
 
+START_TEST(nobody_waits_for_ever_for_a_worker_without_a_thread)
+{
+    yk_course courses[2] = {{.line = {LATENCY, 1e-6}}, {.left = {0, BLOCK}, .line = {LATENCY, 1e-9}}};
+    yk_schedule schedule = {.courses = courses, .count = 2, .block = BLOCK, .stealing = true};
+    ck_assert(yk_schedule_has_work(&schedule, 1e-3));
+    ck_assert(!yk_schedule_steal(&schedule, 0, 1));
+    ck_assert(!yk_schedule_has_work(&schedule, 1));
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("balance/schedule");
@@ -128,5 +137,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(simulated, a_very_slow_worker_holds_nothing_up, 0, 2);
     tcase_add_test(simulated, a_worker_that_compiles_loses_only_that_time);
     tcase_add_loop_test(simulated, no_launch_wakes_a_watchdog, 0, 2);
+    tcase_add_test(simulated, nobody_waits_for_ever_for_a_worker_without_a_thread);
     return suite;
 }
