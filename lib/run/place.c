@@ -52,8 +52,6 @@ static yk_span wanted_rows(const yk_run *run, const yk_use *use, const yk_lane *
     yk_span needed = needed_rows(run, use, lane, items);
     if (style == EXACT)
         return needed;
-    if (suits(run, use, lane))
-        return window_of(use, lane)->rows;
     if (!is_partitioned(run, use, lane->device) || run->lane_count == 1)
         return yk_all_rows(use->buffer);
     if (spans_buffer(run, use))
@@ -76,7 +74,9 @@ static bool generous_fits(const yk_run *run, const yk_lane *lane)
     YK_FOR_USES (use, run->request) {
         if (!yk_needs_window(run, use, lane->device))
             continue;
-        size_t bytes = yk_window_over(use->buffer, wanted_rows(run, use, lane, lane->share, GENEROUS)).bytes;
+        yk_span rows = wanted_rows(run, use, lane, lane->share, GENEROUS);
+        size_t bytes =
+            suits(run, use, lane) ? window_of(use, lane)->bytes : yk_window_over(use->buffer, rows).bytes;
         if (bytes > yk_largest_window(use, lane->device))
             return false;
         total += bytes;
@@ -101,7 +101,8 @@ static yoke_status lay_out(const yk_run *run, const yk_lane *lane, yk_span items
     yoke_status status = YOKE_OK;
     for (int pass = 0; pass < 2; pass++)
         YK_FOR_USES (use, run->request)
-            if (!status && yk_needs_window(run, use, lane->device))
+            if (!status && yk_needs_window(run, use, lane->device) &&
+                (style == EXACT || !suits(run, use, lane)))
                 status = resize_window(use, lane, wanted_rows(run, use, lane, items, style), pass == 1);
     return status;
 }

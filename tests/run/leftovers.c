@@ -109,6 +109,25 @@ START_TEST(a_sweep_over_sub_ranges_seldom_moves_a_window)
     assert_words(a, 0, 1);
 }
 
+START_TEST(appended_rows_seldom_move_a_window)
+{
+    manager = test_manager(ONE_CPU, SEPARATE);
+    kernel = make_add_one(manager);
+    a = numbered_buffer(manager, KIB, 1);
+    add_one(kernel, a);
+    size_t moves = 0;
+    for (uint32_t row = (uint32_t)KIB; row < 2 * KIB; row++) {
+        size_t before = a->windows[0].bytes;
+        assert_ok(yoke_buffer_resize(a, row + 1));
+        assert_ok(yoke_buffer_write(a, row, 1, &row));
+        assert_ok(
+            yoke_run_range(kernel, &(yoke_range){.size = {1}, .first = row}, (yoke_arg[]){yoke_inout(a)}, 1));
+        moves += a->windows[0].bytes != before;
+    }
+    ck_assert_uint_le(moves, 16);
+    assert_words(a, 1, 1);
+}
+
 /* The window at the buffer's start is smaller than two halos. */
 START_TEST(a_short_run_with_a_wide_halo_is_one_launch)
 {
@@ -161,6 +180,7 @@ Suite *test_suite(void)
     tcase_add_test(windows, a_window_over_the_constant_limit_is_cut);
     tcase_add_test(windows, a_repeated_run_takes_no_window_that_it_cannot_use);
     tcase_add_test(windows, a_sweep_over_sub_ranges_seldom_moves_a_window);
+    tcase_add_test(windows, appended_rows_seldom_move_a_window);
     tcase_add_test(windows, a_short_run_with_a_wide_halo_is_one_launch);
     TCase *stretches = test_case(suite, "stretches");
     tcase_add_checked_fixture(stretches, NULL, tear_down);
