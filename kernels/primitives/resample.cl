@@ -17,33 +17,18 @@ typedef struct whole_row {
     WORD words[FIXED_WIDTH];
 } whole_row;
 
-#define BATCH 64
 #define AHEAD 32
 
 INLINED void copy_whole_rows(__global whole_row *restrict to, __global const whole_row *restrict from,
                              __global const INDEX *restrict indices, span rows)
 {
-#ifdef MASKED
-    /* Listing the wanted rows first spares a branch that nothing predicts. */
-    for (; rows.begin < rows.end; rows.begin += BATCH) {
-        uint wanted[BATCH], count = 0;
-        for (uint i = 0; i < min(rows.end - rows.begin, (ulong)BATCH); i++) {
-            wanted[count] = i;
-            count += WANTED(rows.begin + i);
-        }
-        for (uint i = 0; i < count; i++) {
-            yoke_prefetch(to[rows.begin + wanted[i]].words);
-            yoke_prefetch(from[rows.begin + wanted[i]].words);
-        }
-        for (uint i = 0; i < count; i++)
-            to[rows.begin + wanted[i]] = from[rows.begin + wanted[i]];
-    }
-#else
     for (ulong row = rows.begin; row < rows.end; row++) {
+#ifndef MASKED
         yoke_prefetch(from[SOURCE(min(row + AHEAD, rows.end - 1))].words);
-        to[row] = from[SOURCE(row)];
-    }
 #endif
+        if (WANTED(row))
+            to[row] = from[SOURCE(row)];
+    }
 }
 #endif
 
