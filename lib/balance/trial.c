@@ -24,7 +24,8 @@ static yk_line trial_line(const yoke_balancer *balancer, size_t index, size_t re
     const yk_offer *offer = &plan->offers[index];
     yk_line line = yk_model_line(&balancer->workers[index].model, (double)offer->least);
     if (!balancer->workers[index].model.classes)
-        line.rate = plan->seconds / (double)plan->count * plan->offers[reference].power / offer->power;
+        line.rate = yk_model_line(&balancer->workers[reference].model, (double)plan->count).rate *
+                    plan->offers[reference].power / offer->power;
     line.fixed += offer->now.setup + balancer->least_overhead;
     line.rate += offer->now.held < (double)plan->count ? 2 * offer->now.move : 0;
     return line;
@@ -46,18 +47,23 @@ static bool is_newcomer(const yoke_balancer *balancer, size_t index)
            !balancer->plan.solo;
 }
 
-static bool is_due(const yoke_balancer *balancer, size_t index, bool unproven, double least_seconds)
+static bool is_due(const yoke_balancer *balancer, size_t index, bool unproven, yk_line line, size_t least)
 {
     const yk_worker *worker = &balancer->workers[index];
     const yk_plan *plan = &balancer->plan;
-    double cost = least_seconds + (plan->offers[index].weak && !worker->launched ? FIRST_LAUNCH_SECONDS : 0);
+    double cost = yk_line_at(line, (double)least) +
+                  (plan->offers[index].weak && !worker->launched ? FIRST_LAUNCH_SECONDS : 0);
     if (is_newcomer(balancer, index))
         return true;
     if (unproven && cost < plan->seconds / 2 &&
         worker->idle_runs + PROMPT_TRIALS > worker->trials * worker->trials)
         return true; /* this run alone hides it */
+    /* The more it promises to save, as when the others are bound by their links, the sooner it is worth the
+     * cost. */
+    double promise =
+        worker->model.classes ? 0 : plan->seconds / (plan->seconds + yk_line_at(line, (double)plan->count));
     if (!worker->model.classes || worker->in_doubt)
-        return worker->idle_runs > 0 && URGENT_PART * worker->idle_seconds >= cost;
+        return worker->idle_runs > 0 && fmax(URGENT_PART, promise) * worker->idle_seconds >= cost;
     double delay = fmax(worker->trial_seconds, cost > plan->seconds / 2 ? cost : cost / 4);
     return worker->idle_runs >= ROUTINE_INTERVAL && ROUTINE_PART * worker->idle_seconds >= delay;
 }
@@ -97,7 +103,7 @@ void yk_add_trial(yoke_balancer *balancer, size_t reference)
 
         size_t least = plan->solo ? plan->count : yk_min(plan->offers[i].least, plan->count);
         yk_line line = trial_line(balancer, i, reference);
-        if (!is_due(balancer, i, unproven, yk_line_at(line, (double)least)))
+        if (!is_due(balancer, i, unproven, line, least))
             continue;
         size_t from = largest_share(balancer);
         double affordable =

@@ -13,7 +13,7 @@ static double nap_length(double waited, double expected)
 {
     double until_due = 0.96 * expected - 500e-6 - waited;
     if (expected > SPIN_SECONDS && until_due > 0)
-        return fmin(until_due, fmax(waited / 8, 200e-6));
+        return fmin(until_due, fmax(waited / 100, 100e-6));
     return waited < fmax(SPIN_SECONDS, 1.03 * expected) ? 0 : waited / 200;
 }
 
