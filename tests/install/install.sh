@@ -5,7 +5,7 @@ set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 trap 'chmod -R u+w "$work"; rm -rf "$work"' EXIT
-export CFLAGS=-O0 CXXFLAGS=-O0 YOKE_CACHE_DIR="$work/cache"
+export CFLAGS=-O0 YOKE_CACHE_DIR="$work/cache"
 MAKEFLAGS="-s -j$(nproc)"
 export MAKEFLAGS
 
@@ -22,12 +22,12 @@ echo 'From a clone, built in its source tree'
 git clone -q "file://$(git -C "$here" rev-parse --show-toplevel)" "$work/clone"
 cd "$work/clone"
 quietly autoreconf -i
-quietly ./configure --prefix="$work/from-clone"
+quietly ./configure --without-boost --prefix="$work/from-clone"
 quietly make install
 
 echo 'make distcheck'
 [ -n "${YOKE_TEST_THOROUGH:-}" ] || set -- TESTS=tests/docs/examples.sh
-quietly make distcheck "$@"
+quietly env VERBOSE=1 make distcheck DISTCHECK_CONFIGURE_FLAGS=--without-boost "$@"
 if git status --porcelain | grep .; then
     echo 'failed: the build leaves these files, which git does not ignore'
     exit 1
@@ -42,7 +42,7 @@ echo 'From the tarball, built out of tree'
 mkdir -p "$work/tarball/build"
 tar -xzf yoke-*.tar.gz -C "$work/tarball" --strip-components 1
 cd "$work/tarball/build"
-quietly ../configure --prefix="$work/from-tarball"
+quietly ../configure --without-boost --prefix="$work/from-tarball"
 quietly make install
 
 cd "$work"

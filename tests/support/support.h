@@ -12,7 +12,7 @@ Suite *test_suite(void);
 /* Adds a case whose time limit leaves room for cold kernel builds on a busy machine. */
 TCase *test_case(Suite *suite, const char *name);
 
-#define assert_ok(call) ck_assert_msg((call) == YOKE_OK, "%s: %s", #call, yoke_last_error())
+#define assert_ok(call) ck_assert_msg((call) == YOKE_OK, "%s: %.2000s", #call, yoke_last_error())
 
 /* The call fails with `status`, and its message contains `words`. */
 #define assert_fails(call, status, words) test_assert_failure((call), status, words, __FILE__, __LINE__)
