@@ -4,17 +4,21 @@
 
 /* Every name starts with yk_, out of the way of users' macros. */
 
+/* YK_IN asks only for constant dimensions, and does not branch: PoCL 5 cannot link a function in which the
+ * optimiser has merged the reads of two dimensions. */
 static const char work_item_functions[] =
     "#define YK_ID __attribute__((always_inline)) size_t\n"
+    "#define YK_IN(yk_f) ((yk_d == 0) * yk_f(0) + (yk_d == 1) * yk_f(1) + (yk_d == 2) * yk_f(2))\n"
     "YK_ID yk_global_id(uint yk_d) {\n"
-    "    return yk_d == YK_SPLIT ? YK_ITEM : get_group_id(yk_d) * get_local_size(yk_d) + get_local_id(yk_d); "
-    "}\n"
-    "YK_ID yk_group_id(uint yk_d) { return get_group_id(yk_d) + (yk_d == YK_SPLIT ? YK_FIRST_GROUP : 0); }\n"
-    "YK_ID yk_global_size(uint yk_d) { return yk_d == YK_SPLIT ? YK_TOTAL : get_global_size(yk_d); }\n"
+    "    return yk_d == YK_SPLIT ? YK_ITEM\n"
+    "                            : YK_IN(get_group_id) * YK_IN(get_local_size) + YK_IN(get_local_id); }\n"
+    "YK_ID yk_group_id(uint yk_d) { return YK_IN(get_group_id) + (yk_d == YK_SPLIT ? YK_FIRST_GROUP : 0); }\n"
+    "YK_ID yk_global_size(uint yk_d) {\n"
+    "    return yk_d == YK_SPLIT ? YK_TOTAL : YK_IN(get_global_size) + (yk_d > 2); }\n"
     "YK_ID yk_global_offset(uint yk_d) { return yk_d == YK_SPLIT ? YK_FIRST : 0; }\n"
     "YK_ID yk_num_groups(uint yk_d) {\n"
-    "    return yk_d == YK_SPLIT ? (YK_COUNT)(YK_TOTAL - 1) / (YK_COUNT)YK_GROUP + 1 : get_num_groups(yk_d); "
-    "}\n"
+    "    return yk_d == YK_SPLIT ? (YK_COUNT)(YK_TOTAL - 1) / (YK_COUNT)YK_GROUP + 1\n"
+    "                            : YK_IN(get_num_groups) + (yk_d > 2); }\n"
     "YK_ID yk_global_linear_id(void) {\n"
     "    return ((yk_global_id(2) - yk_global_offset(2)) * yk_global_size(1) + yk_global_id(1) -\n"
     "            yk_global_offset(1)) * yk_global_size(0) + yk_global_id(0) - yk_global_offset(0); }\n";
