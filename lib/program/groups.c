@@ -97,7 +97,8 @@ static void narrow_group(yk_group_chooser *chooser, const yk_traits *traits, con
     size_t length = range->size[0];
     group[0] =
         yk_min(wanted, yoke_previous_power_of_two(yk_max(length / NARROW_GROUPS, yk_min(length, WARP))));
-    group[1] = yk_choose_divisor(chooser, range->size[1], yk_min(wanted / group[0], traits->max_group[1]));
+    group[1] = yk_choose_divisor(chooser, range->size[1],
+                                 yk_min(wanted / yk_max(group[0], 1), traits->max_group[1]));
 }
 
 void yk_choose_group(yk_group_chooser *chooser, const yk_traits *traits, const yoke_range *range,

@@ -45,7 +45,7 @@ static bool can_be_called(const struct yk_variants *variants, const yk_function 
 }
 
 static yoke_status build_text(const yoke_kernel *kernel, const yoke_device *device, entry_way way,
-                              yk_variant *variant)
+                              const yk_signature *signature, yk_variant *variant)
 {
     const struct yk_variants *variants = kernel->sites[device->index].variants;
     yk_text before = {0};
@@ -56,9 +56,8 @@ static yoke_status build_text(const yoke_kernel *kernel, const yoke_device *devi
     if (way == CALL_AS_FUNCTION)
         yk_generate_demotion(&before, &after);
     if (way == CALL || way == CALL_AS_FUNCTION)
-        yk_generate_entry(variants->first->function.signature, kernel->required_group, &after);
-    if (way == REWRITE &&
-        !yk_rewrite_as_entry(kernel->source->text, variants->first->function.signature, &rewritten))
+        yk_generate_entry(signature, kernel->required_group, &after);
+    if (way == REWRITE && !yk_rewrite_as_entry(kernel->source->text, signature, &rewritten))
         status = yk_fail(YOKE_ERROR_BUILD, "%s: it cannot run on a part of a buffer", device->name);
     yk_recipe recipe = recipe_for(kernel, variants);
     recipe.before = before.bytes;
@@ -83,7 +82,7 @@ static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *de
     if (!variant)
         return yk_fail_memory();
     variant->form = *form;
-    yoke_status status = build_text(kernel, device, way, variant);
+    yoke_status status = build_text(kernel, device, way, signature, variant);
     if (status == YOKE_OK && !signature)
         status = yk_catalogue_find(&variant->build.catalogue, kernel->name, &signature);
     if (status == YOKE_OK)
