@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "bench.h"
-#include "raw.h"
 #include "workloads.h"
 
 /* Long enough for a device that was left out to be tried. */
@@ -77,18 +76,6 @@ static void compare(yoke_manager *manager, workload_kind kind, size_t items, boo
         workload_close(&works[i]);
 }
 
-static bool has_gpu(const yoke_manager *manager)
-{
-    cl_device_type types = 0;
-    for (size_t i = 0; i < yoke_manager_device_count(manager); i++) {
-        cl_device_type type = 0;
-        raw_must(clGetDeviceInfo(yoke_device_id(yoke_manager_device(manager, i)), CL_DEVICE_TYPE, sizeof type,
-                                 &type, NULL));
-        types |= type == CL_DEVICE_TYPE_GPU ? type : 0;
-    }
-    return types != 0;
-}
-
 void bench_balance(void)
 {
     /* Powers of two of the items, for machines without and with a GPU. */
@@ -97,7 +84,7 @@ void bench_balance(void)
         [MEMORY] = {{16, 21, 25}, {16, 22, 28}},  [STENCIL] = {{16, 20, 24}, {16, 22, 27}},
         [MERGE] = {{16, 20, 24}, {16, 22, 28}},   [TINY] = {{10, 12, 14}, {10, 12, 14}}};
     yoke_manager *manager = bench_manager();
-    bool gpu = has_gpu(manager);
+    bool gpu = bench_has_gpu(manager);
     for (workload_kind kind = 0; kind < WORKLOAD_KINDS; kind++)
         for (size_t i = 0; i < (bench_small() ? 1 : 3) && bench_wanted(workload_names[kind]); i++)
             compare(manager, kind, (size_t)1 << sizes[kind][gpu][i], false);

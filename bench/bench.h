@@ -14,6 +14,8 @@ void bench_must(yoke_status status);
 /* A manager of the selected devices. */
 yoke_manager *bench_manager(void);
 
+bool bench_has_gpu(const yoke_manager *manager);
+
 enum {
     BENCH_MOST_DEVICES = 64
 };

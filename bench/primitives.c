@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <yoke/opencl.h>
-
 typedef enum spread {
     RANDOM,
     SORTED,
@@ -163,18 +161,6 @@ static double measure(yoke_manager *manager, bench_job job, yoke_type type, size
     return seconds;
 }
 
-static bool has_gpu(const yoke_manager *manager)
-{
-    for (size_t i = 0; i < yoke_manager_device_count(manager); i++) {
-        cl_device_type type = 0;
-        clGetDeviceInfo(yoke_device_id(yoke_manager_device(manager, i)), CL_DEVICE_TYPE, sizeof type, &type,
-                        NULL);
-        if (type & CL_DEVICE_TYPE_GPU)
-            return true;
-    }
-    return false;
-}
-
 static void measure_variations(yoke_manager *manager, size_t large)
 {
     static const bench_job jobs[] = {BENCH_SUM, BENCH_SCAN, BENCH_SORT, BENCH_SORT_PAIRS};
@@ -192,7 +178,7 @@ static void measure_variations(yoke_manager *manager, size_t large)
 void bench_primitives(void)
 {
     yoke_manager *manager = bench_manager();
-    size_t large = bench_small() ? 1 << 16 : has_gpu(manager) ? 1 << 26 : 1 << 22;
+    size_t large = bench_small() ? 1 << 16 : bench_has_gpu(manager) ? 1 << 26 : 1 << 22;
     double seconds[BENCH_JOB_COUNT];
     for (bench_job job = 0; job < BENCH_JOB_COUNT; job++)
         seconds[job] = measure(manager, job, YOKE_U32, large, RANDOM);

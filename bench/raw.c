@@ -41,3 +41,15 @@ cl_mem raw_buffer(const raw_device *device, size_t bytes)
     raw_must(code);
     return memory;
 }
+
+bool bench_has_gpu(const yoke_manager *manager)
+{
+    for (size_t i = 0; i < yoke_manager_device_count(manager); i++) {
+        cl_device_type type = 0;
+        raw_must(clGetDeviceInfo(yoke_device_id(yoke_manager_device(manager, i)), CL_DEVICE_TYPE, sizeof type,
+                                 &type, NULL));
+        if (type == CL_DEVICE_TYPE_GPU)
+            return true;
+    }
+    return false;
+}
