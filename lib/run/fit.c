@@ -106,13 +106,15 @@ static void fit_cut_buffers(const yk_run *run, yk_lane *lane, bool all_fit)
     double room = (double)(fit->room - fit->whole_bytes);
     size_t block = yk_min(run->request->block, yk_span_size(run->items));
     fit->capacity = yk_min(window_items, all_fit ? SIZE_MAX : items_in(room - margins, per_item));
-    fit->piece_items =
-        yk_min(window_items, items_in(fmin(room / (4 * YK_STREAMS) - margins, PIECE_BYTES), per_item));
+    double piece_bytes = room / (4 * YK_STREAMS) - margins;
+    fit->piece_items = yk_min(window_items, items_in(fmin(piece_bytes, PIECE_BYTES), per_item));
     const yk_traits *traits = &lane->device->traits;
     fit->streams =
         traits->serial || traits->cpu || traits->in_place_alignment || run->request->solo ? 1 : YK_STREAMS;
-    if (fit->piece_items < block) {
-        fit->piece_items = yk_min(fit->capacity, block);
+    /* Pieces that are mostly margin would be many, and send each halo many times over. */
+    if (fit->piece_items < block || piece_bytes < fmin(margins, PIECE_BYTES)) {
+        size_t items = items_in(fmin((room - margins) / 4, PIECE_BYTES), per_item);
+        fit->piece_items = yk_min(fit->capacity, yk_max(items, block));
         fit->streams = 1;
     }
 }

@@ -71,6 +71,23 @@ START_TEST(a_repeated_pass_streams_only_what_does_not_fit)
     destroy_all(manager, kernel, buffer, NULL);
 }
 
+START_TEST(a_wide_halo_streams_in_few_pieces)
+{
+    yoke_manager *manager = test_manager(ONE_CPU, SEPARATE ", \"MEMORY_BUDGET\": \"1 MiB\"");
+    split_as(manager, 1, 0);
+    yoke_kernel *kernel = make_kernel(manager,
+                                      "kernel void ahead(global const uint *x, global uint *y) { "
+                                      "y[get_global_id(0)] = x[get_global_id(0) + 16384]; }",
+                                      "ahead");
+    yoke_buffer *x = numbered_buffer(manager, MIB + 16384, 1);
+    yoke_buffer *y = NULL;
+    assert_ok(yoke_stretched_create(manager, MIB, 4, &y));
+    assert_ok(yoke_run(kernel, MIB, (yoke_arg[]){yoke_halo(yoke_in(x), 16384), yoke_out(y)}, 2));
+    ck_assert_uint_le(kernel_stats(kernel, 0).launches, 64);
+    assert_words(y, 1, 16384);
+    destroy_all(manager, kernel, x, y);
+}
+
 START_TEST(idle_buffers_make_room)
 {
     yoke_manager *manager = test_manager(ONE_CPU, SEPARATE ", \"MEMORY_BUDGET\": \"10 MiB\"");
@@ -176,6 +193,7 @@ Suite *test_suite(void)
     tcase_add_test(devices, a_device_allocates_little_more_than_its_share);
     tcase_add_loop_test(devices, two_gib_pass_through_devices_of_one, 0, 3);
     tcase_add_test(devices, a_repeated_pass_streams_only_what_does_not_fit);
+    tcase_add_test(devices, a_wide_halo_streams_in_few_pieces);
     tcase_add_test(devices, idle_buffers_make_room);
     tcase_add_test(devices, a_cloned_buffer_runs_where_it_fits);
     tcase_add_loop_test(devices, items_and_bytes_pass_four_gib, 0, 2);
