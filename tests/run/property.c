@@ -289,6 +289,8 @@ static void play_on(test_machine machine, const char *device_keys)
     static world w;
     char *log = test_path("oclgrind.log");
     setenv("OCLGRIND_LOG", log, 1);
+    /* PoCL would compile and link each kernel anew for every shape of launch. */
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
     w.seed = 1 + (uint64_t)machine;
     w.manager = test_manager(machine, device_keys);
     for (int i = 0; i < KERNELS; i++)
