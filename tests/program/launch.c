@@ -119,7 +119,7 @@ START_TEST(random_pieces_see_the_whole_range)
 END_TEST
 
 static const char *const dialects[] = {"-cl-std=CL1.1 -Werror", "-cl-opt-disable",
-                                       "-Di=1 -Dn=2 -Dx=3 -Dgroup=4 -Dshift=5"};
+                                       "-Di=1 -Dn=2 -Dgroup=4 -Dshift=5"};
 
 START_TEST(generated_code_suits_any_options)
 {

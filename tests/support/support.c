@@ -116,6 +116,8 @@ int main(void)
                                            "YOKE_CHECK"};
     for (size_t i = 0; i < COUNT_OF(settings); i++)
         unsetenv(settings[i]);
+    if (getenv("YOKE_TEST_CHECK")) /* shows whether YOKE_CHECK raises false alarms */
+        setenv("YOKE_CHECK", "1", 1);
     if (!getenv("YOKE_TEST_NATIVE"))
         unsetenv("OCL_ICD_FILENAMES");
     if (!mkdtemp(scratch))
