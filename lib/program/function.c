@@ -28,6 +28,7 @@ static cl_int query_limits(yk_function *function)
                                         queries[i].size, queries[i].to, NULL);
     const yk_traits *traits = &function->device->traits;
     function->safe_group_items = yk_max(function->safe_group_items, 1);
+    function->group_multiple = yk_max(function->group_multiple, 1);
     /* NVIDIA reports 256 whatever the kernel, and starts a larger group if its registers fit. */
     function->max_group_items = traits->nvidia ? traits->max_group_items : function->safe_group_items;
     /* It also counts a few bytes too many for a kernel that takes all local memory. */
