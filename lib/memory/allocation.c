@@ -85,6 +85,7 @@ void yk_memory_release(yoke_device *device, cl_mem memory, size_t bytes)
 {
     if (!memory)
         return;
+    device->releases++;
     yk_driver_lock(device);
     clReleaseMemObject(memory);
     yk_driver_unlock(device);

@@ -42,10 +42,12 @@ cl_int yk_enqueue_transfer(yk_direction direction, yk_remote remote, void *host,
     return code;
 }
 
-/* On NVIDIA a blocking call holds up the transfers of all other threads. */
+/* On NVIDIA a blocking call holds up the transfers of all other threads, but is faster for ordinary memory.
+ */
 cl_int yk_transfer_and_wait(yk_direction direction, yk_remote remote, void *host, size_t bytes)
 {
-    bool blocking = !remote.device->traits.nvidia || bytes < LEAST_SHARED;
+    bool blocking =
+        !remote.device->traits.nvidia || bytes < LEAST_SHARED || !yk_pinned_holds(remote.device, host, bytes);
     cl_int code = yk_enqueue_transfer(direction, remote, host, bytes, blocking, NULL);
     return code == CL_SUCCESS && !blocking ? clFinish(remote.queue) : code;
 }

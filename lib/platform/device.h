@@ -47,6 +47,7 @@ struct yoke_device {
     _Atomic(const char *) failure; /* NULL, or failure_text */
     char failure_text[512];
     atomic_size_t allocated, peak_allocated;
+    atomic_size_t releases; /* of memory that kernels may have been given */
     atomic_uint_least64_t uploaded, downloaded;
     atomic_uint_least64_t direct_launches, direct_awaited; /* by yoke_launch: made, and known to be done */
 };

@@ -141,17 +141,34 @@ static yoke_status set(yk_function *function, size_t index, const void *value, s
     return yk_fail_in_parameter(status, function->signature, index);
 }
 
-yoke_status yk_function_set_value(yk_function *function, size_t index, const void *value, size_t size)
+/* Sets the first `size` bytes of `key`, unless the driver has them from an equal key. */
+static yoke_status set_unless_held(yk_function *function, size_t index, const void *key, size_t key_size,
+                                   size_t size)
 {
     yk_held_value *held = &function->held[index];
-    if (held->size == size && memcmp(held->bytes, value, size) == 0)
+    if (held->size == key_size && memcmp(held->bytes, key, key_size) == 0)
         return YOKE_OK;
-    yoke_status status = set(function, index, value, size);
-    if (status == YOKE_OK && size <= sizeof held->bytes) {
-        memcpy(held->bytes, value, size);
-        held->size = size;
+    yoke_status status = set(function, index, key, size);
+    if (status == YOKE_OK && key_size <= sizeof held->bytes) {
+        memcpy(held->bytes, key, key_size);
+        held->size = key_size;
     }
     return status;
+}
+
+yoke_status yk_function_set_value(yk_function *function, size_t index, const void *value, size_t size)
+{
+    return set_unless_held(function, index, value, size, size);
+}
+
+/* After a release, a new buffer may have the handle of the old one. */
+static yoke_status set_memory(yk_function *function, size_t index, cl_mem memory)
+{
+    struct {
+        cl_mem memory;
+        size_t releases;
+    } key = {memory, function->device->releases};
+    return set_unless_held(function, index, &key, sizeof key, sizeof(cl_mem));
 }
 
 yoke_status yk_function_set(yk_function *function, size_t index, const yoke_arg *arg, cl_mem memory,
@@ -159,9 +176,8 @@ yoke_status yk_function_set(yk_function *function, size_t index, const yoke_arg 
 {
     if (arg->kind == YOKE_ARG_VALUE)
         return yk_function_set_value(function, index, arg->value, arg->size);
-    /* A buffer is set every time, since a new one may have the handle of one that was released. */
     if (arg->kind != YOKE_ARG_LOCAL)
-        return set(function, index, &memory, sizeof(cl_mem));
+        return set_memory(function, index, memory);
     if (__builtin_add_overflow(*local_bytes, arg->size, local_bytes))
         *local_bytes = SIZE_MAX;
     /* Too much is reported by yk_function_check_group. */

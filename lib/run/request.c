@@ -121,9 +121,8 @@ static yk_use use_of(const yk_request *request, const yoke_arg *arg)
     bool has_own_rows = !use.scatters && (use.writes || !use.everywhere);
     use.rows_per_item = has_own_rows ? yk_min(arg->rows_per_item, yk_max(arg->buffer->rows, 1)) : 0;
     use.items_per_row = has_own_rows ? yk_min(arg->items_per_row, yk_max(request->items.end, 1)) : 1;
-    /* A run that ends within a row does not write all of it. */
-    use.reads |= has_own_rows && arg->items_per_row > 1 && request->items.end % arg->items_per_row &&
-                 yk_own_rows(&use, request->items).end < arg->buffer->rows;
+    /* A run that ends within a row may not write all of it. */
+    use.reads |= has_own_rows && arg->items_per_row > 1 && request->items.end % arg->items_per_row;
     return use;
 }
 

@@ -17,10 +17,13 @@
 static const double LONGEST_DEFERRED_SECONDS = 4e-3;
 static const double LONGEST_BLOCKING_SECONDS = 200e-6;
 
-/* Even short launches are measured, once both of these have passed. */
-static const double REMEASURE_SECONDS = 20e-3;
+/* Measuring empties the queue. That costs a tiny launch dearly, so tiny ones count for less towards the next
+ * measurement or trial. */
+static const double TINY_SECONDS = 100e-6;
+static const double TINY_WEIGHT = 1.0 / 16;
+static const double REMEASURE_SECONDS = 5e-3;
 enum {
-    REMEASURE_RUNS = 8
+    REMEASURE_RUNS = 4
 };
 
 static yoke_status check_inputs(const yk_run *run)
@@ -143,9 +146,10 @@ static void conclude(yk_run *run, double seconds)
         if (lane->failure)
             yk_draw_consequences(run, lane);
     }
-    yk_balancer_conclude(history->balancer, seconds, busiest);
+    double counted = run->deferred && seconds < TINY_SECONDS ? TINY_WEIGHT * seconds : seconds;
+    yk_balancer_conclude(history->balancer, counted, busiest);
     history->unmeasured_runs = run->deferred ? history->unmeasured_runs + 1 : 0;
-    history->unmeasured_seconds = run->deferred ? history->unmeasured_seconds + seconds : 0;
+    history->unmeasured_seconds = run->deferred ? history->unmeasured_seconds + counted : 0;
     yk_history_add_time(history, seconds);
 }
 

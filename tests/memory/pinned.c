@@ -12,7 +12,8 @@ static yoke_manager *manager;
 static void set_up(void)
 {
     manager = test_manager(ONE_CPU, SEPARATE);
-    manager->devices[0].traits.discrete = true;
+    for (size_t i = 0; i < manager->device_count; i++)
+        manager->devices[i].traits.discrete = i == 0;
     split_as(manager, 1, 0);
 }
 

@@ -136,6 +136,7 @@ START_TEST(a_short_run_with_a_wide_halo_is_one_launch)
         HALO = 1000
     };
     manager = test_manager(ONLY_OCLGRIND, "\"MEMORY_BUDGET\": 64000");
+    split_as(manager, 1, 0);
     kernel = make_kernel(manager,
                          "kernel void ahead(global uint *x, global uint *y)"
                          "{ y[get_global_id(0)] = x[get_global_id(0) + 1000]; }",
