@@ -2,6 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <json.h>
+#include <json_visit.h>
+
 #include "base/error.h"
 #include "config/config.h"
 
@@ -83,6 +86,21 @@ static yoke_status fail_syntax(const char *text, const char *place, enum json_to
     return fail_at(text, place, origin);
 }
 
+/* json-c prints a real number as it was spelt. That must not be 03.5, which is no JSON, or the 3 of "3e". */
+static int respell(json_object *value, int flags, json_object *parent, const char *key, size_t *index,
+                   void *context)
+{
+    (void)flags, (void)parent, (void)key, (void)index, (void)context;
+    const char *digits =
+        json_object_is_type(value, json_type_double) ? json_object_get_userdata(value) : NULL;
+    if (!digits)
+        return JSON_C_VISIT_RETURN_CONTINUE;
+    digits += *digits == '-';
+    if (!strpbrk(digits, ".eE") || (digits[0] == '0' && strspn(digits, "0123456789") > 1))
+        json_object_set_double(value, json_object_get_double(value));
+    return JSON_C_VISIT_RETURN_CONTINUE;
+}
+
 /* `text` ends with its only NUL. */
 static yoke_status parse_terminated(const char *text, size_t size, const char *origin, json_object **out)
 {
@@ -94,6 +112,7 @@ static yoke_status parse_terminated(const char *text, size_t size, const char *o
     size_t end = json_tokener_get_parse_end(tokener);
     json_tokener_free(tokener);
     if (error == json_tokener_success && end >= size) {
+        json_c_visit(root, 0, respell, NULL);
         *out = root;
         return YOKE_OK;
     }
