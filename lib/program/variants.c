@@ -100,9 +100,11 @@ static yoke_status make_entry(const yoke_kernel *kernel, const yoke_device *devi
 {
     const struct yk_variants *variants = kernel->sites[device->index].variants;
     const yk_function *plain = &variants->first->function;
-    if (can_be_called(variants, plain, device))
-        return make_variant(kernel, device, form, CALL, out);
-    yoke_status status = make_variant(kernel, device, form, REWRITE, out);
+    bool callable = can_be_called(variants, plain, device);
+    yoke_status status = callable ? make_variant(kernel, device, form, CALL, out) : YOKE_ERROR_BUILD;
+    if (status != YOKE_ERROR_BUILD) /* NVIDIA cannot build the call under -cl-opt-disable */
+        return status;
+    status = make_variant(kernel, device, form, REWRITE, out);
     if (status == YOKE_OK || status == YOKE_ERROR_MEMORY || plain->local_memory ||
         !yk_can_generate_entry(plain->signature))
         return status;

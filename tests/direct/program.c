@@ -82,8 +82,9 @@ static void check_parameter(const yoke_function *function, size_t index, yoke_pa
     ck_assert_str_eq(got.name, expected.name);
     ck_assert_str_eq(got.type, expected.type);
     ck_assert_str_eq(got.space, expected.space);
-    ck_assert_uint_eq(got.size, expected.size);
-    ck_assert(got.size || got.is_const == expected.is_const);
+    /* NVIDIA does not tell the size of a struct, and checks it at the launch. */
+    ck_assert(got.size == expected.size || (got.size == 0 && getenv("YOKE_TEST_NATIVE")));
+    ck_assert(expected.size || got.is_const == expected.is_const);
 }
 
 START_TEST(reports_are_the_same_from_the_cache)
