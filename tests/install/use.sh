@@ -54,4 +54,4 @@ for program in "$prefix"/bin/*; do
     [ -s "$prefix/share/man/man1/${program##*/}.1" ] || fail "$program has no man page"
 done
 "$prefix/bin/yoke-info" --self-test >/dev/null
-"$prefix/bin/yoke-kmeans" -k 3 --generate 1000x2 --json | grep -q inertia
+"$prefix/bin/yoke-kmeans" -k 3 --generate 1000x2 --json 2>&1 | grep inertia >/dev/null
