@@ -50,8 +50,10 @@ bool is_floating(yoke_type type);
 long double get(yoke_type type, const void *array, size_t index);
 void put(yoke_type type, void *array, size_t index, long double value);
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declared
 #define EACH_TYPE(type) for (const yoke_type *type = the.types; type < the.types + the.type_count; type++)
 #define EACH_LENGTH(rows)                                                                                    \
     for (const size_t *rows = the.lengths; rows < the.lengths + the.length_count; drop_all(), rows++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif
