@@ -145,6 +145,7 @@ END_TEST
 
 START_TEST(the_last_device_gets_further_chances)
 {
+    setenv("YOKE_DEVICES", "0:0", 1); /* one device, on a real machine too */
     start(ONE_CPU);
     driver_arm(DRIVER_REFUSE, LAUNCH, 0);
     must_do((job_step){BUMP, .to = A});
