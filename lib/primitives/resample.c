@@ -8,7 +8,9 @@
 
 enum {
     MAX_FIXED_WIDTH = 16, /* words in a row that gets a build of its own */
-    BYTES_PER_THREAD = 1 << 20
+    BYTES_PER_THREAD = 1 << 20,
+    MOST_PASSED_ON_HOST = 2 << 20, /* bytes of parents */
+    LANES = 64
 };
 
 typedef struct resample_request {
@@ -117,6 +119,27 @@ static yoke_status fail_parent(const resample_request *resample, size_t row)
                    yk_number_text(resample->type, &parent).text, resample->buffer->rows - 1);
 }
 
+/* Few parents that lie on the host are passed sooner here than by a launch. After so short a launch, Linux
+ * also tends to wake a CPU driver's threads on one core. False leaves the verdict to the device. */
+static bool pass_on_host(const yoke_buffer *parents, const yk_search *search)
+{
+    if (search->type != YOKE_U32 || yk_buffer_bytes(parents) > MOST_PASSED_ON_HOST || parents->wrapped ||
+        yk_turn_settle(parents->manager->turn) != YOKE_OK)
+        return false;
+    yk_stretch first = yk_row_map_first(&parents->holders, yk_all_rows(parents));
+    if (!(first.holders & YK_HOST) || (first.holders & YK_DEVICES) || first.rows.end < parents->rows)
+        return false;
+    const uint32_t *values = (const uint32_t *)parents->host.bytes;
+    uint32_t beyond = 0;
+    size_t row = 0;
+    for (; row + LANES <= parents->rows; row += LANES) /* a fixed count, which compilers vectorise */
+        for (size_t lane = 0; lane < LANES; lane++)
+            beyond |= values[row + lane] > search->high.u32;
+    for (; row < parents->rows; row++)
+        beyond |= values[row] > search->high.u32;
+    return !beyond;
+}
+
 /* As unsigned numbers, negative parents lie above the last that their type can name. */
 static yoke_status check_parents(yk_call *call, const resample_request *resample)
 {
@@ -126,6 +149,8 @@ static yoke_status check_parents(yk_call *call, const resample_request *resample
         search.high.u32 = (uint32_t)yk_min(last, resample->type == YOKE_I32 ? INT32_MAX : UINT32_MAX);
     else
         search.high.u64 = last;
+    if (pass_on_host(resample->parents, &search))
+        return YOKE_OK;
     yoke_status status = yk_find(call, &search, &row);
     return status || row == YOKE_NOWHERE ? status : fail_parent(resample, row);
 }
