@@ -39,9 +39,9 @@ double time_particles(bc::command_queue &queue, bench_job job, const uint32_t *w
     bc::vector<bc::uint16_> from(particles, particles + rows, queue), to(from, queue);
     bc::vector<bc::uint_> indices(picks, picks + rows, queue);
     auto gather = [&] {
-bc::gather(indices.begin(), indices.end(), from.begin(), to.begin(), queue);
-from.swap(to); // resampling is in place
-};
+        bc::gather(indices.begin(), indices.end(), from.begin(), to.begin(), queue);
+        from.swap(to); // resampling is in place
+    };
     auto select = [&] {
         bc::scatter_if(from.begin(), from.end(), bc::make_counting_iterator<bc::uint_>(0), indices.begin(),
                        to.begin(), queue);
