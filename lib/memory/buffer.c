@@ -52,7 +52,7 @@ static void free_buffer(yoke_buffer *buffer)
 {
     for (size_t i = 0; buffer->windows && i < buffer->manager->device_count; i++) {
         yk_window_release(buffer, &buffer->manager->devices[i]);
-        if (buffer->rows * buffer->row_size >= YK_LARGE_SPARES) /* they may have been for this one */
+        if (yk_buffer_bytes(buffer) >= YK_LARGE_SPARES) /* they may have been for this one */
             yk_spares_free(&buffer->manager->devices[i], YK_LARGE_SPARES);
     }
     yk_host_copy_free(buffer);

@@ -104,6 +104,11 @@ static inline size_t yk_bytes_of(const yoke_buffer *buffer, yk_span rows)
     return yk_span_size(rows) * buffer->row_size;
 }
 
+static inline size_t yk_buffer_bytes(const yoke_buffer *buffer)
+{
+    return yk_bytes_of(buffer, yk_all_rows(buffer));
+}
+
 static inline char *yk_host_row(const yoke_buffer *buffer, size_t row)
 {
     return buffer->host.bytes + row * buffer->row_size;

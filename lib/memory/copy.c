@@ -115,7 +115,7 @@ static void extend_window(yoke_buffer *buffer, yoke_device *device, size_t old_r
     yk_window *window = &buffer->windows[device->index];
     if (!window->memory || window->view || window->rows.end != old_rows || device->failure)
         return;
-    if (buffer->rows * buffer->row_size <= window->origin + window->bytes) {
+    if (yk_buffer_bytes(buffer) <= window->origin + window->bytes) {
         window->rows.end = buffer->rows;
         return;
     }

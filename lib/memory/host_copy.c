@@ -78,7 +78,7 @@ yoke_status yk_host_copy_ensure(yoke_buffer *buffer)
 {
     if (buffer->host.bytes || buffer->wrapped)
         return YOKE_OK;
-    return reallocate(buffer, buffer->rows * buffer->row_size, buffer->rows);
+    return reallocate(buffer, yk_buffer_bytes(buffer), buffer->rows);
 }
 
 yoke_status yk_host_copy_ensure_locking(yoke_buffer *buffer)
@@ -114,7 +114,7 @@ yoke_status yk_host_copy_pin(yoke_buffer *buffer)
 {
     if (buffer->wrapped || buffer->host.kind == YK_HOST_PINNED)
         return YOKE_OK;
-    size_t bytes = buffer->rows * buffer->row_size;
+    size_t bytes = yk_buffer_bytes(buffer);
     yoke_device *device = device_to_pin_for(buffer->manager, bytes);
     void *pinned = NULL;
     if (device && yk_pinned_take(device, bytes, &pinned) == YOKE_OK) {

@@ -43,11 +43,6 @@ yk_options yk_combine_options(yoke_type type, yoke_op op);
 /* With digits enough to read the same value back. */
 yk_short_text yk_number_text(yoke_type type, const void *element);
 
-static inline size_t yk_buffer_bytes(const yoke_buffer *buffer)
-{
-    return yk_bytes_of(buffer, yk_all_rows(buffer));
-}
-
 /* Whether they are one buffer, or wrap arrays that overlap. */
 bool yk_share_rows(const yoke_buffer *a, const yoke_buffer *b);
 

@@ -49,7 +49,7 @@ static yoke_status launch(rehearsal *stage, yk_span items)
     const yk_request *request = stage->request;
     yk_binding bindings[YK_MAX_ARGS];
     for (size_t i = 0; i < request->arg_count; i++) {
-        if (!yk_is_buffer_arg(&request->args[i]))
+        if (!yk_arg_is_buffer(&request->args[i]))
             continue;
         const yk_copy *copy = &stage->copies[request->use_of[i]];
         bindings[i] = (yk_binding){copy->memory, -copy->before};
@@ -201,7 +201,7 @@ static yoke_status rehearse(rehearsal *stage)
     const yk_request *request = stage->request;
     yoke_status status = YOKE_OK;
     for (size_t i = 0; !status && i < request->arg_count; i++)
-        if (yk_is_buffer_arg(&request->args[i]) && !stage->copies[request->use_of[i]].use)
+        if (yk_arg_is_buffer(&request->args[i]) && !stage->copies[request->use_of[i]].use)
             status = yk_copy_open(&stage->copies[request->use_of[i]], request, i, stage->device);
     if (!status)
         status = play_whole(stage);

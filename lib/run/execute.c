@@ -8,13 +8,6 @@
 #include "run/recovery.h"
 #include "run/round.h"
 
-void yk_forfeit(const yk_request *request)
-{
-    YK_FOR_USES (use, request)
-        if (use->writes)
-            yk_rows_lose(use->buffer, yk_own_rows(use, request->items));
-}
-
 static void set_busy(const yk_request *request, bool busy)
 {
     YK_FOR_USES (use, request)
@@ -25,7 +18,7 @@ static void set_busy(const yk_request *request, bool busy)
 static void copy_misaligned_arrays(const yk_request *request)
 {
     for (size_t i = 0; i < request->arg_count; i++) {
-        yoke_buffer *buffer = yk_is_buffer_arg(&request->args[i]) ? request->args[i].buffer : NULL;
+        yoke_buffer *buffer = yk_arg_is_buffer(&request->args[i]) ? request->args[i].buffer : NULL;
         if (!buffer || !buffer->wrapped || buffer->misaligned)
             continue;
         size_t alignment = yk_parameter_alignment(&request->kernel->signature->parameters[i],
@@ -78,7 +71,7 @@ static void run_all_rounds(yk_run *run)
         } else if (status) {
             yk_error_keep_first(&run->error, status);
             if (run->waiting == YK_DEFER_OR_WAIT)
-                yk_forfeit(run->request);
+                yk_forfeit(run->request, run->request->items);
             return;
         }
     }
@@ -122,7 +115,7 @@ yoke_status yk_execute(const yk_request *request, yk_waiting waiting, bool *decl
         status = yk_history_of(request->kernel, &run->history);
     if (status) {
         if (waiting == YK_DEFER_OR_WAIT)
-            yk_forfeit(request);
+            yk_forfeit(request, request->items);
         return status;
     }
     begin(run, request, waiting);

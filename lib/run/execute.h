@@ -10,7 +10,4 @@
  */
 yoke_status yk_execute(const yk_request *request, yk_waiting waiting, bool *declined);
 
-/* Marks all the rows that the request writes as lost. */
-void yk_forfeit(const yk_request *request);
-
 #endif

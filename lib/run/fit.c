@@ -39,7 +39,7 @@ static double margin_bytes(const yk_use *use)
 size_t yk_window_bytes_for(const yk_use *use, size_t items)
 {
     return (size_t)fmin(ceil(margin_bytes(use) + yk_bytes_per_item(use) * (double)items),
-                        (double)yk_total_bytes(use));
+                        (double)yk_buffer_bytes(use->buffer));
 }
 
 static size_t items_in(double bytes, double bytes_per_item)
@@ -51,7 +51,7 @@ static size_t items_in(double bytes, double bytes_per_item)
 static size_t items_in_one_window(const yk_use *use, const yoke_device *device)
 {
     size_t largest = yk_largest_window(use, device);
-    return yk_total_bytes(use) <= largest
+    return yk_buffer_bytes(use->buffer) <= largest
                ? SIZE_MAX
                : items_in((double)largest - margin_bytes(use), yk_bytes_per_item(use));
 }
@@ -69,7 +69,7 @@ static yoke_status fit_whole_buffers(const yk_run *run, yk_lane *lane, size_t *c
 {
     const yoke_device *device = lane->device;
     YK_FOR_USES (use, run->request) {
-        size_t bytes = yk_total_bytes(use);
+        size_t bytes = yk_buffer_bytes(use->buffer);
         bool allocates = use->merges || !yk_works_in_place(use->buffer, device);
         if (!yk_needs_whole(run, use, device))
             *cut_bytes += allocates ? bytes : 0;
@@ -129,7 +129,7 @@ static size_t room_on(const yk_run *run, yoke_device *device)
     size_t wanted = 0;
     size_t whole = 0;
     YK_FOR_USES (use, run->request)
-        *(yk_needs_whole(run, use, device) ? &whole : &wanted) += yk_total_bytes(use);
+        *(yk_needs_whole(run, use, device) ? &whole : &wanted) += yk_buffer_bytes(use->buffer);
     return yk_min(room,
                   whole + yk_max(yk_min(room, wanted) >> (squeeze - 1), (size_t)16 * YK_WINDOW_ALIGNMENT));
 }
@@ -140,7 +140,7 @@ static bool wants_windows(const yk_run *run, yoke_device *device)
     size_t allocated = 0;
     bool cuts = false;
     YK_FOR_USES (use, run->request) {
-        size_t bytes = yk_total_bytes(use);
+        size_t bytes = yk_buffer_bytes(use->buffer);
         bool allocates = use->merges || !yk_works_in_place(use->buffer, device);
         bool shared = allocates && bytes >= YK_LEAST_PARTITIONED && run->manager->device_count > 1;
         if (!use->everywhere && (shared || bytes > yk_largest_window(use, device)))

@@ -72,7 +72,7 @@ static const yk_use *anchor_of(const yk_request *request)
     const yk_use *anchor = NULL;
     YK_FOR_USES (use, request)
         if (!use->everywhere && use->reads && use->buffer->habit.placed &&
-            (!anchor || yk_total_bytes(use) > yk_total_bytes(anchor)))
+            (!anchor || yk_buffer_bytes(use->buffer) > yk_buffer_bytes(anchor->buffer)))
             anchor = use;
     return anchor;
 }

@@ -17,7 +17,7 @@ static bool has_partial(const yk_run *run, const yk_use *use)
 
 static size_t padded_bytes(const yk_use *use)
 {
-    return (yk_total_bytes(use) + ELEMENT_ALIGNMENT - 1) / ELEMENT_ALIGNMENT * ELEMENT_ALIGNMENT;
+    return (yk_buffer_bytes(use->buffer) + ELEMENT_ALIGNMENT - 1) / ELEMENT_ALIGNMENT * ELEMENT_ALIGNMENT;
 }
 
 static yk_remote partial_of(const yk_run *run, const yk_lane *lane, const yk_use *use)
@@ -34,8 +34,8 @@ yoke_status yk_partials_open(const yk_run *run, yk_lane *lane)
             continue;
         yoke_status status = yk_rows_to_host(use->buffer, yk_all_rows(use->buffer));
         if (!status)
-            status =
-                yk_spare_take(lane->device, yk_total_bytes(use), &lane->partials[use - run->request->uses]);
+            status = yk_spare_take(lane->device, yk_buffer_bytes(use->buffer),
+                                   &lane->partials[use - run->request->uses]);
         if (status)
             return status;
         total += padded_bytes(use);
@@ -47,10 +47,10 @@ yoke_status yk_partials_open(const yk_run *run, yk_lane *lane)
 static yoke_status reset(yk_remote partial, const yk_use *use)
 {
     if (use->op == YOKE_SUM)
-        return yk_zero_ahead(partial, yk_total_bytes(use));
+        return yk_zero_ahead(partial, yk_buffer_bytes(use->buffer));
     uint64_t identity = 0;
     yk_identity(use->type, use->op, &identity);
-    return yk_fill_on_device(partial, &identity, yk_type_size(use->type), yk_total_bytes(use));
+    return yk_fill_on_device(partial, &identity, yk_type_size(use->type), yk_buffer_bytes(use->buffer));
 }
 
 yoke_status yk_partials_reset(const yk_run *run, yk_lane *lane)
@@ -69,7 +69,7 @@ yoke_status yk_partials_fetch(const yk_run *run, yk_lane *lane)
     YK_FOR_USES (use, run->request) {
         if (status || !has_partial(run, use))
             continue;
-        status = yk_download_patiently(to, partial_of(run, lane, use), yk_total_bytes(use));
+        status = yk_download_patiently(to, partial_of(run, lane, use), yk_buffer_bytes(use->buffer));
         to += padded_bytes(use);
     }
     return status;
@@ -85,7 +85,7 @@ static void combine(const yk_run *run, const yk_lane *lane)
         if (yk_row_map_first(&buffer->holders, yk_all_rows(buffer))
                 .holders) { /* unless the run has lost it */
             yk_combine(use->type, use->op, buffer->host.bytes, from,
-                       yk_total_bytes(use) / yk_type_size(use->type));
+                       yk_buffer_bytes(use->buffer) / yk_type_size(use->type));
             yk_rows_change(buffer, yk_all_rows(buffer), 0, YK_HOST);
         }
         from += padded_bytes(use);

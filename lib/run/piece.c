@@ -69,7 +69,7 @@ static yoke_status view(const piece *work, const yk_use *use, yk_span rows)
 {
     if (work->run->deferred)
         yk_turn_settle(work->run->manager->turn);
-    bool whole = yk_total_bytes(use) <= yk_largest_window(use, work->device);
+    bool whole = yk_buffer_bytes(use->buffer) <= yk_largest_window(use, work->device);
     return yk_window_view(use->buffer, work->device, whole ? yk_all_rows(use->buffer) : rows);
 }
 
@@ -100,7 +100,7 @@ static yoke_status enqueue(const piece *work, bool want_events, yk_launched *lau
     const yk_request *request = work->run->request;
     yk_binding bindings[YK_MAX_ARGS];
     for (size_t i = 0; i < request->arg_count; i++)
-        if (yk_is_buffer_arg(&request->args[i]))
+        if (yk_arg_is_buffer(&request->args[i]))
             bindings[i] = work->bindings[request->use_of[i]];
     yk_launch launch = {&request->range, work->items, request->args, bindings, request->arg_count};
     return yk_launch_enqueue(request->kernel, work->device, &launch, want_events, launched);

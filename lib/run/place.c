@@ -17,7 +17,7 @@ static const yk_window *window_of(const yk_use *use, const yk_lane *lane)
 
 static bool is_partitioned(const yk_run *run, const yk_use *use, const yoke_device *device)
 {
-    return !yk_needs_whole(run, use, device) && yk_total_bytes(use) >= YK_LEAST_PARTITIONED;
+    return !yk_needs_whole(run, use, device) && yk_buffer_bytes(use->buffer) >= YK_LEAST_PARTITIONED;
 }
 
 static bool spans_buffer(const yk_run *run, const yk_use *use)
@@ -64,7 +64,7 @@ static size_t partial_bytes(const yk_run *run)
 {
     size_t bytes = 0;
     YK_FOR_USES (use, run->request)
-        bytes += yk_is_apart(run, use) ? yk_total_bytes(use) : 0;
+        bytes += yk_is_apart(run, use) ? yk_buffer_bytes(use->buffer) : 0;
     return bytes;
 }
 

@@ -210,7 +210,7 @@ yoke_status yk_request_init(yk_request *request, yoke_kernel *kernel, const yoke
     for (size_t i = 0; !status && i < arg_count; i++) {
         if (args[i].kind == YOKE_ARG_LOCAL)
             request->local_bytes += yk_min(args[i].size, MAX_ITEMS);
-        else if (yk_is_buffer_arg(&args[i]) && (status = add_buffer_arg(request, i)))
+        else if (yk_arg_is_buffer(&args[i]) && (status = add_buffer_arg(request, i)))
             return yk_fail_in_arg(status, kernel, i);
     }
     find_constraints(request);

@@ -2,6 +2,7 @@
 #ifndef YK_RUN_REQUEST_H
 #define YK_RUN_REQUEST_H
 
+#include "program/function.h"
 #include "program/kernel.h"
 #include "run/use.h"
 
@@ -28,11 +29,6 @@ typedef struct yk_request {
 /* Fails, naming the cause, for anything that the user must change. It needs no turn. */
 yoke_status yk_request_init(yk_request *request, yoke_kernel *kernel, const yoke_range *range,
                             const yoke_arg *args, size_t arg_count);
-
-static inline bool yk_is_buffer_arg(const yoke_arg *arg)
-{
-    return arg->kind != YOKE_ARG_VALUE && arg->kind != YOKE_ARG_LOCAL;
-}
 
 /* The least common multiple, or `limit` if that is less. */
 size_t yk_common_multiple(size_t a, size_t b, size_t limit);

@@ -104,11 +104,6 @@ static inline bool yk_needs_window(const yk_run *run, const yk_use *use, const y
     return use->buffer->rows && !yk_is_apart(run, use) && !yk_works_in_place(use->buffer, device);
 }
 
-static inline size_t yk_total_bytes(const yk_use *use)
-{
-    return use->buffer->rows * use->buffer->row_size;
-}
-
 /* `items` cut down to the round's blocks. */
 yk_span yk_whole_blocks(const yk_run *run, yk_span items);
 
