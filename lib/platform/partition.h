@@ -14,7 +14,7 @@ typedef struct yk_parts {
 /* The parts that the rule asks for, beside `gpus` selected GPUs. It fails if the device has too few units. */
 yoke_status yk_plan_parts(const yk_device_rule *rule, const yk_found *found, size_t gpus, yk_parts *out);
 
-/* Makes parts->count sub-devices, or none. Call it under the driver's lock. */
+/* Lends parts->count sub-devices, which all managers share. Call it under the serial lock. */
 yoke_status yk_cut_device(const yk_found *found, const yk_parts *parts, cl_device_id *ids);
 
 #endif

@@ -67,7 +67,6 @@ void yoke_platform_retain(yoke_platform *platform)
         atomic_fetch_add(&platform->references, 1);
 }
 
-/* Sub-devices go last, since not every driver's context retains them. */
 static void release_handles(const yoke_platform *platform)
 {
     const yk_slot *end = platform->slots + platform->slot_count;
@@ -79,9 +78,6 @@ static void release_handles(const yoke_platform *platform)
         if (slot->context)
             clReleaseContext(slot->context);
     }
-    for (const yk_slot *slot = platform->slots; slot < end; slot++)
-        if (slot->sub_device)
-            clReleaseDevice(slot->id);
 }
 
 void yoke_platform_release(yoke_platform *platform)

@@ -7,10 +7,9 @@
 #include "config/machine.h"
 #include "platform/manager.h"
 
-/* Each slot holds a reference of its own to the handles in it. */
+/* Each slot holds a reference of its own to its context and queues. */
 typedef struct yk_slot {
     cl_device_id id;
-    bool sub_device; /* made by Yoke */
     cl_context context;
     cl_command_queue queue;
     cl_command_queue plain_queue; /* without profiling, or NULL */

@@ -146,19 +146,14 @@ static void leave_others_out(start *self)
 static yoke_status add_pieces(start *self)
 {
     yoke_status status = YOKE_OK;
-    for (size_t i = 0; i < self->piece_count; i++) {
+    for (size_t i = 0; i < self->piece_count && status == YOKE_OK; i++) {
         const piece *each = &self->pieces[i];
-        const yk_found *found = &self->machine.devices[each->found];
         yk_slot *slot = NULL;
-        if (status == YOKE_OK && is_ours(self, i))
-            status = yk_add_device(self->manager, found, &self->verdicts[each->found], each->id, each->share,
-                                   &slot);
-        if (slot) {
-            slot->sub_device = each->id != found->handle;
+        if (is_ours(self, i))
+            status = yk_add_device(self->manager, &self->machine.devices[each->found],
+                                   &self->verdicts[each->found], each->id, each->share, &slot);
+        if (slot)
             self->origins[slot->device->index] = each;
-        } else if (each->id != found->handle) {
-            clReleaseDevice(each->id);
-        }
     }
     leave_others_out(self);
     return status;

@@ -137,6 +137,27 @@ START_TEST(a_cpu_is_cut_and_shares_its_weight_and_budget)
 }
 END_TEST
 
+START_TEST(sub_devices_outlive_their_manager_and_are_made_once)
+{
+    setenv("POCL_MAX_PTHREAD_COUNT", "4", 1);
+    yoke_manager *manager = test_manager(ONE_CPU, "\"SUB_DEVICES\": 2");
+    const yoke_device first = manager->devices[1];
+    clRetainCommandQueue(first.queue);
+    yoke_manager_destroy(manager);
+    cl_uint units = 0;
+    ck_assert_int_eq(clGetDeviceInfo(first.id, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL), 0);
+    ck_assert_uint_eq(units, 2);
+    assert_queue_works(first.context, first.queue);
+    clReleaseCommandQueue(first.queue);
+    for (size_t i = 0; i < 100; i++) {
+        manager = test_manager(ONE_CPU, i % 2 ? "\"SUB_DEVICES\": 2" : "\"SUB_DEVICES\": [3, 1]");
+        ck_assert_uint_eq(manager->devices[1].traits.compute_units, i % 2 + 1);
+        ck_assert_int_eq(manager->devices[1].id == first.id, i % 2 == 1);
+        yoke_manager_destroy(manager);
+    }
+}
+END_TEST
+
 START_TEST(processes_get_their_parts_with_cpus_dealt_last)
 {
     static const struct {
@@ -399,6 +420,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_retained_platform_outlives_its_manager);
     tcase_add_loop_test(tests, contexts_can_be_separate, 0, 2);
     tcase_add_test(tests, a_cpu_is_cut_and_shares_its_weight_and_budget);
+    tcase_add_test(tests, sub_devices_outlive_their_manager_and_are_made_once);
     tcase_add_test(tests, processes_get_their_parts_with_cpus_dealt_last);
     tcase_add_test(tests, a_device_that_cannot_be_cut_stays_whole_and_says_so);
     tcase_add_test(tests, the_environment_selects_and_splits);
