@@ -23,10 +23,6 @@ void yoke_kernel_destroy(yoke_kernel *kernel);
 /* Why the kernel does not run on the manager's device number `device`, or NULL if it does. */
 const char *yoke_kernel_exclusion(const yoke_kernel *kernel, size_t device);
 
-/* The type of `real` in <yoke/real.h>: INTERNAL_PRECISION from the config, else YOKE_F64. The build option
- * -DYOKE_PRECISION=32 or 64 overrides it for one kernel. */
-yoke_type yoke_manager_precision(const yoke_manager *manager);
-
 #ifdef __cplusplus
 }
 #endif

@@ -37,6 +37,10 @@ const char *yoke_manager_explain(const yoke_manager *manager);
 /* Lends the manager's config, for the application's own keys. */
 const yoke_config *yoke_manager_config(const yoke_manager *manager);
 
+/* The type of `real` in <yoke/real.h>: INTERNAL_PRECISION from the config, else YOKE_F64. The build option
+ * -DYOKE_PRECISION=32 or 64 overrides it for one kernel. */
+yoke_type yoke_manager_precision(const yoke_manager *manager);
+
 /* The section that holds the settings of `kernel` on the device; with a NULL kernel, the device's own. */
 yoke_section yoke_device_section(const yoke_device *device, const char *kernel);
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include <yoke/sizes.h>
+
 #include "base/span.h"
 
 /* A worker with less than this part of the largest share is more trouble than help. */
@@ -83,11 +85,6 @@ static size_t soonest_done(const yk_cost *costs, size_t workers, const size_t *i
     return best;
 }
 
-static size_t blocks_in(size_t count, size_t block)
-{
-    return count / block + (count % block != 0);
-}
-
 /* Turns whole blocks into items by cutting the last share short. */
 static void trim_last(size_t *items, size_t workers, size_t count)
 {
@@ -102,7 +99,7 @@ void yk_cut_by_cost(yk_cost *costs, size_t workers, size_t count, size_t block, 
     double finish = common_finish(costs, workers, count);
     if (drop_marginal(costs, workers, finish))
         finish = common_finish(costs, workers, count);
-    size_t left = blocks_in(count, block);
+    size_t left = yoke_divide_up(count, block);
     for (size_t i = 0; i < workers; i++) {
         size_t blocks = (size_t)fmin(items_within(&costs[i], finish) / (double)block, (double)left);
         items[i] = yk_min(blocks, left) * block;
@@ -121,7 +118,7 @@ void yk_cut_by_weight(const double *weights, size_t workers, size_t count, size_
     long double total = 0;
     for (size_t i = 0; i < workers; i++)
         total += weights[i];
-    size_t blocks = blocks_in(count, block);
+    size_t blocks = yoke_divide_up(count, block);
     long double passed = 0;
     for (size_t i = 0, begin = 0; i < workers; i++) {
         passed += weights[i];

@@ -7,9 +7,9 @@
 #include <stdint.h>
 
 enum {
-    YK_SIZE_CLASSES = 24,
+    YK_SIZE_CLASSES = 24, /* a class spans a factor of 4 */
     YK_RECENT = 3
-}; /* a class spans a factor of 4 */
+};
 
 typedef struct yk_line {
     double fixed, rate;

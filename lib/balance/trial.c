@@ -12,7 +12,7 @@ static const double URGENT_PART = 0.1;
 static const double FIRST_LAUNCH_SECONDS = 0.1;
 
 enum {
-    ROUTINE_INTERVAL = 16 /* runs */,
+    ROUTINE_INTERVAL = 16, /* runs */
     UNPROVEN_RATIO = 64,
     PROMPT_TRIALS = 5
 };
@@ -100,7 +100,6 @@ void yk_add_trial(yoke_balancer *balancer, size_t reference)
         if (!plan->offers[i].usable || plan->shares[i].items || plan->shares[i].standby)
             continue;
         bool unproven = is_unproven(plan, &worker->model);
-
         size_t least = plan->solo ? plan->count : yk_min(plan->offers[i].least, plan->count);
         yk_line line = trial_line(balancer, i, reference);
         if (!is_due(balancer, i, unproven, line, least))

@@ -29,19 +29,10 @@ DEFINE_COMBINE(combine_i64, int64_t, uint64_t, LESSER, GREATER)
 DEFINE_COMBINE(combine_f32, float, float, fminf, fmaxf)
 DEFINE_COMBINE(combine_f64, double, double, fmin, fmax)
 
-typedef union any_element {
-    uint32_t u32;
-    int32_t i32;
-    uint64_t u64;
-    int64_t i64;
-    float f32;
-    double f64;
-} any_element;
-
 static const struct {
     size_t size;
     void (*combine)(yoke_op op, void *into, const void *from, size_t count);
-    any_element identity[3]; /* by yoke_op */
+    yk_number identity[3]; /* by yoke_op */
 } types[] = {
     [YOKE_U32] = {4, combine_u32, {{.u32 = 0}, {.u32 = UINT32_MAX}, {.u32 = 0}}},
     [YOKE_I32] = {4, combine_i32, {{.i32 = 0}, {.i32 = INT32_MAX}, {.i32 = INT32_MIN}}},
@@ -74,4 +65,10 @@ void yk_identity(yoke_type type, yoke_op op, void *element)
 void yk_combine(yoke_type type, yoke_op op, void *into, const void *from, size_t count)
 {
     types[type].combine(op, into, from, count);
+}
+
+bool yk_all_zero(const void *bytes, size_t size)
+{
+    const unsigned char *first = bytes;
+    return *first == 0 && memcmp(first, first + 1, size - 1) == 0;
 }

@@ -1,6 +1,21 @@
 #include "base/format.h"
 
+#include <pthread.h>
 #include <stdio.h>
+
+static locale_t c_locale;
+
+static void make_c_locale(void)
+{
+    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+}
+
+locale_t yk_use_c_locale(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_c_locale);
+    return uselocale(c_locale);
+}
 
 /* The point is printed by hand, so that the user's locale does not change it. */
 yk_short_text yk_bytes(uint64_t bytes)

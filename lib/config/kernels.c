@@ -5,12 +5,6 @@
 
 #include "base/error.h"
 
-static bool is_identifier(const char *name)
-{
-    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
-    return name[0] && (name[0] < '0' || name[0] > '9') && name[strspn(name, allowed)] == '\0';
-}
-
 /* Whether the preprocessor ends a directive where `text` ends. */
 static bool stays_on_its_line(const char *text)
 {
@@ -23,7 +17,7 @@ static bool stays_on_its_line(const char *text)
 
 static yoke_status check_define(yk_member define)
 {
-    if (!is_identifier(define.key))
+    if (!yk_is_identifier(define.key))
         return yk_fail(YOKE_ERROR_CONFIG, "a macro's name is letters, digits and _, and no digit first");
     const char *text = NULL;
     double number = 0;

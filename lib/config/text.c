@@ -1,31 +1,16 @@
 #include "config/text.h"
 
 #include <fnmatch.h>
-#include <locale.h>
 #include <math.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
+#include "base/format.h"
 #include "base/span.h"
 
 static const char blanks[] = " \t\r\n";
 static const char hex_digits[] = "0123456789abcdefABCDEF";
-static locale_t c_locale;
-
-static void make_c_locale(void)
-{
-    c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-}
-
-/* Returns the locale to give back to uselocale. */
-static locale_t use_c_locale(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, make_c_locale);
-    return uselocale(c_locale);
-}
 
 yk_name yk_trim(const char *text)
 {
@@ -66,7 +51,7 @@ size_t yk_match(const char *key, const char *name)
     if (yk_same_word(key, name))
         return YK_EXACT_MATCH + (strcmp(yk_trim(key).text, yk_trim(name).text) == 0 ? 1U : 0U);
     yk_name pattern = folded(key);
-    locale_t before = use_c_locale();
+    locale_t before = yk_use_c_locale();
     int differs = fnmatch(pattern.text, folded(name).text, 0);
     uselocale(before);
     if (differs)
@@ -109,6 +94,16 @@ bool yk_list_has(const char *list, const char *word)
         list += here;
     }
     return false;
+}
+
+size_t yk_word_length(const char *text)
+{
+    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+}
+
+bool yk_is_identifier(const char *text)
+{
+    return text[0] && (text[0] < '0' || text[0] > '9') && text[yk_word_length(text)] == '\0';
 }
 
 yk_name yk_uuid(const char *text)
@@ -167,7 +162,7 @@ bool yk_parse_bool(const char *text, bool *out)
 static const char *take_number(const char *text, double *out)
 {
     char *end = NULL;
-    locale_t before = use_c_locale();
+    locale_t before = yk_use_c_locale();
     *out = strtod(text, &end);
     uselocale(before);
     return end != text && isfinite(*out) ? end : NULL;

@@ -32,6 +32,11 @@ size_t yk_typing_distance(const char *typed, const char *word);
 /* Whether the blank-separated `list` holds `word`. */
 bool yk_list_has(const char *list, const char *word);
 
+/* The length of the identifier at `text`. */
+size_t yk_word_length(const char *text);
+
+bool yk_is_identifier(const char *text);
+
 /* A UUID or a PCI address in one spelling; "" if `text` is none. */
 yk_name yk_uuid(const char *text);
 yk_name yk_pci_address(const char *text);

@@ -5,7 +5,7 @@
 
 #include <yoke/interop.h>
 
-#include "program/lines.h"
+#include "config/text.h"
 
 struct yoke_variants {
     yoke_device *device;
@@ -197,7 +197,7 @@ static yoke_status check_names(const yoke_define *defines, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         const char *name = defines[i].name;
-        if (!name || !name[0] || name[yk_word_length(name)] || (name[0] >= '0' && name[0] <= '9'))
+        if (!name || !yk_is_identifier(name))
             return yk_fail(YOKE_ERROR_ARGUMENT, "define %zu: \"%s\" is not a macro's name", i,
                            name ? name : "");
     }

@@ -7,8 +7,8 @@
 #include "platform/manager.h"
 
 enum {
-    YK_STREAMS = 3
-}; /* one piece going up, one computing, one coming down */
+    YK_STREAMS = 3 /* one piece going up, one computing, one coming down */
+};
 
 typedef struct yk_device_memory {
     TAILQ_HEAD(, yk_window) windows; /* least recently used first */

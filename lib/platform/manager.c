@@ -217,6 +217,11 @@ const yoke_config *yoke_manager_config(const yoke_manager *manager)
     return manager ? manager->config : NULL;
 }
 
+yoke_type yoke_manager_precision(const yoke_manager *manager)
+{
+    return manager && manager->rules->precision_bits == 32 ? YOKE_F32 : YOKE_F64;
+}
+
 yoke_status yoke_manager_set_split(yoke_manager *manager, const double *weights, size_t count)
 {
     if (!manager)

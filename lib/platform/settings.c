@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "config/kernels.h"
-#include "config/rules.h"
 #include "platform/manager.h"
 
 yoke_status yk_kernel_settings_get(const yoke_device *device, const char *kernel_name,
@@ -25,11 +24,4 @@ void yk_kernel_settings_free(yk_kernel_settings *settings)
     free(settings->options);
     free(settings->defines);
     *settings = (yk_kernel_settings){0};
-}
-
-yoke_type yk_manager_precision(const yoke_manager *manager, yoke_type fallback)
-{
-    if (manager->rules->precision_bits == 0)
-        return fallback;
-    return manager->rules->precision_bits == 32 ? YOKE_F32 : YOKE_F64;
 }

@@ -16,7 +16,4 @@ yoke_status yk_kernel_settings_get(const yoke_device *device, const char *kernel
                                    yk_kernel_settings *out);
 void yk_kernel_settings_free(yk_kernel_settings *settings);
 
-/* INTERNAL_PRECISION: YOKE_F32 or YOKE_F64; `fallback` if the config has none. */
-yoke_type yk_manager_precision(const yoke_manager *manager, yoke_type fallback);
-
 #endif

@@ -53,16 +53,11 @@ static size_t pattern_period(const yk_call *call, size_t size, size_t word)
     return period <= limit / word ? period : 0;
 }
 
-static bool is_zero(const unsigned char *bytes, size_t size)
-{
-    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
-}
-
 static yoke_status do_fill(yk_call *call, const void *request)
 {
     const fill_request *fill = request;
     yoke_buffer *buffer = fill->buffer, *pattern;
-    if (buffer->rows == 0 || is_zero(fill->pattern, fill->size))
+    if (buffer->rows == 0 || yk_all_zero(fill->pattern, fill->size))
         return yoke_buffer_clear(buffer, 0, buffer->rows);
     size_t word = yk_widest_word(buffer, 0);
     uint64_t period = pattern_period(call, fill->size, word);

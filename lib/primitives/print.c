@@ -1,5 +1,4 @@
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,18 +41,6 @@ static yoke_status print_batches(const print_request *print, char *batch, size_t
     return YOKE_OK;
 }
 
-static yoke_status print_in_c_locale(const print_request *print, char *batch, size_t batch_rows)
-{
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return yk_fail_memory();
-    locale_t before = uselocale(plain);
-    yoke_status status = print_batches(print, batch, batch_rows);
-    uselocale(before);
-    freelocale(plain);
-    return status;
-}
-
 static yoke_status do_print(yk_call *call, const void *request)
 {
     (void)call;
@@ -66,7 +53,9 @@ static yoke_status do_print(yk_call *call, const void *request)
         return status;
     size_t batch_rows = yk_max(1, yk_min(print->rows, BATCH_BYTES / buffer->row_size));
     char *batch = malloc(batch_rows * buffer->row_size);
-    status = batch ? print_in_c_locale(print, batch, batch_rows) : yk_fail_memory();
+    locale_t before = yk_use_c_locale();
+    status = batch ? print_batches(print, batch, batch_rows) : yk_fail_memory();
+    uselocale(before);
     free(batch);
     return status;
 }

@@ -5,15 +5,6 @@
 #include "base/format.h"
 #include "primitives/call.h"
 
-typedef union yk_number {
-    uint32_t u32;
-    int32_t i32;
-    uint64_t u64;
-    int64_t i64;
-    float f32;
-    double f64;
-} yk_number;
-
 typedef struct yk_options {
     char text[96];
 } yk_options;

@@ -21,11 +21,6 @@ typedef struct input {
     char *text, *options;
 } input;
 
-yoke_type yoke_manager_precision(const yoke_manager *manager)
-{
-    return manager ? yk_manager_precision(manager, YOKE_F64) : YOKE_F64;
-}
-
 /* Times ten; what the driver does not say counts as 1.0. */
 static cl_uint compute_capability(const yoke_device *device)
 {

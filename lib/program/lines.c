@@ -133,8 +133,3 @@ bool yk_lines_blank(const yk_lines *lines)
     const char *line = yk_text_string(&lines->clean);
     return line[strspn(line, blanks)] == '\0';
 }
-
-size_t yk_word_length(const char *text)
-{
-    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
-}

@@ -2,6 +2,7 @@
 #ifndef YK_PROGRAM_LINES_H
 #define YK_PROGRAM_LINES_H
 
+#include "config/text.h"
 #include "program/text.h"
 
 /* Start from yk_lines_of, and free `clean.bytes`. */
@@ -22,8 +23,5 @@ bool yk_lines_next(yk_lines *lines);
 const char *yk_lines_directive(const yk_lines *lines, const char *name);
 
 bool yk_lines_blank(const yk_lines *lines);
-
-/* The length of the identifier at `text`. */
-size_t yk_word_length(const char *text);
 
 #endif

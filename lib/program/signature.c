@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/cl_error.h"
-#include "program/lines.h"
+#include "config/text.h"
 
 /* PoCL renames the built-in functions by macros, and so also a kernel called `dot` or `step`. */
 #define POCL_PREFIX "_cl_"
@@ -15,28 +15,37 @@ static bool starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-static size_t built_in_size(const char *type)
+yk_built_in yk_built_in_named(const char *type)
 {
     static const struct {
         const char *name;
         size_t size;
     } scalars[] = {{"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2}, {"half", 2},  {"int", 4},
-                   {"uint", 4}, {"float", 4}, {"long", 8},  {"ulong", 8},  {"double", 8}},
-      widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
+                   {"uint", 4}, {"float", 4}, {"long", 8},  {"ulong", 8},  {"double", 8}};
+    size_t length = strcspn(type, "0123456789*");
+    char *end = NULL;
+    size_t lanes = strtoul(type + length, &end, 10);
+    bool is_width = end == type + length || (lanes >= 2 && lanes <= 4) || lanes == 8 || lanes == 16;
+    if (!is_width || (*end && *end != '*'))
+        return (yk_built_in){0};
     for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
-        for (size_t j = 0; starts_with(type, scalars[i].name) && j < sizeof widths / sizeof *widths; j++)
-            if (strcmp(type + strlen(scalars[i].name), widths[j].name) == 0)
-                return scalars[i].size * widths[j].size;
-    return 0;
+        if (strlen(scalars[i].name) == length && starts_with(type, scalars[i].name))
+            return (yk_built_in){scalars[i].size, lanes ? lanes : 1, type[0] == 'f' || type[0] == 'd'};
+    return (yk_built_in){0};
+}
+
+static size_t built_in_size(const char *type)
+{
+    yk_built_in named = yk_built_in_named(type);
+    return named.scalar_size * (named.lanes == 3 ? 4 : named.lanes);
 }
 
 size_t yk_parameter_alignment(const yk_parameter *parameter, size_t item_bytes)
 {
-    char pointee[16];
-    snprintf(pointee, sizeof pointee, "%.*s", (int)strcspn(parameter->type, "*"), parameter->type);
-    if (built_in_size(pointee))
-        return built_in_size(pointee);
-    size_t bits = item_bytes | (strcmp(pointee, "real") == 0 ? sizeof(cl_double) : sizeof(cl_double16));
+    if (built_in_size(parameter->type))
+        return built_in_size(parameter->type);
+    size_t bits =
+        item_bytes | (starts_with(parameter->type, "real*") ? sizeof(cl_double) : sizeof(cl_double16));
     return bits & -bits;
 }
 

@@ -34,6 +34,15 @@ typedef struct yk_catalogue {
     yk_signature *kernels;
 } yk_catalogue;
 
+/* One of OpenCL's scalar or vector types. */
+typedef struct yk_built_in {
+    size_t scalar_size, lanes;
+    bool floating; /* float or double */
+} yk_built_in;
+
+/* Of a type such as "float4", or of what "float4*" points to; all zero for any other. */
+yk_built_in yk_built_in_named(const char *type);
+
 static inline bool yk_parameter_is_buffer(const yk_parameter *parameter)
 {
     return parameter->kind == YK_PARAMETER_GLOBAL || parameter->kind == YK_PARAMETER_CONSTANT;

@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/text.h"
 #include "program/includes.h"
-#include "program/lines.h"
 
 static const char spaces[] = " \t\r\n";
 

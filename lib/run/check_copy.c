@@ -101,11 +101,6 @@ void yk_copy_close(yk_copy *copy)
         yk_memory_release(copy->device, copy->memory, 0);
 }
 
-static bool is_zero(const char *bytes, size_t size)
-{
-    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
-}
-
 static void replace_rows(yk_copy *copy, yk_span rows, size_t nearest, yk_decoy decoy)
 {
     size_t size = copy->use->buffer->row_size;
@@ -113,7 +108,7 @@ static void replace_rows(yk_copy *copy, yk_span rows, size_t nearest, yk_decoy d
         char *to = copy->given + row * size;
         if (decoy == YK_DECOY_NEAREST)
             memcpy(to, copy->original + nearest * size, size);
-        else if (is_zero(to, size))
+        else if (yk_all_zero(to, size))
             yk_values_fill_ones(&copy->values, to, size);
         else
             memset(to, 0, size);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/elements.h"
+#include "program/signature.h"
 
 /* A device may evaluate full and partial work-groups by different instructions. */
 static const double ROUNDING[2] = {1e-4, 1e-10};
@@ -13,24 +14,13 @@ static const double LEAST_NORMAL[2] = {FLT_MIN, DBL_MIN};
 
 yk_values yk_values_named(const char *type)
 {
-    static const struct {
-        const char *name;
-        size_t size;
-    } scalars[] = {{"char", 1}, {"short", 2}, {"half", 2},  {"int", 4},
-                   {"long", 8}, {"float", 4}, {"double", 8}};
-    type += type[0] == 'u';
-    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++) {
-        size_t length = strlen(scalars[i].name);
-        if (strncmp(type, scalars[i].name, length) != 0)
-            continue;
-        const char *lanes = type + length;
-        if (lanes[strspn(lanes, "0123456789")] == '*')
-            return (yk_values){.size = scalars[i].size,
-                               .floats = type[0] == 'f',
-                               .doubles = type[0] == 'd',
-                               .padded = lanes[0] == '3'};
-    }
-    return (yk_values){.floats = true, .doubles = true};
+    yk_built_in named = yk_built_in_named(type);
+    if (!named.scalar_size)
+        return (yk_values){.floats = true, .doubles = true};
+    return (yk_values){.size = named.scalar_size,
+                       .floats = named.floating && named.scalar_size == sizeof(float),
+                       .doubles = named.floating && named.scalar_size == sizeof(double),
+                       .padded = named.lanes == 3};
 }
 
 yk_values yk_values_typed(yoke_type type)

@@ -41,10 +41,8 @@ static yoke_status create(yoke_kernel *kernel)
     }
     history->key = kernel->key;
     history->balancer->least_overhead = WAKING_SECONDS;
-    for (size_t i = 0; i < manager->device_count; i++) {
-
+    for (size_t i = 0; i < manager->device_count; i++)
         history->balancer->workers[i].model.latency = launch_latency(&manager->devices[i].traits);
-    }
     if (manager->device_count > 1)
         yk_balancer_load(history->balancer, history->key);
     kernel->history = (yk_attachment){history, destroy};

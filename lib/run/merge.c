@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include <yoke/sizes.h>
+
 #include "base/elements.h"
 #include "memory/rows.h"
 #include "run/recovery.h"
@@ -17,7 +19,7 @@ static bool has_partial(const yk_run *run, const yk_use *use)
 
 static size_t padded_bytes(const yk_use *use)
 {
-    return (yk_buffer_bytes(use->buffer) + ELEMENT_ALIGNMENT - 1) / ELEMENT_ALIGNMENT * ELEMENT_ALIGNMENT;
+    return yoke_round_up(yk_buffer_bytes(use->buffer), ELEMENT_ALIGNMENT);
 }
 
 static yk_remote partial_of(const yk_run *run, const yk_lane *lane, const yk_use *use)

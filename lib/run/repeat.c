@@ -5,8 +5,8 @@
 #include "run/plan.h"
 
 enum {
-    REPEATS = 63
-}; /* then the balancer has its say again */
+    REPEATS = 63 /* then the balancer has its say again */
+};
 
 static const double LONGEST_SECONDS = 200e-6;
 

@@ -310,7 +310,7 @@ START_TEST(kernel_keys_come_from_the_name_then_a_pattern_then_the_top_level)
     assert_settings(manager->devices, "other", 0, "-cl-mad-enable", "");
     assert_settings(manager->devices, "sum1", 32, "-cl-mad-enable", defines);
     assert_settings(manager->devices, "sum2", 64, "-cl-opt-disable", defines);
-    ck_assert_int_eq(yk_manager_precision(manager, YOKE_F64), YOKE_F32);
+    ck_assert_int_eq(yoke_manager_precision(manager), YOKE_F32);
     int64_t tile = 0;
     yoke_section section = yoke_device_section(manager->devices, "sum2");
     assert_ok(yoke_config_get_int(yoke_manager_config(manager), &section, "TILE", 0, &tile));
