@@ -19,6 +19,9 @@ struct yoke_config {
     size_t part, parts;
 };
 
+/* Reads and checks a config that messages will call `origin`. */
+yoke_status yk_config_parse(const char *text, size_t size, const char *origin, yoke_config **out);
+
 yoke_status yk_config_copy(const yoke_config *config, yoke_config **out);
 
 /* The value of `key` by the rules of the getters. */

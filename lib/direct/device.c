@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-#include <yoke/interop.h>
+#include <yoke/opencl.h>
 
 #include "base/cl_error.h"
 #include "base/format.h"
@@ -93,18 +93,4 @@ yoke_status yoke_device_get_info(yoke_device *device, yoke_device_info *out)
              traits->compute_units == 1 ? "" : "s", yk_bytes(traits->memory_budget).text,
              traits->fp64 ? "fp64" : "no fp64");
     return yk_direct_leave(device, YOKE_OK);
-}
-
-const char *yoke_cl_error_name(cl_int code)
-{
-    return yk_cl_error_name(code);
-}
-
-yoke_status yoke_cl_check(cl_int code, const char *call, const char *file, int line)
-{
-    if (code == CL_SUCCESS)
-        return YOKE_OK;
-    char place[1024];
-    snprintf(place, sizeof place, "%s:%d", file ? file : "?", line);
-    return yk_cl_check(code, place, call ? call : "a call");
 }

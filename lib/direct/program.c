@@ -1,20 +1,10 @@
 #include "direct/program.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include <yoke/interop.h>
 
-#include "config/text.h"
-
-struct yoke_variants {
-    yoke_device *device;
-    yk_source source;
-    pthread_mutex_t lock;
-    yoke_program *programs;
-};
-
-static void free_program(yoke_program *program)
+void yk_program_free(yoke_program *program)
 {
     for (size_t i = 0; program->functions && i < program->function_count; i++) {
         yk_function_close(&program->functions[i].kernel);
@@ -41,8 +31,8 @@ static yoke_status open_function(yoke_program *program, const yk_signature *sign
     return status;
 }
 
-static yoke_status build(yoke_device *device, const yk_source *source, const char *label, const char *macros,
-                         yoke_program **out)
+yoke_status yk_program_build(yoke_device *device, const yk_source *source, const char *label,
+                             const char *macros, yoke_program **out)
 {
     yoke_status status = yk_direct_check(device);
     if (status != YOKE_OK)
@@ -65,7 +55,7 @@ static yoke_status build(yoke_device *device, const yk_source *source, const cha
     if (status == YOKE_OK)
         *out = program;
     else
-        free_program(program);
+        yk_program_free(program);
     return status;
 }
 
@@ -75,7 +65,7 @@ static yoke_status create(yoke_device *device, const char *text, const char *pat
     yk_source source;
     yoke_status status = yk_source_read(text, path, options, &source);
     if (status == YOKE_OK)
-        status = build(device, &source, path ? path : "program", NULL, out);
+        status = yk_program_build(device, &source, path ? path : "program", NULL, out);
     if (status == YOKE_OK)
         yk_manager_retain(device->manager);
     yk_source_free(&source);
@@ -110,7 +100,7 @@ void yoke_program_destroy(yoke_program *program)
         return;
     yoke_manager *manager = program->device->manager;
     yk_direct_drain(program->device);
-    free_program(program);
+    yk_program_free(program);
     yk_manager_release(manager);
 }
 
@@ -145,127 +135,5 @@ yoke_status yoke_program_function(yoke_program *program, const char *name, yoke_
     yoke_status status = yk_catalogue_find(&program->build.catalogue, name, &signature);
     if (status == YOKE_OK)
         *out = &program->functions[signature - program->build.catalogue.kernels];
-    return status;
-}
-
-yoke_status yoke_variants_create(yoke_device *device, const char *source, const char *build_options,
-                                 yoke_variants **out)
-{
-    if (!out)
-        return yk_fail_null("out");
-    *out = NULL;
-    if (!device || !source)
-        return yk_fail_null(device ? "source" : "device");
-    yoke_variants *variants = calloc(1, sizeof *variants);
-    if (!variants)
-        return yk_fail_memory();
-    yoke_status status = yk_source_read(source, NULL, build_options, &variants->source);
-    if (status != YOKE_OK) {
-        yk_source_free(&variants->source);
-        free(variants);
-        return status;
-    }
-    variants->device = device;
-    pthread_mutex_init(&variants->lock, NULL);
-    yk_manager_retain(device->manager);
-    *out = variants;
-    return YOKE_OK;
-}
-
-void yoke_variants_destroy(yoke_variants *variants)
-{
-    if (!variants || yk_check_not_forked() != YOKE_OK)
-        return;
-    yk_direct_drain(variants->device);
-    while (variants->programs) {
-        yoke_program *program = variants->programs;
-        variants->programs = program->next;
-        free_program(program);
-    }
-    yk_source_free(&variants->source);
-    pthread_mutex_destroy(&variants->lock);
-    yk_manager_release(variants->device->manager);
-    free(variants);
-}
-
-static int by_name(const void *left, const void *right)
-{
-    return strcmp(((const yoke_define *)left)->name, ((const yoke_define *)right)->name);
-}
-
-static yoke_status check_names(const yoke_define *defines, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        const char *name = defines[i].name;
-        if (!name || !yk_is_identifier(name))
-            return yk_fail(YOKE_ERROR_ARGUMENT, "define %zu: \"%s\" is not a macro's name", i,
-                           name ? name : "");
-    }
-    return YOKE_OK;
-}
-
-/* The same macros in any order give the same text. The caller frees it, also on failure. */
-static yoke_status spell_macros(const yoke_define *defines, size_t count, char **out)
-{
-    yoke_status status = check_names(defines, count);
-    if (status != YOKE_OK)
-        return status;
-    yoke_define *sorted = calloc(count + 1, sizeof *sorted);
-    if (!sorted)
-        return yk_fail_memory();
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = defines[i];
-    qsort(sorted, count, sizeof *sorted, by_name);
-    yk_text text = {0};
-    for (size_t i = 0; status == YOKE_OK && i < count; i++) {
-        if (i && by_name(&sorted[i - 1], &sorted[i]) == 0)
-            status = yk_fail(YOKE_ERROR_ARGUMENT, "the macro %s is given twice", sorted[i].name);
-        /* A number that is not negative stays one token, which can be pasted. */
-        if (sorted[i].value < 0)
-            yk_text_format(&text, "#define %s (%lld - 1)\n", sorted[i].name, sorted[i].value + 1);
-        else
-            yk_text_format(&text, "#define %s %lld\n", sorted[i].name, sorted[i].value);
-    }
-    free(sorted);
-    *out = yk_text_take(&text);
-    return *out ? status : yk_fail_memory();
-}
-
-/* Takes over `macros`. */
-static yoke_status find_or_build(yoke_variants *variants, char *macros, yoke_program **out)
-{
-    *out = variants->programs;
-    while (*out && strcmp((*out)->macros, macros) != 0)
-        *out = (*out)->next;
-    yoke_status status = *out ? YOKE_OK : build(variants->device, &variants->source, "variant", macros, out);
-    if (!*out || (*out)->macros) {
-        free(macros);
-        return status;
-    }
-    (*out)->macros = macros;
-    (*out)->next = variants->programs;
-    variants->programs = *out;
-    return YOKE_OK;
-}
-
-yoke_status yoke_variants_get(yoke_variants *variants, const yoke_define *defines, size_t count,
-                              yoke_program **out)
-{
-    if (!out)
-        return yk_fail_null("out");
-    *out = NULL;
-    if (!variants || (count && !defines))
-        return yk_fail_null(variants ? "defines" : "variants");
-    char *macros = NULL;
-    yoke_status status = yk_check_not_forked();
-    if (status == YOKE_OK)
-        status = spell_macros(defines, count, &macros);
-    if (status != YOKE_OK) {
-        free(macros);
-        return status;
-    }
-    pthread_mutex_lock(&variants->lock);
-    status = find_or_build(variants, macros, out);
-    pthread_mutex_unlock(&variants->lock);
     return status;
 }

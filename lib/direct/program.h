@@ -23,4 +23,9 @@ struct yoke_program {
     yoke_program *next;       /* in its set */
 };
 
+/* The program holds no reference to the manager. `macros` go before the source, and may be NULL. */
+yoke_status yk_program_build(yoke_device *device, const yk_source *source, const char *label,
+                             const char *macros, yoke_program **out);
+void yk_program_free(yoke_program *program);
+
 #endif

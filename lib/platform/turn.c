@@ -28,28 +28,6 @@ struct yk_turn {
     bool has_dispatcher, stopping;
 };
 
-static atomic_bool forked;
-
-static void note_fork(void)
-{
-    forked = true;
-}
-
-static void watch_forks(void)
-{
-    pthread_atfork(NULL, NULL, note_fork);
-}
-
-yoke_status yk_check_not_forked(void)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, watch_forks);
-    if (forked)
-        return yk_fail(YOKE_ERROR_FORKED, "OpenCL cannot be used in a child forked after its parent used it: "
-                                          "fork before the first manager is made, or exec in the child");
-    return YOKE_OK;
-}
-
 yoke_status yk_turn_create(yk_turn **out)
 {
     yk_turn *turn = *out = calloc(1, sizeof *turn);
@@ -103,8 +81,8 @@ static void run_queued_jobs(yk_turn *turn)
 
 yoke_status yk_turn_enter(yk_turn *turn)
 {
-    if (forked)
-        return yk_check_not_forked();
+    if (yk_check_not_forked() != YOKE_OK)
+        return YOKE_ERROR_FORKED;
     pthread_mutex_lock(&turn->turn);
     if (turn->depth++ == 0 && turn->done != turn->queued)
         run_queued_jobs(turn);
@@ -113,7 +91,7 @@ yoke_status yk_turn_enter(yk_turn *turn)
 
 bool yk_turn_try_enter(yk_turn *turn)
 {
-    if (forked || pthread_mutex_trylock(&turn->turn) != 0)
+    if (yk_check_not_forked() != YOKE_OK || pthread_mutex_trylock(&turn->turn) != 0)
         return false;
     if (turn->depth++ > 0 || turn->done == turn->queued)
         return true;

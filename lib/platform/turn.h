@@ -6,6 +6,8 @@
 #include <yoke/status.h>
 #include <yoke/types.h>
 
+#include "base/fork.h"
+
 typedef struct yk_turn yk_turn;
 
 /* Work to do later, within a turn. It is one allocation from malloc, freed once it has run. */
@@ -16,9 +18,6 @@ typedef struct yk_job {
 
 yoke_status yk_turn_create(yk_turn **out);
 void yk_turn_destroy(yk_turn *turn);
-
-/* Fails in a child forked after the first call of it, which must come before any OpenCL call. */
-yoke_status yk_check_not_forked(void);
 
 /* Fails only in a forked child. Launches made without waiting may still be under way: see yk_turn_settle. */
 yoke_status yk_turn_enter(yk_turn *turn);

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "primitives/placement.h"
+#include "primitives/shapes.h"
 
 typedef struct validity_request {
     yoke_buffer *buffer;

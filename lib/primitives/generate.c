@@ -7,6 +7,7 @@
 #include <yoke/sizes.h>
 
 #include "primitives/placement.h"
+#include "primitives/shapes.h"
 #include "primitives/tiling.h"
 #include "primitives/types.h"
 

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "primitives/shapes.h"
 #include "primitives/types.h"
 
 enum {

@@ -5,6 +5,7 @@
 
 #include "primitives/find.h"
 #include "primitives/placement.h"
+#include "primitives/shapes.h"
 
 typedef struct reduce_request {
     yk_reduction from;

@@ -5,6 +5,7 @@
 #include "primitives/find.h"
 #include "primitives/generate.h"
 #include "primitives/placement.h"
+#include "primitives/shapes.h"
 
 enum {
     MAX_FIXED_WIDTH = 16, /* words in a row that gets a build of its own */

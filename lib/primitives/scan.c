@@ -5,6 +5,7 @@
 
 #include "primitives/placement.h"
 #include "primitives/reduce.h"
+#include "primitives/shapes.h"
 #include "primitives/types.h"
 
 enum {

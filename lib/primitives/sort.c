@@ -5,6 +5,7 @@
 #include "primitives/generate.h"
 #include "primitives/placement.h"
 #include "primitives/resample.h"
+#include "primitives/shapes.h"
 #include "primitives/types.h"
 
 /* Rough costs, which need only tell devices apart. */

@@ -1,4 +1,4 @@
-/* Element types as kernels name them, and checks of the shapes that primitives are given. */
+/* Element types as kernels name them. */
 #ifndef YK_PRIMITIVES_TYPES_H
 #define YK_PRIMITIVES_TYPES_H
 
@@ -33,20 +33,5 @@ yk_options yk_combine_options(yoke_type type, yoke_op op);
 
 /* With digits enough to read the same value back. */
 yk_short_text yk_number_text(yoke_type type, const void *element);
-
-/* Whether they are one buffer, or wrap arrays that overlap. */
-bool yk_share_rows(const yoke_buffer *a, const yoke_buffer *b);
-
-yoke_status yk_check_apart(yk_operand a, yk_operand b);
-yoke_status yk_check_op(yoke_op op);
-
-/* The type is valid, and a row is a whole number of such elements. */
-yoke_status yk_check_elements(const yoke_buffer *buffer, yoke_type type);
-
-/* The type is valid, and a row is one such element. */
-yoke_status yk_check_one_per_row(yk_operand operand, yoke_type type);
-
-yoke_status yk_check_same_rows(yk_operand a, yk_operand b);
-yoke_status yk_check_same_shape(yk_operand a, yk_operand b);
 
 #endif

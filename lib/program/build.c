@@ -10,6 +10,7 @@
 #include "platform/manager.h"
 #include "program/compile.h"
 #include "program/entry.h"
+#include "program/type_sizes.h"
 
 /* Change it with the layout of an entry. */
 #define ENTRY_FORMAT "yoke binary 2"

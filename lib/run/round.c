@@ -10,6 +10,7 @@
 #include "run/pending.h"
 #include "run/place.h"
 #include "run/plan.h"
+#include "run/prepare.h"
 #include "run/recovery.h"
 #include "run/repeat.h"
 
