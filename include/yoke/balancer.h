@@ -33,9 +33,6 @@ yoke_status yoke_balancer_segments(yoke_balancer *balancer, size_t first, size_t
 yoke_status yoke_balancer_update(yoke_balancer *balancer, const yoke_segment *segments,
                                  const double *seconds);
 
-/* The seconds that `worker` is expected to take for `items`; 0 before it has been measured. */
-double yoke_balancer_predict(const yoke_balancer *balancer, size_t worker, size_t items);
-
 #ifdef __cplusplus
 }
 #endif

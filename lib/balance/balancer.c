@@ -136,10 +136,3 @@ yoke_status yoke_balancer_update(yoke_balancer *balancer, const yoke_segment *se
     yk_balancer_conclude(balancer, longest, longest);
     return YOKE_OK;
 }
-
-double yoke_balancer_predict(const yoke_balancer *balancer, size_t worker, size_t items)
-{
-    if (!balancer || worker >= balancer->count || items == 0)
-        return 0;
-    return yk_line_at(yk_model_line(&balancer->workers[worker].model, (double)items), (double)items);
-}
