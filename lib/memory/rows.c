@@ -3,11 +3,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "memory/crowd.h"
 #include "memory/host_copy.h"
-
-enum {
-    PRICED_STRETCHES = 64
-};
 
 yk_holders yk_working_devices(const yoke_manager *manager)
 {
@@ -91,14 +88,43 @@ static yoke_status read_stretch(const yoke_buffer *buffer, yk_stretch stretch, c
     return YOKE_OK;
 }
 
+/* The crowd on a device in service that starts with `first`, if there is one, and its place there. */
+static yk_span crowd_on_device(const yoke_buffer *buffer, yk_stretch first, size_t end, yk_holders enough,
+                               yk_remote *place)
+{
+    yk_holders devices = first.rows.end == end || (first.holders & enough)
+                             ? 0
+                             : first.holders & yk_working_devices(buffer->manager);
+    if (!devices)
+        return (yk_span){0};
+    yoke_device *device = yk_first_holder(buffer, devices);
+    *place = yk_window_at(buffer, &buffer->windows[device->index], device, first.rows.begin);
+    return yk_crowd_at(buffer, (yk_span){first.rows.begin, end}, enough, yk_device_bit(device));
+}
+
+/* Where a crowd fails, its first stretch goes alone, which tries again and draws the consequences. */
 yoke_status yk_rows_read(yoke_buffer *buffer, yk_span rows, char *to)
 {
-    YK_FOR_STRETCHES (it, &buffer->holders, rows) {
-        yoke_status status = read_stretch(buffer, it, to + (it.rows.begin - rows.begin) * buffer->row_size);
+    while (!yk_span_empty(rows)) {
+        yk_remote from;
+        yk_stretch it = yk_row_map_first(&buffer->holders, rows);
+        yk_span crowd = crowd_on_device(buffer, it, rows.end, YK_HOST | YK_ZERO, &from);
+        bool crowded = !yk_span_empty(crowd) && yk_crowd_read(buffer, crowd, from, to) == YOKE_OK;
+        yoke_status status = crowded ? YOKE_OK : read_stretch(buffer, it, to);
         if (status)
             return status;
+        yk_span done = crowded ? crowd : it.rows;
+        to += yk_bytes_of(buffer, done);
+        rows.begin = done.end;
     }
     return YOKE_OK;
+}
+
+static bool pull_crowd(yoke_buffer *buffer, yk_stretch first, size_t end, yk_holders enough)
+{
+    yk_remote from;
+    yk_span crowd = crowd_on_device(buffer, first, end, enough | YK_ZERO, &from);
+    return !yk_span_empty(crowd) && yk_crowd_fetch(buffer, crowd, enough | YK_ZERO, from) == YOKE_OK;
 }
 
 /* Brings to the host the rows that none of `enough` holds. The buffer is locked. */
@@ -108,6 +134,8 @@ static yoke_status pull(yoke_buffer *buffer, yk_span rows, yk_holders enough)
         it = yk_row_map_first_without(&buffer->holders, rows, enough);
         if (yk_span_empty(it.rows))
             break;
+        if (pull_crowd(buffer, it, rows.end, enough))
+            continue;
         bool fresh = !buffer->host.bytes; /* and so zero already */
         yoke_status status = yk_host_copy_ensure(buffer);
         if (!status && !(fresh && (it.holders & YK_ZERO)))
@@ -146,6 +174,23 @@ static yoke_status send_stretch(yoke_buffer *buffer, yk_stretch stretch, yk_remo
     return status ? status : yk_upload_ahead(to, yk_host_row(buffer, stretch.rows.begin), bytes);
 }
 
+/* Sends `first`, or the crowd that starts with it, and then widens `first` to that. Up to `end`, the rows of
+ * the holder `present` are there already. */
+static yoke_status send_next(yoke_buffer *buffer, yk_stretch *first, size_t end, yk_holders present,
+                             yk_remote to)
+{
+    if (first->rows.end == end)
+        return send_stretch(buffer, *first, to);
+    pthread_mutex_lock(&buffer->lock);
+    yk_span crowd = yk_crowd_at(buffer, (yk_span){first->rows.begin, end}, present, YK_HOST | YK_ZERO);
+    yoke_status status = yk_span_empty(crowd) ? YOKE_OK : yk_crowd_send(buffer, crowd, to);
+    pthread_mutex_unlock(&buffer->lock);
+    if (yk_span_empty(crowd) || status == YOKE_ERROR_MEMORY)
+        return send_stretch(buffer, *first, to);
+    first->rows = crowd;
+    return status;
+}
+
 yoke_status yk_rows_to_device(yoke_buffer *buffer, yk_span rows, yoke_device *device)
 {
     if (yk_works_in_place(buffer, device))
@@ -155,7 +200,8 @@ yoke_status yk_rows_to_device(yoke_buffer *buffer, yk_span rows, yoke_device *de
         it = first_without(buffer, rows, yk_device_bit(device));
         if (yk_span_empty(it.rows))
             break;
-        yoke_status status = send_stretch(buffer, it, yk_window_at(buffer, window, device, it.rows.begin));
+        yk_remote to = yk_window_at(buffer, window, device, it.rows.begin);
+        yoke_status status = send_next(buffer, &it, rows.end, yk_device_bit(device), to);
         if (status)
             return status;
         yk_rows_change(buffer, it.rows, YK_ANYONE, yk_device_bit(device));
@@ -171,7 +217,7 @@ yoke_status yk_rows_stream_in(yoke_buffer *buffer, yk_span rows, yoke_device *de
         it = first_without(buffer, rows, 0);
         yk_remote to = yk_window_at(buffer, passing, device, it.rows.begin);
         to.queue = queue;
-        status = send_stretch(buffer, it, to);
+        status = send_next(buffer, &it, rows.end, 0, to);
     }
     yoke_status waited = yk_device_wait(device, queue, NULL, 0);
     return status ? status : waited;
@@ -202,44 +248,4 @@ void yk_windows_distrust(const yoke_device *device)
         YK_FOR_STRETCHES (it, &window->buffer->holders, window->rows)
             if (it.holders & ~own)
                 yk_row_map_change(&window->buffer->holders, it.rows, ~own, 0);
-}
-
-/* The first stretch of `rows`; if that is shorter than `least`, so many rows, judged by their last. */
-static yk_stretch sample(const yoke_buffer *buffer, yk_span rows, size_t least)
-{
-    yk_stretch first = yk_row_map_first(&buffer->holders, rows);
-    if (yk_span_size(first.rows) >= least)
-        return first;
-    rows.end = yk_min(rows.end, rows.begin + least);
-    return (yk_stretch){rows, yk_row_map_first(&buffer->holders, (yk_span){rows.end - 1, rows.end}).holders};
-}
-
-/* It is exact for the first stretches and samples the rest, so that scattered writes do not slow each plan.
- */
-double yk_buffer_move_cost(const yoke_buffer *buffer, yk_span rows, const yoke_device *device,
-                           size_t *missing)
-{
-    yk_holders place = yk_holder_for(buffer, device);
-    double seconds = 0;
-    *missing = 0;
-    size_t part = yk_span_size(rows) / PRICED_STRETCHES;
-    for (size_t priced = 0; !yk_span_empty(rows); priced++) {
-        yk_stretch it = sample(buffer, rows, priced < PRICED_STRETCHES ? 0 : part);
-        rows.begin = it.rows.end;
-        if (!it.holders || (it.holders & (place | YK_ZERO)))
-            continue;
-        size_t bytes = yk_bytes_of(buffer, it.rows);
-        *missing += yk_span_size(it.rows);
-        if (!(it.holders & YK_HOST))
-            seconds += yk_transfer_seconds(yk_first_holder(buffer, it.holders), bytes);
-        if (place != YK_HOST)
-            seconds += yk_transfer_seconds(device, bytes);
-    }
-    return seconds;
-}
-
-double yk_buffer_move_seconds(const yoke_buffer *buffer, yk_span rows, const yoke_device *device)
-{
-    size_t missing = 0;
-    return yk_buffer_move_cost(buffer, rows, device, &missing);
 }

@@ -131,6 +131,17 @@ static yoke_status write_random(job *work, job_buffer which)
     return write_model(work, which);
 }
 
+static yoke_status sprinkle(job *work, job_buffer which)
+{
+    yoke_status status = YOKE_OK;
+    for (size_t row = 3; !status && row < rows_of(which); row += 7) {
+        uint32_t *words = work->now.words[which] + row * lanes_of(which);
+        *words = (uint32_t)test_random(&work->seed);
+        status = yoke_buffer_write(work->buffers[which], row, 1, words);
+    }
+    return status;
+}
+
 static yoke_status read_and_compare(job *work, job_buffer which)
 {
     uint32_t got[ALL_WORDS];
@@ -189,6 +200,8 @@ yoke_status job_do(job *work, job_step step)
     switch (step.action) {
     case WRITE:
         return write_random(work, step.to);
+    case SPRINKLE:
+        return sprinkle(work, step.to);
     case READ:
         return read_and_compare(work, step.to);
     case EDIT:

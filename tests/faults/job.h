@@ -30,6 +30,7 @@ typedef enum job_action {
     TALLY,  /* merges from[i] into SUMS[i % JOB_BINS] */
     /* Other calls. */
     WRITE,
+    SPRINKLE, /* writes every seventh row by itself */
     READ,
     EDIT, /* through a map */
     COPY,

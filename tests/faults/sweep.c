@@ -48,6 +48,12 @@ static const job_step moves[] = {
     {BUMP, .to = A},          {CLEAR, .to = A},     {BUMP, .to = A}, {.action = END},
 };
 
+static const job_step scattered[] = {
+    {.action = SPLIT_EVENLY}, {WRITE, .to = A}, {BUMP, .to = A}, {SPRINKLE, .to = A},        {BUMP, .to = A},
+    {SPRINKLE, .to = A},      {READ, .to = A},  {EDIT, .to = A}, {.action = SPLIT_UNEVENLY}, {BUMP, .to = A},
+    {.action = END},
+};
+
 static const job_step primitives[] = {{.action = SPLIT_EVENLY}, {WRITE, .to = KEYS}, {.action = REDUCE},
                                       {.action = SORT},         {.action = REDUCE},  {.action = END}};
 
@@ -68,6 +74,7 @@ static const scenario scenarios[] = {
     {"start", first_run, SEPARATE, .from_start = true},
     {"runs in place", runs, .device_keys = ""},
     {"runs", runs, .device_keys = SEPARATE},
+    {"scattered rows", scattered, .device_keys = SEPARATE},
     {"runs on GPUs", runs, SEPARATE, "pthread pthread", .discrete = true},
     {"runs on one device", runs, SEPARATE, .pocl_devices = "pthread"},
     {"checked runs", first_run, SEPARATE, .checked = true},

@@ -64,6 +64,32 @@ START_TEST(a_small_write_moves_its_rows_alone)
     assert_words(buffer, 1, 2);
 }
 
+/* Makes every `step`-th word what it is after `runs` runs, anew. */
+static void write_scattered(uint32_t step, uint32_t runs)
+{
+    for (uint32_t row = 0; row < ROWS; row += step)
+        assert_ok(yoke_buffer_write(buffer, row, 1, &(uint32_t){row + runs}));
+}
+
+START_TEST(scattered_rows_travel_together_if_they_are_many_and_near)
+{
+    enum {
+        SPANNED = BYTES - 2 * 4 * 15 /* on each device, from the first written row to the last */
+    };
+    add_one(kernel, buffer);
+    write_scattered(ROWS / 8, 1);
+    add_one(kernel, buffer);
+    assert_moved(BYTES + 8 * 4, 0);
+    write_scattered(16, 2);
+    add_one(kernel, buffer);
+    assert_moved(BYTES + 8 * 4 + SPANNED, SPANNED);
+    write_scattered(16, 3);
+    assert_words(buffer, 1, 3);
+    assert_ok(yoke_buffer_fetch(buffer, 0, ROWS));
+    assert_moved(BYTES + 8 * 4 + SPANNED, SPANNED + 2 * (BYTES - 2 * 4));
+    assert_words(buffer, 1, 3);
+}
+
 START_TEST(zero_rows_and_outputs_do_not_travel)
 {
     yoke_kernel *number =
@@ -156,6 +182,7 @@ Suite *test_suite(void)
     tcase_add_test(moves, a_second_run_moves_nothing);
     tcase_add_test(moves, a_new_split_moves_the_rows_that_change_hands);
     tcase_add_test(moves, a_small_write_moves_its_rows_alone);
+    tcase_add_test(moves, scattered_rows_travel_together_if_they_are_many_and_near);
     tcase_add_test(moves, zero_rows_and_outputs_do_not_travel);
     tcase_add_test(moves, prefetch_and_fetch_move_rows_ahead);
     tcase_add_test(moves, copy_and_resize_leave_rows_on_their_devices);

@@ -195,6 +195,21 @@ static void write_rows(world *w, scene s)
     }
 }
 
+/* Many short writes and clears, close together or apart. */
+static void sprinkle(world *w, scene s)
+{
+    size_t spread = 2 + below(w, 40);
+    for (size_t row = s.first; row + 1 < s.first + s.count; row += 1 + below(w, spread)) {
+        uint32_t *rows = w->model[s.out] + row;
+        size_t count = 1 + below(w, 2);
+        bool clears = below(w, 5) == 0;
+        for (size_t i = 0; i < count; i++)
+            rows[i] = clears ? 0 : (uint32_t)test_random(&w->seed);
+        assert_ok(clears ? yoke_buffer_clear(w->buffers[s.out], row, count)
+                         : yoke_buffer_write(w->buffers[s.out], row, count, rows));
+    }
+}
+
 static void read_rows(world *w, scene s)
 {
     static uint32_t got[MOST_ROWS];
@@ -258,8 +273,9 @@ static void compare_all(world *w)
 static void play(world *w, uint32_t rows)
 {
     static void (*const steps[])(world *, scene) = {
-        run_scale,  run_scale,   run_bump,   run_blur,   run_blur,  run_count, run_mirror,   run_fold,
-        run_triple, run_scatter, write_rows, write_rows, read_rows, rearrange, change_split, change_split};
+        run_scale,  run_scale, run_bump,   run_blur,    run_blur,     run_count,
+        run_mirror, run_fold,  run_triple, run_scatter, write_rows,   write_rows,
+        sprinkle,   sprinkle,  read_rows,  rearrange,   change_split, change_split};
     w->rows = rows;
     memset(w->model, 0, sizeof w->model);
     memset(w->bins_model, 0, sizeof w->bins_model);
