@@ -31,7 +31,7 @@ typedef struct yk_window {
 
 typedef enum yk_host_kind {
     YK_HOST_HEAP,
-    YK_HOST_PAGES,
+    YK_HOST_PAGES, /* the only kind that starts as zeros */
     YK_HOST_PINNED,
     YK_HOST_WRAPPED
 } yk_host_kind;

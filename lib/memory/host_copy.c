@@ -1,7 +1,6 @@
 #include "memory/host_copy.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 #include "base/format.h"
@@ -10,27 +9,32 @@
 #include "memory/window.h"
 
 enum {
-    LEAST_PAGES = 256 << 10,
+    LEAST_PAGES = 32 << 20, /* up to here malloc reuses freed memory, which spares the page faults */
+    LEAST_HUGE = 2 << 20,
+    LEAST_SHRUNK = 256 << 10,
     LEAST_PINNED = 64 << 10
 };
 
-/* Zeroed, and aligned for devices that work in place. */
+static void *map_pages(size_t bytes)
+{
+    void *pages =
+        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return pages == MAP_FAILED ? NULL : pages;
+}
+
+/* Aligned for devices that work in place. */
 static yoke_status allocate(size_t bytes, yk_host_copy *out)
 {
     size_t capacity = (bytes / YK_WINDOW_ALIGNMENT + 1) * YK_WINDOW_ALIGNMENT;
-    if (capacity < LEAST_PAGES) {
+    if (capacity < LEAST_PAGES)
         *out = (yk_host_copy){aligned_alloc(YK_WINDOW_ALIGNMENT, capacity), capacity, YK_HOST_HEAP};
-        if (out->bytes)
-            memset(out->bytes, 0, capacity);
-    } else {
-        void *pages =
-            mmap(NULL, capacity, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        *out = (yk_host_copy){pages == MAP_FAILED ? NULL : pages, capacity, YK_HOST_PAGES};
-        if (out->bytes)
-            madvise(pages, capacity, MADV_HUGEPAGE);
-    }
-    return out->bytes ? YOKE_OK
-                      : yk_fail(YOKE_ERROR_MEMORY, "out of host memory for %s of rows", yk_bytes(bytes).text);
+    else
+        *out = (yk_host_copy){map_pages(capacity), capacity, YK_HOST_PAGES};
+    if (!out->bytes)
+        return yk_fail(YOKE_ERROR_MEMORY, "out of host memory for %s of rows", yk_bytes(bytes).text);
+    if (capacity >= LEAST_HUGE)
+        madvise(out->bytes, capacity, MADV_HUGEPAGE);
+    return YOKE_OK;
 }
 
 void yk_host_copy_free(yoke_buffer *buffer)
@@ -49,7 +53,7 @@ void yk_host_copy_free(yoke_buffer *buffer)
 static void move_to(yoke_buffer *buffer, yk_host_copy next, size_t rows)
 {
     yk_span kept = {0, rows};
-    bool zeroed = next.kind != YK_HOST_PINNED;
+    bool zeroed = next.kind == YK_HOST_PAGES;
     YK_FOR_STRETCHES (it, &buffer->holders, kept) {
         size_t offset = it.rows.begin * buffer->row_size;
         if (it.holders & YK_ZERO)
@@ -131,7 +135,7 @@ yoke_status yk_host_copy_resize(yoke_buffer *buffer, size_t rows)
 {
     size_t bytes = rows * buffer->row_size;
     size_t capacity = buffer->host.capacity;
-    if (!buffer->host.bytes || (bytes <= capacity && (bytes > capacity / 4 || capacity < LEAST_PAGES)))
+    if (!buffer->host.bytes || (bytes <= capacity && (bytes > capacity / 4 || capacity < LEAST_SHRUNK)))
         return YOKE_OK;
     return reallocate(buffer, bytes + bytes / 2, yk_min(rows, buffer->rows));
 }

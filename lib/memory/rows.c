@@ -136,9 +136,9 @@ static yoke_status pull(yoke_buffer *buffer, yk_span rows, yk_holders enough)
             break;
         if (pull_crowd(buffer, it, rows.end, enough))
             continue;
-        bool fresh = !buffer->host.bytes; /* and so zero already */
+        bool fresh = !buffer->host.bytes;
         yoke_status status = yk_host_copy_ensure(buffer);
-        if (!status && !(fresh && (it.holders & YK_ZERO)))
+        if (!status && !(fresh && buffer->host.kind == YK_HOST_PAGES && (it.holders & YK_ZERO)))
             status = read_stretch(buffer, it, yk_host_row(buffer, it.rows.begin));
         if (status)
             return status;
