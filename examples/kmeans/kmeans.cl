@@ -28,7 +28,8 @@ HELPER void measure(__global const reals *point, __global const real4 *centres, 
     for (int i = 0; i < 4 * fours; i++)
         distance[i] = 0;
 #if WORKERS == 1
-#pragma unroll 4
+/* Unrolling would push the sums out of the registers. */
+#pragma unroll 1
 #elif COLUMNS <= 64
 #pragma unroll
 #else
@@ -36,6 +37,9 @@ HELPER void measure(__global const reals *point, __global const real4 *centres, 
 #endif
     for (uint j = 0; j < COLUMNS; j++) {
         reals x = point[j * COLUMN_STEP];
+#if WORKERS == 1 && COLUMNS > 24
+        yoke_prefetch(point + (COLUMNS + j) * COLUMN_STEP); /* the next block */
+#endif
 #pragma unroll
         for (int i = 0; i < fours; i++) {
             real4 c = centres[i * COLUMNS + j];
@@ -133,6 +137,16 @@ HELPER void add_batch(target into, uint k, uint label, const long *values, int s
     }
 }
 
+/* A CPU adds a point to its tally in one plain loop. A negative `unit` takes the point out. */
+HELPER void add_point(target into, uint k, uint label, __global const real *point, float unit)
+{
+    __local long *cell = into.tally + label - 1;
+    for (size_t j = into.start; j < min(into.end, (uint)COLUMNS); j++, cell += k)
+        *cell += (long)(point[j * BLOCK] * unit);
+    if (into.end > COLUMNS)
+        *cell += unit > 0 ? 1 : -1;
+}
+
 /* Column COLUMNS counts points. `abreast` moves are taken at a time, and the workers share their columns. */
 HELPER void add_moves(moves moved, target into, uint abreast)
 {
@@ -143,6 +157,12 @@ HELPER void add_moves(moves moved, target into, uint abreast)
         uint from = moved.list[i] / LARGEST_TILE;
         uint to = moved.labels[place];
         __global const real *point = moved.points + place / BLOCK * (size_t)COLUMNS * BLOCK + place % BLOCK;
+        if (WORKERS == 1 && into.has_tally) {
+            add_point(into, moved.k, to, point, moved.unit);
+            if (from)
+                add_point(into, moved.k, from, point, -moved.unit);
+            continue;
+        }
         for (uint first = start; first < into.end; first += BATCH * step) {
             long values[BATCH];
 #pragma unroll
@@ -160,6 +180,9 @@ HELPER uint moves_abreast(moves moved)
     return min((uint)WORKERS, 1u << (32 - clz(moved.count - 1)));
 }
 
+/* Columns for which a loop with constant bounds pays. */
+#define MOST_CONSTANT (WORKERS == 1 ? CELLS : BATCH)
+
 /* Takes as many columns at a time as the tally holds. */
 HELPER void add_moves_by_tally(moves moved, __local long *tally, __global long *sums)
 {
@@ -170,7 +193,7 @@ HELPER void add_moves_by_tally(moves moved, __local long *tally, __global long *
     for (uint start = 0; start <= COLUMNS; start += width) {
         uint end = min(start + width, COLUMNS + 1u);
         wait_for_group();
-        if (COLUMNS < BATCH && width > COLUMNS && moved.count >= WORKERS) /* the same, but in constants */
+        if (COLUMNS < MOST_CONSTANT && width > COLUMNS && moved.count >= WORKERS)
             add_moves(moved, (target){0, COLUMNS + 1, true, tally, copies}, WORKERS);
         else
             add_moves(moved, (target){start, end, true, tally, copies}, moves_abreast(moved));

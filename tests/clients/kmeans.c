@@ -46,6 +46,19 @@ static void cluster_and_check(const table *data, size_t k, const char *options)
     free(pulls.values);
 }
 
+/* PoCL prints a count of its warnings whether or not the log is wanted. */
+START_TEST(kernels_build_without_warnings)
+{
+    static const char *const commands[] = {"yoke-kmeans -k 3 --generate 1000x2",
+                                           "yoke-kmeans -k 3 --generate 1000x50",
+                                           "yoke-sparsegrid --level 3 --lambda 1e-4 --generate 100x3"};
+    use_devices(ONE_CPU);
+    assert_runs("echo '{\"SHOW_BUILD_LOG\": true}' >log.json && %s --config log.json", commands[_i]);
+    ck_assert_msg(strstr(program_errors, " ms") && !strstr(program_errors, "warning"), "%.2000s",
+                  program_errors);
+}
+END_TEST
+
 START_TEST(known_answers)
 {
     size_t devices = use_devices((test_machine)_i);
@@ -235,6 +248,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, reports_shares_and_giving_up);
     tcase_add_test(tests, refuses_misuse);
     tcase_add_test(tests, saxpy);
+    tcase_add_loop_test(tests, kernels_build_without_warnings, 0, 3);
     tcase_add_loop_test(tests, manuals_name_every_option, 0, 2);
     if (have_real_tables()) {
         tests = test_case(suite, "real");
