@@ -71,7 +71,7 @@ static yoke_status find_carries(yk_call *call, const yk_reduction *from, const y
 static yoke_status scan_tiled(yk_call *call, yoke_buffer *to, const yk_reduction *from, int32_t inclusive)
 {
     size_t size = yk_type_size(from->type), depth = MAX_TILED_DEPTH;
-    yk_tiling tiling = yk_long_tiles(call, to, size);
+    yk_tiling tiling = yk_scan_tiles(call, to, size);
     for (size_t i = 0; i < call->manager->device_count; i++)
         depth =
             yk_min(depth, odd_depth(call->manager->devices[i].traits.local_memory, tiling.group, size, 2));

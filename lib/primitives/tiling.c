@@ -12,6 +12,7 @@ enum {
     SHORT_TILE_BYTES = 16 << 10,
     LONG_TILE_BYTES = 256 << 10,
     LONGEST_TILE_BYTES = 1 << 20,
+    LONE_TILE_BYTES = 2 << 20,
     PINNED_BYTES = 64 << 10,
     TILES_PER_UNIT = 4,
     TILES_IN_MEMORY = 32 /* at least, so that several buffers can stream through any device */
@@ -54,6 +55,14 @@ yk_tiling yk_long_tiles(const yk_call *call, const yoke_buffer *buffer, size_t e
     bool on_gpu = call->device && !call->device->traits.cpu;
     return cut_tiles(call, buffer, element_size,
                      on_gpu ? fitting_bytes(call, buffer, LONGEST_TILE_BYTES) : LONG_TILE_BYTES);
+}
+
+/* A CPU is through a lone tile before a first pass over several would have ended. */
+yk_tiling yk_scan_tiles(const yk_call *call, const yoke_buffer *buffer, size_t element_size)
+{
+    bool alone = call->device && call->device->traits.cpu && yk_buffer_bytes(buffer) <= LONE_TILE_BYTES;
+    return alone ? cut_tiles(call, buffer, element_size, LONE_TILE_BYTES)
+                 : yk_long_tiles(call, buffer, element_size);
 }
 
 yk_span yk_tiles_over(const yk_tiling *tiling, yk_span rows)

@@ -18,6 +18,9 @@ yk_tiling yk_short_tiles(const yk_call *call, const yoke_buffer *buffer, size_t 
 /* For a pass that hands the host one result for each tile. */
 yk_tiling yk_long_tiles(const yk_call *call, const yoke_buffer *buffer, size_t element_size);
 
+/* For a scan, which takes two passes over several tiles but one over a single tile. */
+yk_tiling yk_scan_tiles(const yk_call *call, const yoke_buffer *buffer, size_t element_size);
+
 yk_span yk_tiles_over(const yk_tiling *tiling, yk_span rows);
 
 /* The number of its first element. */
