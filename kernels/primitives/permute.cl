@@ -12,18 +12,22 @@ static inline uint shifted(uint x, uint other, uint key, uint size)
     return min(x, x - size);
 }
 
-/* The grid has `sides.x` lines of `sides.y` cells; neither exceeds 2^31. */
-INLINED ulong image_of(uint line, uint cell, uint2 sides, uint8 keys)
+/* Two rounds for `count` points. Round by round, the points' multiplications do not wait for each other. */
+INLINED void mix_twice(uint *lines, uint *cells, uint count, uint2 sides, uint2 keys)
 {
-    line = shifted(line, cell, keys.s0, sides.x);
-    cell = shifted(cell, line, keys.s1, sides.y);
-    line = shifted(line, cell, keys.s2, sides.x);
-    cell = shifted(cell, line, keys.s3, sides.y);
-    line = shifted(line, cell, keys.s4, sides.x);
-    cell = shifted(cell, line, keys.s5, sides.y);
-    line = shifted(line, cell, keys.s6, sides.x);
-    cell = shifted(cell, line, keys.s7, sides.y);
-    return (ulong)line * sides.y + cell;
+    for (uint i = 0; i < count; i++)
+        lines[i] = shifted(lines[i], cells[i], keys.x, sides.x);
+    for (uint i = 0; i < count; i++)
+        cells[i] = shifted(cells[i], lines[i], keys.y, sides.y);
+}
+
+/* The grid has `sides.x` lines of `sides.y` cells; neither exceeds 2^31. */
+INLINED void mix(uint *lines, uint *cells, uint count, uint2 sides, uint8 keys)
+{
+    mix_twice(lines, cells, count, sides, keys.s01);
+    mix_twice(lines, cells, count, sides, keys.s23);
+    mix_twice(lines, cells, count, sides, keys.s45);
+    mix_twice(lines, cells, count, sides, keys.s67);
 }
 
 /* Cells of one line that a CPU takes together, in vectors. */
@@ -37,13 +41,18 @@ GROUP_KERNEL permute(ulong4 tiling, __global INDEX *to, uint2 sides, uint8 keys)
     for (ulong first = tile.begin + WALKER; first < tile.end;) {
         uint line = first / sides.y, cell = first % sides.y;
         uint count = min(min(sides.y - cell, (uint)(tile.end - first)), (uint)BATCH);
-        ulong images[BATCH];
-        for (uint i = 0; i < BATCH; i++)
-            images[i] = image_of(line, cell + i, sides, keys);
+        uint lines[BATCH], cells[BATCH];
+        for (uint i = 0; i < BATCH; i++) {
+            lines[i] = line;
+            cells[i] = cell + i;
+        }
+        mix(lines, cells, BATCH, sides, keys);
         for (uint i = 0; i < count; i++) {
-            while (images[i] >= tiling.s0)
-                images[i] = image_of(images[i] / sides.y, images[i] % sides.y, sides, keys);
-            to[first + i] = (INDEX)images[i];
+            line = lines[i];
+            cell = cells[i];
+            while ((ulong)line * sides.y + cell >= tiling.s0)
+                mix(&line, &cell, 1, sides, keys);
+            to[first + i] = (INDEX)((ulong)line * sides.y + cell);
         }
         first += count * WALKERS;
     }
