@@ -9,6 +9,7 @@ enum {
     USUAL_GROUP = 256,
     LEAST_GOOD_GROUP = 64,
     NARROW_GROUPS = 64,
+    GROUPS_PER_CORE = 8,
     GPU_ITEMS_IN_FLIGHT = 2048,  /* on each compute unit */
     GPU_WAVES_TO_HIDE_A_TAIL = 8 /* in a shorter run, a second launch for the last items shows */
 };
@@ -101,6 +102,17 @@ static void narrow_group(yk_group_chooser *chooser, const yk_traits *traits, con
                                  yk_min(wanted / yk_max(group[0], 1), traits->max_group[1]));
 }
 
+/* A CPU's vectors lie along dimension 0, so a length without a short divisor is better served by a long one.
+ */
+static size_t widest_group(const yk_group_chooser *chooser, const yk_traits *traits, size_t items,
+                           size_t wanted)
+{
+    if (!traits->cpu || follows_preference(chooser))
+        return wanted;
+    size_t most = yk_min(chooser->limit, traits->max_group[0]);
+    return yk_max(wanted, yk_min(most, items / (GROUPS_PER_CORE * traits->compute_units)));
+}
+
 void yk_choose_group(yk_group_chooser *chooser, const yk_traits *traits, const yoke_range *range,
                      size_t group[3])
 {
@@ -118,7 +130,7 @@ void yk_choose_group(yk_group_chooser *chooser, const yk_traits *traits, const y
             group[0] = avoid_tail(chooser, traits, length, wanted);
         return;
     }
-    group[0] = yk_choose_divisor(chooser, range->size[0], wanted);
+    group[0] = yk_choose_divisor(chooser, range->size[0], widest_group(chooser, traits, items, wanted));
     size_t most = yk_min(yk_min(wanted / group[0], length), traits->max_group[range->split]);
     size_t rows = yk_max(yoke_previous_power_of_two(most), 1);
     while (tail_shows && rows > 1 && length % rows && group[0] * rows / 2 >= LEAST_GOOD_GROUP)
