@@ -11,6 +11,21 @@
 #define SOURCE(row) ((ulong)indices[row])
 #endif
 
+#ifdef YOKE_CPU
+/* The part of each row that lies in the tile is one plain loop, which vectorises whatever the word. */
+INLINED void copy_long_rows(__global WORD *restrict to, __global const WORD *restrict from,
+                            __global const INDEX *restrict indices, span tile, ulong width)
+{
+    for (ulong row = tile.begin / width, last = (tile.end - 1) / width; row <= last; row++) {
+        yoke_prefetch(from + SOURCE(min(row + 4, last)) * width);
+        ulong start = row * width, source = SOURCE(row) * width - start;
+        if (WANTED(row))
+            for (ulong i = max(start, tile.begin); i < min(start + width, tile.end); i++)
+                to[i] = from[source + i];
+    }
+}
+#endif
+
 #if defined YOKE_CPU && FIXED_WIDTH
 /* A row that is copied as a whole moves in the widest registers. */
 typedef struct whole_row {
@@ -18,12 +33,21 @@ typedef struct whole_row {
 } whole_row;
 
 #define AHEAD 32
+#define SHORT_ROW 32
 
 INLINED void copy_whole_rows(__global whole_row *restrict to, __global const whole_row *restrict from,
                              __global const INDEX *restrict indices, span rows)
 {
     for (ulong row = rows.begin; row < rows.end; row++) {
-#ifndef MASKED
+#ifdef MASKED
+        if (sizeof(whole_row) <= SHORT_ROW) { /* blending costs less than a branch that is guessed wrong */
+            WORD taken = (WORD)0 - (WORD)(WANTED(row) ? 1u : 0u);
+#pragma unroll
+            for (int i = 0; i < FIXED_WIDTH; i++)
+                to[row].words[i] ^= (to[row].words[i] ^ from[row].words[i]) & taken;
+            continue;
+        }
+#else
         yoke_prefetch(from[SOURCE(min(row + AHEAD, rows.end - 1))].words);
 #endif
         if (WANTED(row))
@@ -46,6 +70,10 @@ GROUP_KERNEL copy_rows(ulong4 tiling, __global WORD *restrict to, __global const
         return;
     }
 #endif
+#ifdef YOKE_CPU
+    if (tile.begin < tile.end)
+        copy_long_rows(to, from, indices, tile, width);
+#else
     ulong row = (tile.begin + WALKER) / width, column = (tile.begin + WALKER) % width;
     WALK (i, tile.begin, tile.end) {
         if (WANTED(row))
@@ -57,4 +85,5 @@ GROUP_KERNEL copy_rows(ulong4 tiling, __global WORD *restrict to, __global const
             row++;
         }
     }
+#endif
 }

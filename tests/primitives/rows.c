@@ -127,6 +127,7 @@ START_TEST(rows_of_any_size_become_their_parents)
         check_resample(*rows, 4, YOKE_U32);
     check_resample(the.longest, 3, YOKE_I32);
     check_resample(the.longest / 2, 64, YOKE_I64);
+    check_resample(the.longest / 40, 101, YOKE_U32);
     check_resample(5, 16400, YOKE_U64);
     stop();
 }
@@ -180,6 +181,8 @@ START_TEST(a_mask_picks_rows_from_another_buffer)
     EACH_LENGTH (rows)
         check_masked(*rows, 8, 1);
     check_masked(the.longest, 6, 4);
+    check_masked(the.longest / 40, 48, 1);
+    check_masked(the.longest / 40, 101, 2);
     check_masked(5, 16400, 8);
     stop();
 }
