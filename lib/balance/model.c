@@ -45,7 +45,7 @@ static const yk_point *partner(const yk_model *model, const yk_point *near)
     return other;
 }
 
-yk_line yk_model_line(const yk_model *model, double items)
+static yk_line line_near(const yk_model *model, double items)
 {
     const yk_point *near = nearest(model, items);
     if (!near)
@@ -62,9 +62,20 @@ yk_line yk_model_line(const yk_model *model, double items)
     return (yk_line){fixed, (near->seconds - fixed) / near->items};
 }
 
+static double breadth_of(const yk_model *model)
+{
+    return model->breadth > 1 ? model->breadth : 1;
+}
+
+yk_line yk_model_line(const yk_model *model, double items)
+{
+    yk_line line = line_near(model, items * breadth_of(model));
+    return (yk_line){line.fixed, line.rate * breadth_of(model)};
+}
+
 double yk_model_reach(const yk_model *model)
 {
-    return model->classes ? below(model, YK_SIZE_CLASSES)->items : 0;
+    return model->classes ? below(model, YK_SIZE_CLASSES)->items / breadth_of(model) : 0;
 }
 
 static void scale_point(yk_point *point, double factor)
@@ -98,7 +109,7 @@ static double typical(const double recent[YK_RECENT])
 static bool refine(yk_model *model, yk_point *point, double items, double seconds)
 {
     if (items != point->items) {
-        scale_point(point, yk_line_at(yk_model_line(model, point->items), items) / point->seconds);
+        scale_point(point, yk_line_at(line_near(model, point->items), items) / point->seconds);
         point->items = items;
     }
     point->recent[2] = point->recent[1];
@@ -133,6 +144,7 @@ bool yk_sample_is_sound(double items, double seconds)
 
 bool yk_model_observe(yk_model *model, double items, double seconds)
 {
+    items *= breadth_of(model);
     if (!yk_sample_is_sound(items, seconds))
         return false;
     unsigned size_class = yk_size_class(items);

@@ -23,6 +23,7 @@ typedef struct yk_point {
 typedef struct yk_model {
     uint32_t classes; /* a bit for each point that is there */
     double latency;   /* the fixed cost to assume until two sizes are known */
+    double breadth;   /* the work-items that an item now stands for, if several; points count those */
     yk_point points[YK_SIZE_CLASSES];
 } yk_model;
 

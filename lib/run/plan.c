@@ -80,6 +80,7 @@ static void make_offers(yk_run *run, yk_holders usable, yk_plan *plan)
     for (size_t i = 0; i < run->manager->device_count; i++) {
         const yk_lane *lane = &run->lanes[i];
         yk_offer *offer = &plan->offers[i];
+        run->history->balancer->workers[i].model.breadth = (double)run->request->breadth;
         *offer = (yk_offer){.usable = usable >> i & 1, .power = lane->device->traits.power};
         if (!offer->usable)
             continue;

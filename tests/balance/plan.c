@@ -97,6 +97,18 @@ START_TEST(a_small_run_goes_to_one_worker)
     ck_assert_uint_eq(plan->shares[0].items * plan->shares[1].items, 0);
 }
 
+START_TEST(a_model_serves_items_of_another_breadth)
+{
+    for (size_t i = 0; i < 2; i++) {
+        balancer->workers[i].model.breadth = 1000;
+        teach(i, 1e-6);
+        balancer->workers[i].model.breadth = 4;
+    }
+    yk_balancer_plan(balancer);
+    ck_assert_double_eq_tol(plan->seconds, 4e-9 * ITEMS / 2, 1e-9);
+    ck_assert_double_eq(yk_model_reach(&balancer->workers[0].model), 250.0 * ITEMS / 2);
+}
+
 START_TEST(a_weak_worker_waits_for_a_run_that_hides_its_start)
 {
     plan->offers[1].weak = true;
@@ -116,6 +128,7 @@ Suite *test_suite(void)
     tcase_add_test(simulated, rows_move_only_when_that_pays);
     tcase_add_test(simulated, a_link_counts_towards_the_rate);
     tcase_add_test(simulated, a_retracted_plan_proves_nothing);
+    tcase_add_test(simulated, a_model_serves_items_of_another_breadth);
     tcase_add_test(simulated, shares_respect_memory);
     tcase_add_test(simulated, a_small_run_goes_to_one_worker);
     tcase_add_loop_test(simulated, a_weak_worker_waits_for_a_run_that_hides_its_start, 0, 2);
