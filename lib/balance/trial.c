@@ -13,9 +13,19 @@ static const double FIRST_LAUNCH_SECONDS = 0.1;
 
 enum {
     ROUTINE_INTERVAL = 16, /* runs */
+    BARELY_RATIO = 4,
     UNPROVEN_RATIO = 64,
     PROMPT_TRIALS = 5
 };
+
+/* Timed only on so much less than one launch's worth that its rate is likely all latency. A weak worker is
+ * not given the benefit of that doubt. */
+static bool is_barely_measured(const yoke_balancer *balancer, size_t index)
+{
+    const yk_offer *offer = &balancer->plan.offers[index];
+    const yk_model *model = &balancer->workers[index].model;
+    return model->classes && !offer->weak && BARELY_RATIO * yk_model_reach(model) < (double)offer->least;
+}
 
 /* Moved rows usually move back, so they count twice. */
 static yk_line trial_line(const yoke_balancer *balancer, size_t index, size_t reference)
@@ -23,7 +33,7 @@ static yk_line trial_line(const yoke_balancer *balancer, size_t index, size_t re
     const yk_plan *plan = &balancer->plan;
     const yk_offer *offer = &plan->offers[index];
     yk_line line = yk_model_line(&balancer->workers[index].model, (double)offer->least);
-    if (!balancer->workers[index].model.classes)
+    if (!balancer->workers[index].model.classes || is_barely_measured(balancer, index))
         line.rate = yk_model_line(&balancer->workers[reference].model, (double)plan->count).rate *
                     plan->offers[reference].power / offer->power;
     line.fixed += offer->now.setup + balancer->least_overhead;
@@ -106,7 +116,9 @@ void yk_add_trial(yoke_balancer *balancer, size_t reference)
             continue;
         size_t from = largest_share(balancer);
         double affordable =
-            fmin((plan->seconds / 4 - line.fixed) / line.rate, (double)plan->shares[from].items / 8);
+            is_barely_measured(balancer, i)
+                ? 0
+                : fmin((plan->seconds / 4 - line.fixed) / line.rate, (double)plan->shares[from].items / 8);
         hand_over(plan, balancer->count, from, i, yk_max(least, (size_t)fmax(affordable, 0)));
         plan->shares[i].line = yk_model_line(&worker->model, (double)plan->shares[i].items);
         plan->shares[i].probing = true;

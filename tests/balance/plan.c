@@ -109,6 +109,23 @@ START_TEST(a_model_serves_items_of_another_breadth)
     ck_assert_double_eq(yk_model_reach(&balancer->workers[0].model), 250.0 * ITEMS / 2);
 }
 
+/* Its one time is all latency, and would put even a single block beyond reach. */
+START_TEST(a_worker_that_was_timed_on_one_item_is_not_written_off)
+{
+    plan->block = plan->offers[0].least = plan->offers[1].least = 4000;
+    teach(0, 1e-8);
+    yk_balancer_observe(balancer, 1, 1, 50e-6);
+    balancer->workers[1].runs = YK_RECENT;
+    for (int run = 0; run < 5; run++) {
+        yk_balancer_plan(balancer);
+        ck_assert(run > 0 || plan->shares[1].items <= 4000);
+        for (size_t i = 0; i < 2; i++)
+            yk_balancer_observe(balancer, i, plan->shares[i].items, 1e-8 * (double)plan->shares[i].items);
+        yk_balancer_conclude(balancer, plan->seconds, plan->seconds);
+    }
+    ck_assert_double_eq_tol((double)plan->shares[1].items, 0.5 * ITEMS, 0.02 * ITEMS);
+}
+
 START_TEST(a_weak_worker_waits_for_a_run_that_hides_its_start)
 {
     plan->offers[1].weak = true;
@@ -129,6 +146,7 @@ Suite *test_suite(void)
     tcase_add_test(simulated, a_link_counts_towards_the_rate);
     tcase_add_test(simulated, a_retracted_plan_proves_nothing);
     tcase_add_test(simulated, a_model_serves_items_of_another_breadth);
+    tcase_add_test(simulated, a_worker_that_was_timed_on_one_item_is_not_written_off);
     tcase_add_test(simulated, shares_respect_memory);
     tcase_add_test(simulated, a_small_run_goes_to_one_worker);
     tcase_add_loop_test(simulated, a_weak_worker_waits_for_a_run_that_hides_its_start, 0, 2);
