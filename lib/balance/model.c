@@ -73,6 +73,11 @@ yk_line yk_model_line(const yk_model *model, double items)
     return (yk_line){line.fixed, line.rate * breadth_of(model)};
 }
 
+double yk_model_seconds(const yk_model *model, double items)
+{
+    return yk_line_at(yk_model_line(model, items), items);
+}
+
 double yk_model_reach(const yk_model *model)
 {
     return model->classes ? below(model, YK_SIZE_CLASSES)->items / breadth_of(model) : 0;

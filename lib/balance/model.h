@@ -37,6 +37,8 @@ static inline double yk_line_at(yk_line line, double items)
 /* The line that holds near `items`; all zero for an empty model. */
 yk_line yk_model_line(const yk_model *model, double items);
 
+double yk_model_seconds(const yk_model *model, double items);
+
 /* The most items that were measured. */
 double yk_model_reach(const yk_model *model);
 

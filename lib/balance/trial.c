@@ -45,8 +45,7 @@ static yk_line trial_line(const yoke_balancer *balancer, size_t index, size_t re
 static bool is_unproven(const yk_plan *plan, const yk_model *model)
 {
     double reach = yk_model_reach(model);
-    return reach * UNPROVEN_RATIO < (double)plan->count &&
-           yk_line_at(yk_model_line(model, reach), reach) < plan->seconds / 8;
+    return reach * UNPROVEN_RATIO < (double)plan->count && yk_model_seconds(model, reach) < plan->seconds / 8;
 }
 
 /* One that should be of use is not written off on a time or two, which may have been disturbed. */

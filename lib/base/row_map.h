@@ -32,6 +32,12 @@ yk_stretch yk_row_map_first(const yk_row_map *map, yk_span rows);
  * logarithmic time. */
 yk_stretch yk_row_map_first_without(const yk_row_map *map, yk_span rows, yk_holders holders);
 
+/* Whether each of the rows has one of `holders`. */
+static inline bool yk_row_map_all_have(const yk_row_map *map, yk_span rows, yk_holders holders)
+{
+    return yk_span_empty(yk_row_map_first_without(map, rows, holders).rows);
+}
+
 /* Visits the stretches of `span` as `it`. The body may change the map. */
 #define YK_FOR_STRETCHES(it, map, span)                                                                      \
     for (yk_stretch it = yk_row_map_first(map, span); !yk_span_empty((it).rows);                             \

@@ -28,14 +28,9 @@ yk_span yk_crowd_at(const yoke_buffer *buffer, yk_span rows, yk_holders enough, 
     return count >= LEAST_STRETCHES ? crowd : (yk_span){0};
 }
 
-static bool all_have(const yoke_buffer *buffer, yk_span rows, yk_holders holders)
-{
-    return yk_span_empty(yk_row_map_first_without(&buffer->holders, rows, holders).rows);
-}
-
 yoke_status yk_crowd_read(const yoke_buffer *buffer, yk_span crowd, yk_remote from, char *to)
 {
-    yoke_status status = all_have(buffer, crowd, YK_HOST | YK_ZERO)
+    yoke_status status = yk_row_map_all_have(&buffer->holders, crowd, YK_HOST | YK_ZERO)
                              ? YOKE_OK
                              : yk_download(to, from, yk_bytes_of(buffer, crowd));
     YK_FOR_STRETCHES (it, &buffer->holders, crowd) {
@@ -75,7 +70,7 @@ yoke_status yk_crowd_fetch(yoke_buffer *buffer, yk_span crowd, yk_holders enough
 
 yoke_status yk_crowd_send(const yoke_buffer *buffer, yk_span crowd, yk_remote to)
 {
-    if (all_have(buffer, crowd, YK_HOST))
+    if (yk_row_map_all_have(&buffer->holders, crowd, YK_HOST))
         return yk_upload(to, yk_host_row(buffer, crowd.begin), yk_bytes_of(buffer, crowd));
     void *passing = NULL;
     yoke_status status = yk_pinned_take(to.device, CROWD_BYTES, &passing);

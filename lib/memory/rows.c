@@ -236,8 +236,7 @@ yoke_status yk_rows_stream_out(yoke_buffer *buffer, yk_span rows, yoke_device *d
 
 bool yk_rows_are_current(const yoke_buffer *buffer, yk_span rows, const yoke_device *device)
 {
-    return yk_span_empty(
-        yk_row_map_first_without(&buffer->holders, rows, yk_holder_for(buffer, device)).rows);
+    return yk_row_map_all_have(&buffer->holders, rows, yk_holder_for(buffer, device));
 }
 
 void yk_windows_distrust(const yoke_device *device)

@@ -56,6 +56,11 @@ static size_t items_in_one_window(const yk_use *use, const yoke_device *device)
                : items_in((double)largest - margin_bytes(use), yk_bytes_per_item(use));
 }
 
+static bool takes_device_memory(const yk_use *use, const yoke_device *device)
+{
+    return use->merges || !yk_works_in_place(use->buffer, device);
+}
+
 static const char *why_whole(const yk_run *run, const yoke_device *device)
 {
     const yk_kernel_site *site = &run->request->kernel->sites[device->index];
@@ -70,7 +75,7 @@ static yoke_status fit_whole_buffers(const yk_run *run, yk_lane *lane, size_t *c
     const yoke_device *device = lane->device;
     YK_FOR_USES (use, run->request) {
         size_t bytes = yk_buffer_bytes(use->buffer);
-        bool allocates = use->merges || !yk_works_in_place(use->buffer, device);
+        bool allocates = takes_device_memory(use, device);
         if (!yk_needs_whole(run, use, device))
             *cut_bytes += allocates ? bytes : 0;
         else if (bytes <= yk_largest_window(use, device))
@@ -141,7 +146,7 @@ static bool wants_windows(const yk_run *run, yoke_device *device)
     bool cuts = false;
     YK_FOR_USES (use, run->request) {
         size_t bytes = yk_buffer_bytes(use->buffer);
-        bool allocates = use->merges || !yk_works_in_place(use->buffer, device);
+        bool allocates = takes_device_memory(use, device);
         bool shared = allocates && bytes >= YK_LEAST_PARTITIONED && run->manager->device_count > 1;
         if (!use->everywhere && (shared || bytes > yk_largest_window(use, device)))
             return true;

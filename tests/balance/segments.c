@@ -206,8 +206,7 @@ START_TEST(stored_models_are_read_whole_or_not_at_all)
         ck_assert(!yk_balancer_parse(balancer, unsound[i], strlen(unsound[i])));
     ck_assert_uint_eq(balancer->workers[0].model.classes, 0);
     ck_assert(yk_balancer_parse(balancer, sound, strlen(sound)));
-    ck_assert_double_eq_tol(yk_line_at(yk_model_line(&balancer->workers[0].model, 50000), 50000), 0.051,
-                            1e-9);
+    ck_assert_double_eq_tol(yk_model_seconds(&balancer->workers[0].model, 50000), 0.051, 1e-9);
     yoke_balancer_destroy(balancer);
 }
 

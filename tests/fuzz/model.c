@@ -18,8 +18,7 @@ static void cut(yoke_balancer *balancer, size_t count)
         require(segments[i].first == next && segments[i].count <= count - next, "segments follow each other");
         next += segments[i].count;
         seconds[i] = 1e-9 * (double)segments[i].count;
-        double predicted =
-            yk_line_at(yk_model_line(&balancer->workers[i].model, (double)count), (double)count);
+        double predicted = yk_model_seconds(&balancer->workers[i].model, (double)count);
         require(isfinite(predicted) && predicted >= 0, "a prediction is a time");
     }
     require(next == count, "the segments cover the range");
