@@ -24,13 +24,13 @@ static const struct {
     size_t longest, longest_native, types;
     test_machine machine;
 } setups[SETUP_COUNT] = {
-    [ON_CPU] = {NULL, 300007, 2100001, 3, ONE_CPU},
+    [ON_CPU] = {NULL, 300007, 2100001, 6, ONE_CPU},
     [ON_GROUPS] = {NULL, 4500, 300007, 6, ONLY_OCLGRIND},
     [ON_CHAINS] = {NULL, 9001, 300007, 2, ONLY_OCLGRIND},
-    [ON_WRAPPED] = {NULL, 200003, 200003, 1, TWO_CPUS},
-    [ON_CLONED] = {NULL, 200003, 200003, 1, TWO_SEPARATE},
-    [ON_LITTLE_MEMORY] = {"\"MEMORY_BUDGET\": 131072", 70001, 70001, 1, TWO_SEPARATE},
-    [ON_TWO_PLATFORMS] = {"\"MEMORY_BUDGET\": 262144", 6007, 70001, 1, CPU_AND_OCLGRIND},
+    [ON_WRAPPED] = {NULL, 200003, 200003, 2, TWO_CPUS},
+    [ON_CLONED] = {NULL, 200003, 200003, 2, TWO_SEPARATE},
+    [ON_LITTLE_MEMORY] = {"\"MEMORY_BUDGET\": 131072", 70001, 70001, 2, TWO_SEPARATE},
+    [ON_TWO_PLATFORMS] = {"\"MEMORY_BUDGET\": 262144", 6007, 70001, 2, CPU_AND_OCLGRIND},
 };
 
 static void choose_inputs(void)
@@ -43,7 +43,7 @@ static void choose_inputs(void)
     the.length_count = COUNT_OF(lengths);
     the.lengths[the.length_count++] = the.longest;
     memcpy(the.types, types, sizeof types);
-    the.type_count = native && current == ON_CPU ? COUNT_OF(types) : setups[current].types;
+    the.type_count = setups[current].types;
 }
 
 static void allow_chains(bool allowed)

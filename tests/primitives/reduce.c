@@ -89,7 +89,7 @@ START_TEST(extremes_of_any_type)
 {
     start((setup)_i);
     EACH_TYPE (type)
-        for (yoke_op op = YOKE_MIN; op <= (the.type_count > 1 ? YOKE_MAX : YOKE_MIN); op++) {
+        for (yoke_op op = YOKE_MIN; op <= YOKE_MAX; op++) {
             check_all(*type, op, 0, 1);
             check_all(*type, op, 37, 1);
             check_all(*type, op, the.longest, 1);

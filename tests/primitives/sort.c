@@ -100,10 +100,8 @@ START_TEST(pairs_are_stable_however_keys_are_spread)
         check_sort(YOKE_F32, YOKE_ASCENDING, 100, 4, how);
         check_sort(YOKE_F32, (yoke_order)(how % 2), the.longest, 4, how);
     }
-    if (the.type_count > 1) {
-        check_sort(YOKE_I64, YOKE_DESCENDING, 1000, 8, FEW_VALUES);
-        check_sort(YOKE_I64, YOKE_ASCENDING, the.longest, 8, FEW_VALUES);
-    }
+    check_sort(YOKE_I64, YOKE_DESCENDING, 1000, 8, FEW_VALUES);
+    check_sort(YOKE_I64, YOKE_ASCENDING, the.longest, 8, FEW_VALUES);
     stop();
 }
 
