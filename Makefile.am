@@ -41,6 +41,7 @@ endif
 
 include lib/base/local.am
 include lib/balance/local.am
+include lib/access/local.am
 include lib/config/local.am
 include lib/platform/local.am
 include lib/memory/local.am
