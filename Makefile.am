@@ -52,6 +52,7 @@ include lib/primitives/local.am
 include lib/mpi/local.am
 include kernels/local.am
 include tools/local.am
+include tools/mining/local.am
 include examples/local.am
 include bench/local.am
 include packaging/local.am

@@ -27,6 +27,7 @@ YOKE_REPORT_MISSING
 dnl What only some parts need.
 YOKE_CHECK_LIBRARY([CSV], [libcsv], [csv.h], [csv], [csv_parse], [have_csv=yes],
   [have_csv="no: they need libcsv (Debian and Ubuntu: libcsv-dev)"])
+PKG_CHECK_MODULES([ZLIB], [zlib], [], [have_csv="no: they need zlib (Debian and Ubuntu: zlib1g-dev)"])
 AM_CONDITIONAL([HAVE_CSV], [test "$have_csv" = yes])
 
 YOKE_CHECK_MPI

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "bench.h"
-#include "common/basics.h"
 #include "kmeans/kmeans.h"
+#include "mining/basics.h"
 #include "sparsegrid/basis.h"
 
 typedef struct shape {

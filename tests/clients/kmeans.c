@@ -229,7 +229,7 @@ START_TEST(manuals_name_every_option)
     const char *name = _i ? "sparsegrid" : "kmeans";
     assert_runs(
         "yoke-%s --help | grep -o -e '--[a-z-]*' >options && test -s options && while read -r option; do "
-        "sed 's/\\\\-/-/g' \"$YOKE_TEST_SOURCE\"/examples/%s/yoke-%s.1 | grep -q -e \"$option\" || exit; "
+        "sed 's/\\\\-/-/g' \"$YOKE_TEST_SOURCE\"/tools/%s/yoke-%s.1 | grep -q -e \"$option\" || exit; "
         "done <options",
         name, name, name);
 }

@@ -49,7 +49,7 @@ int run_command(const char *format, ...)
     setenv("COMMAND", command, 1);
     free(folder);
     int status =
-        system("cd \"$FOLDER\" && PATH=$YOKE_TEST_BUILD/examples:$PATH && "
+        system("cd \"$FOLDER\" && PATH=$YOKE_TEST_BUILD/tools:$YOKE_TEST_BUILD/examples:$PATH && "
                "TABLES=$YOKE_TEST_SOURCE/../shared/data/tables && (eval \"$COMMAND\") >out 2>err </dev/null");
     read_back("out", program_output, sizeof program_output);
     read_back("err", program_errors, sizeof program_errors);

@@ -2,8 +2,8 @@
 #ifndef TESTS_CLIENTS_PROGRAMS_H
 #define TESTS_CLIENTS_PROGRAMS_H
 
-#include "common/table.h"
 #include "support/support.h"
+#include "table/table.h"
 
 /* The output of the last command. */
 extern char program_output[1 << 16];

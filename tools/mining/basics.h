@@ -1,6 +1,6 @@
 /* Small things that both clients use. */
-#ifndef EXAMPLES_BASICS_H
-#define EXAMPLES_BASICS_H
+#ifndef TOOLS_BASICS_H
+#define TOOLS_BASICS_H
 
 #include <time.h>
 

@@ -1,7 +1,7 @@
 /* A regular sparse grid without boundary points: the subspaces whose levels l >= 1 have |l| <= level + d - 1.
  */
-#ifndef EXAMPLES_GRID_H
-#define EXAMPLES_GRID_H
+#ifndef TOOLS_GRID_H
+#define TOOLS_GRID_H
 
 #include <yoke/yoke.h>
 

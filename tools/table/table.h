@@ -1,6 +1,6 @@
 /* Tables of numbers, read from CSV or dense ARFF files. */
-#ifndef EXAMPLES_TABLE_H
-#define EXAMPLES_TABLE_H
+#ifndef TOOLS_TABLE_H
+#define TOOLS_TABLE_H
 
 #include <yoke/yoke.h>
 

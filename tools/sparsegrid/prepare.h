@@ -1,8 +1,8 @@
 /* Brings tables into the grid's unit cube, and finds their classes. The last column is the target. */
-#ifndef EXAMPLES_PREPARE_H
-#define EXAMPLES_PREPARE_H
+#ifndef TOOLS_PREPARE_H
+#define TOOLS_PREPARE_H
 
-#include "common/table.h"
+#include "table/table.h"
 
 static inline double *target_of(const table *data, size_t row)
 {

@@ -1,6 +1,6 @@
 /* What a clustering comes to, computed in double precision from the values as they were read. */
-#ifndef EXAMPLES_RESULT_H
-#define EXAMPLES_RESULT_H
+#ifndef TOOLS_RESULT_H
+#define TOOLS_RESULT_H
 
 #include "kmeans.h"
 

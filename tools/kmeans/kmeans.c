@@ -5,12 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/basics.h"
+#include "mining/basics.h"
 
 static const double largest_value = 1e140; /* sums of squares stay finite */
 
 static const char source[] = {
-#include "examples/kmeans/kmeans.inc"
+#include "tools/kmeans/kmeans.inc"
 };
 
 yoke_status kmeans_kernel(const kmeans *model, const char *name, yoke_kernel **out)

@@ -1,6 +1,6 @@
 /* What the top of a table's text says about the rest. */
-#ifndef EXAMPLES_LAYOUT_H
-#define EXAMPLES_LAYOUT_H
+#ifndef TOOLS_LAYOUT_H
+#define TOOLS_LAYOUT_H
 
 #include "table.h"
 

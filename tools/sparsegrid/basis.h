@@ -1,11 +1,11 @@
 /* The matrix B of a grid's basis functions at some points, applied on the devices. The points are stretched,
  * the weights are cloned, and the transpose is a merge. */
-#ifndef EXAMPLES_BASIS_H
-#define EXAMPLES_BASIS_H
+#ifndef TOOLS_BASIS_H
+#define TOOLS_BASIS_H
 
-#include "common/table.h"
-#include "common/tiles.h"
 #include "grid.h"
+#include "mining/tiles.h"
+#include "table/table.h"
 
 typedef struct basis {
     const grid *mesh;

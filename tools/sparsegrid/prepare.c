@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/basics.h"
+#include "mining/basics.h"
 
 /* Every basis function is zero on the cube's boundary, so the data keeps this far from it. */
 static const double margin = 0.1;

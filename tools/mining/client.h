@@ -1,9 +1,9 @@
 /* What both programs do around their algorithm: options, input, output and errors. */
-#ifndef EXAMPLES_CLIENT_H
-#define EXAMPLES_CLIENT_H
+#ifndef TOOLS_CLIENT_H
+#define TOOLS_CLIENT_H
 
 #include "options.h"
-#include "table.h"
+#include "table/table.h"
 #include "team.h"
 
 typedef struct client {

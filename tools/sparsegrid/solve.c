@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/basics.h"
-#include "common/progress.h"
+#include "mining/basics.h"
+#include "mining/progress.h"
 
 static double dot(const double *a, const double *b, size_t count)
 {

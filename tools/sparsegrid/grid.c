@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/basics.h"
+#include "mining/basics.h"
 
 enum {
     MAX_LEVEL = 32,

@@ -1,6 +1,6 @@
 /* Command-line options. One table drives both getopt_long and --help. */
-#ifndef EXAMPLES_OPTIONS_H
-#define EXAMPLES_OPTIONS_H
+#ifndef TOOLS_OPTIONS_H
+#define TOOLS_OPTIONS_H
 
 #include <yoke/yoke.h>
 

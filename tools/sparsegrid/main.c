@@ -2,8 +2,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/basics.h"
-#include "common/client.h"
+#include "mining/basics.h"
+#include "mining/client.h"
 #include "prepare.h"
 #include "solve.h"
 

@@ -2,9 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/basics.h"
-#include "common/client.h"
-#include "common/progress.h"
+#include "mining/basics.h"
+#include "mining/client.h"
+#include "mining/progress.h"
 #include "result.h"
 
 static size_t k;

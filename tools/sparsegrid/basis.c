@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/basics.h"
+#include "mining/basics.h"
 
 enum {
     GROUP_SPACES = 32,       /* subspaces that a work-group projects on */
@@ -13,7 +13,7 @@ enum {
 static const double boundary = 1e-30; /* nearer than this is on it: the reciprocal must fit a float */
 
 static const char source[] = {
-#include "examples/sparsegrid/sparsegrid.inc"
+#include "tools/sparsegrid/sparsegrid.inc"
 };
 
 /* The columns that sparsegrid.cl describes. */

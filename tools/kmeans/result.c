@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/basics.h"
+#include "mining/basics.h"
 
 static double square_distance(const result *found, const double *row, size_t cluster)
 {

@@ -1,6 +1,6 @@
 /* A passing line on the standard error, if that is a terminal. */
-#ifndef EXAMPLES_PROGRESS_H
-#define EXAMPLES_PROGRESS_H
+#ifndef TOOLS_PROGRESS_H
+#define TOOLS_PROGRESS_H
 
 #include "team.h"
 

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/basics.h"
-#include "common/progress.h"
+#include "mining/basics.h"
+#include "mining/progress.h"
 
 enum {
     SLOTS = 8 /* the centre chosen last, then the candidates */

@@ -1,9 +1,9 @@
 /* Lloyd's algorithm for k-means. */
-#ifndef EXAMPLES_KMEANS_H
-#define EXAMPLES_KMEANS_H
+#ifndef TOOLS_KMEANS_H
+#define TOOLS_KMEANS_H
 
-#include "common/table.h"
-#include "common/tiles.h"
+#include "mining/tiles.h"
+#include "table/table.h"
 
 enum {
     KMEANS_MAX_CLUSTERS = 2000000 /* the kernel packs a label into 21 bits */

@@ -11,7 +11,7 @@ enum {
 };
 
 static const char common_source[] = {
-#include "examples/common/tiles.inc"
+#include "tools/mining/tiles.inc"
 };
 
 /* Large tiles pay less often for their partial sums, and many tiles keep every device busy. */

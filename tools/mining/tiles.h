@@ -1,8 +1,8 @@
 /* Points on the devices. A tile of points is one row of a stretched buffer and one item of a run. Within it,
  * each block of 32 points lies column by column, so that vector loads and a GPU's neighbouring work-items
  * read neighbouring points. tiles.cl is the kernels' side of this. */
-#ifndef EXAMPLES_TILES_H
-#define EXAMPLES_TILES_H
+#ifndef TOOLS_TILES_H
+#define TOOLS_TILES_H
 
 #include "team.h"
 

@@ -1,6 +1,6 @@
 /* Least squares on a sparse grid, by conjugate gradients. */
-#ifndef EXAMPLES_SOLVE_H
-#define EXAMPLES_SOLVE_H
+#ifndef TOOLS_SOLVE_H
+#define TOOLS_SOLVE_H
 
 #include "basis.h"
 

@@ -1,6 +1,6 @@
 /* The processes that work together: one, or the ranks that mpirun started. The calls follow <yoke/mpi.h>. */
-#ifndef EXAMPLES_TEAM_H
-#define EXAMPLES_TEAM_H
+#ifndef TOOLS_TEAM_H
+#define TOOLS_TEAM_H
 
 #include <yoke/yoke.h>
 

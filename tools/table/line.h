@@ -1,6 +1,6 @@
 /* One line of a table, cut into fields by libcsv. */
-#ifndef EXAMPLES_LINE_H
-#define EXAMPLES_LINE_H
+#ifndef TOOLS_LINE_H
+#define TOOLS_LINE_H
 
 #include <csv.h>
 #include <stdbool.h>
