@@ -99,6 +99,22 @@ static bool rename_buffer(copier *copy, const char *token, const yk_signature *s
     return false;
 }
 
+/* A pragma on floating point must open its block, so the entry's variables follow any such. */
+static const char *start_of_body(const char *brace)
+{
+    const char *start = brace + 1;
+    for (bool opens = true; opens && *past_blanks(start) == '#';) {
+        yk_lines lines = yk_lines_of(past_blanks(start));
+        yk_lines_next(&lines);
+        const char *pragma = yk_lines_directive(&lines, "pragma");
+        opens = pragma && (is_word(pragma, "OPENCL") || is_word(pragma, "STDC") || strstr(pragma, " fp "));
+        free(lines.clean.bytes);
+        if (opens)
+            start = lines.end;
+    }
+    return start;
+}
+
 /* Whether the definition named all the buffers. */
 static bool rewrite(copier *copy, const char *name, const char *close, const yk_signature *signature)
 {
@@ -110,7 +126,8 @@ static bool rewrite(copier *copy, const char *name, const char *close, const yk_
         renamed += rename_buffer(copy, token, signature);
     advance(copy, close, 0);
     yk_generate_shifts(signature, copy->out);
-    advance(copy, body_after(close) + 1, 0);
+    const char *start = start_of_body(body_after(close));
+    advance(copy, start, 0);
     for (size_t i = 0; i < signature->count; i++) {
         if (!yk_parameter_is_buffer(&signature->parameters[i]))
             continue;
@@ -119,6 +136,8 @@ static bool rewrite(copier *copy, const char *name, const char *close, const yk_
         yk_text_add(copy->out, ";");
         buffers++;
     }
+    if (start != body_after(close) + 1 && *past_blanks(start) == '#')
+        yk_text_add(copy->out, "\n"); /* a directive needs a line of its own */
     return renamed >= buffers;
 }
 

@@ -111,6 +111,9 @@ static const struct {
     {"k", "#define LIST __global const uint *in, __global uint *out\n"
           "__kernel __attribute__((reqd_work_group_size(64, 1, 1))) void k(LIST) { __local int *unused;\n"
           "size_t i = get_global_id(0); out[i] = in[i ^ 63] + get_group_id(0); }"},
+    {"k", "__kernel void k" PARAMETERS "{ // first\n#pragma OPENCL FP_CONTRACT OFF\n#pragma unroll\n"
+          "for (int i = 0; i < 1; i++) {}\n__local uint seen[64]; size_t i = get_global_id(0);\n"
+          "seen[i % 64] = in[i]; barrier(CLK_LOCAL_MEM_FENCE); out[i] = seen[~i % 64] + i / 64; }"},
     {"dot", "__kernel void dot" PARAMETERS BODY("0")},
 };
 
