@@ -5,12 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <yoke/sizes.h>
+
 #include "memory/rows.h"
 #include "primitives/placement.h"
 #include "program/kernel.h"
 
 enum {
-    BEST_GROUP = 256,
     MAX_SHORTAGES = 4,
     TEXT_SIZE = 256
 };
@@ -18,6 +19,8 @@ enum {
 typedef struct yk_built {
     struct yk_built *next;
     const char *file, *name;
+    size_t group;
+    size_t least_limit; /* below `group` once a failure has been put down to that */
     char options[TEXT_SIZE];
     yoke_kernel *kernel;
 } yk_built;
@@ -42,13 +45,8 @@ yoke_status yk_toolbox_of(yoke_manager *manager, yk_toolbox **out)
     yk_toolbox *toolbox = *out = calloc(1, sizeof *toolbox);
     if (!toolbox)
         return yk_fail_memory();
-    toolbox->group = BEST_GROUP;
-    for (size_t i = 0; i < manager->device_count; i++) {
-        const yk_traits *traits = &manager->devices[i].traits;
-        while (toolbox->group > yk_max(1, yk_min(traits->max_group[0], traits->max_group_items)))
-            toolbox->group /= 2;
-        toolbox->chained |= (uint64_t)traits->nvidia << i;
-    }
+    for (size_t i = 0; i < manager->device_count; i++)
+        toolbox->chained |= (uint64_t)manager->devices[i].traits.nvidia << i;
     *attachment = (yk_attachment){toolbox, destroy_toolbox};
     return YOKE_OK;
 }
@@ -59,11 +57,15 @@ static yoke_status build(yk_call *call, const yk_built *wanted, yoke_kernel **ou
     if (!built)
         return yk_fail_memory();
     *built = *wanted;
+    built->least_limit = built->group;
     char source[TEXT_SIZE];
     snprintf(source, sizeof source, "#define BUILD_%s\n#include <yoke/primitives/%s>\n", built->name,
              built->file);
-    yoke_status status = yk_kernel_create_internal(call->manager, source, built->name, built->options,
-                                                   call->device, &built->kernel);
+    char options[2 * TEXT_SIZE];
+    /* Without -w, PoCL prints a count of its warnings about the calling convention of wide vectors. */
+    snprintf(options, sizeof options, "-w -DGROUP=%zu %s", built->group, built->options);
+    yoke_status status =
+        yk_kernel_create_internal(call->manager, source, built->name, options, call->device, &built->kernel);
     if (status) {
         free(built);
         return status;
@@ -74,23 +76,71 @@ static yoke_status build(yk_call *call, const yk_built *wanted, yoke_kernel **ou
     return YOKE_OK;
 }
 
-yoke_status yk_builtin(yk_call *call, yoke_kernel **out, const char *file, const char *name,
+static yoke_status find_or_build(yk_call *call, const yk_built *wanted, yoke_kernel **out)
+{
+    for (const yk_built *built = call->toolbox->kernels; built; built = built->next)
+        if (built->group == wanted->group && !strcmp(built->name, wanted->name) &&
+            !strcmp(built->options, wanted->options) && !strcmp(built->file, wanted->file)) {
+            *out = built->kernel;
+            return call->device ? yk_kernel_build_on(*out, call->device) : YOKE_OK;
+        }
+    return build(call, wanted, out);
+}
+
+/* The largest work-group that suits all devices to which the next run may go. `kernel` may be NULL. */
+static size_t group_limit(const yk_call *call, const yoke_kernel *kernel)
+{
+    size_t limit = SIZE_MAX;
+    for (size_t i = 0; i < call->manager->device_count; i++) {
+        const yoke_device *device = &call->manager->devices[i];
+        if (call->device && device != call->device)
+            continue;
+        limit = yk_min(limit, yk_min(device->traits.max_group[0], device->traits.max_group_items));
+        if (kernel)
+            limit = yk_min(limit, kernel->sites[i].max_group_items);
+    }
+    return yk_max(limit, 1);
+}
+
+/* Lowers wanted->group until the kernel takes it. Below `least` it gives up, and `out` is NULL. */
+static yoke_status fit_group(yk_call *call, yk_built *wanted, size_t least, yoke_kernel **out)
+{
+    *out = NULL;
+    for (size_t limit = group_limit(call, NULL); limit >= least;) {
+        wanted->group = yk_min(wanted->group, yoke_previous_power_of_two(limit));
+        yoke_status status = find_or_build(call, wanted, out);
+        if (status)
+            return status;
+        limit = group_limit(call, *out);
+        if (wanted->group <= limit)
+            return YOKE_OK;
+        *out = NULL;
+    }
+    return YOKE_OK;
+}
+
+yoke_status yk_builtin(yk_call *call, yoke_kernel **out, size_t *group, const char *file, const char *name,
                        const char *options, ...)
 {
-    /* Without -w, PoCL prints a count of its warnings about the calling convention of wide vectors. */
-    yk_built wanted = {.file = file, .name = name, .options = "-w "};
-    size_t used = strlen(wanted.options);
+    yk_built wanted = {.file = file, .name = name, .group = *group};
     va_list arguments;
     va_start(arguments, options);
-    vsnprintf(wanted.options + used, sizeof wanted.options - used, options, arguments);
+    vsnprintf(wanted.options, sizeof wanted.options, options, arguments);
     va_end(arguments);
-    for (const yk_built *built = call->toolbox->kernels; built; built = built->next)
-        if (!strcmp(built->name, name) && !strcmp(built->options, wanted.options) &&
-            !strcmp(built->file, file)) {
-            *out = built->kernel;
-            return YOKE_OK;
-        }
-    return build(call, &wanted, out);
+    yoke_status status = fit_group(call, &wanted, 1, out);
+    *group = wanted.group;
+    return status;
+}
+
+yoke_status yk_builtin_exactly(yk_call *call, yoke_kernel **out, size_t group, const char *file,
+                               const char *name, const char *options, ...)
+{
+    yk_built wanted = {.file = file, .name = name, .group = group};
+    va_list arguments;
+    va_start(arguments, options);
+    vsnprintf(wanted.options, sizeof wanted.options, options, arguments);
+    va_end(arguments);
+    return fit_group(call, &wanted, group, out);
 }
 
 yoke_status yk_run_groups(yk_call *call, yoke_kernel *kernel, yk_span groups, size_t group,
@@ -100,7 +150,8 @@ yoke_status yk_run_groups(yk_call *call, yoke_kernel *kernel, yk_span groups, si
                         .group = {group},
                         .first = groups.begin * group,
                         .device = call->device};
-    return (call->device ? yoke_run_range_async : yoke_run_range)(kernel, &range, args, arg_count);
+    bool queued = call->device && !call->updates;
+    return (queued ? yoke_run_range_async : yoke_run_range)(kernel, &range, args, arg_count);
 }
 
 yoke_status yk_finish(yk_call *call)
@@ -108,10 +159,27 @@ yoke_status yk_finish(yk_call *call)
     return yk_turn_settle(call->manager->turn);
 }
 
+/* Whether a kernel's group has newly turned out to be over its limit. A run may build it again, for another
+ * device or for a part of a buffer, and that build may take less than the first. */
+static bool found_lower_limit(const yk_call *call)
+{
+    bool found = false;
+    for (yk_built *built = call->toolbox->kernels; built; built = built->next) {
+        size_t limit = group_limit(call, built->kernel);
+        if (limit < built->least_limit) {
+            built->least_limit = limit;
+            found = true;
+        }
+    }
+    return found;
+}
+
 /* Learns from a failure, and says whether another attempt may fare better. */
 static bool worth_repeating(yk_call *call, yoke_status status, uint64_t working_before)
 {
-    if (status == YOKE_ERROR_ARGUMENT || status == YOKE_ERROR_CHECK)
+    if (status == YOKE_ERROR_ARGUMENT)
+        return found_lower_limit(call);
+    if (status == YOKE_ERROR_CHECK)
         return false;
     if (!call->device) /* a run recovers by itself, but a device may have taken scratch with it since */
         return (working_before & ~yk_working_devices(call->manager)) != 0;

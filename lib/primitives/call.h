@@ -18,7 +18,6 @@
 typedef struct yk_toolbox {
     struct yk_built *kernels;
     yk_scratch scratch;
-    size_t group;     /* a work-group size that every device takes */
     uint64_t chained; /* a bit for each device on which a work-group may wait for an earlier one */
 } yk_toolbox;
 
@@ -28,6 +27,7 @@ typedef struct yk_call {
     yoke_device *device; /* where the next runs go; NULL leaves that to the balancer */
     uint64_t refused;    /* a bit for each device that could not do this call's work */
     unsigned shortages;  /* how often memory ran out */
+    bool updates; /* its runs wait, since a queued one that is refused would lose the rows to be updated */
 } yk_call;
 
 /* A buffer argument and its name in messages. */
@@ -46,10 +46,15 @@ yoke_status yk_perform(const char *name, const yk_operand *operands, size_t coun
 /* Call it within a turn. */
 yoke_status yk_toolbox_of(yoke_manager *manager, yk_toolbox **out);
 
-/* Lends kernel `name` of kernels/primitives/`file`, built with BUILD_<name> defined. The options are a printf
- * format. */
-yoke_status yk_builtin(yk_call *call, yoke_kernel **out, const char *file, const char *name,
-                       const char *options, ...) YK_PRINTF(5, 6);
+/* Lends kernel `name` of kernels/primitives/`file`, built with BUILD_<name> and GROUP defined. The options
+ * are a printf format. `group` is a power of two, and is lowered until the built kernel takes it on
+ * call->device, or without one on all devices. */
+yoke_status yk_builtin(yk_call *call, yoke_kernel **out, size_t *group, const char *file, const char *name,
+                       const char *options, ...) YK_PRINTF(6, 7);
+
+/* The same for a kernel that is written for one size of group. `out` is NULL if that is over the limit. */
+yoke_status yk_builtin_exactly(yk_call *call, yoke_kernel **out, size_t group, const char *file,
+                               const char *name, const char *options, ...) YK_PRINTF(6, 7);
 
 /* Runs work-groups of `group` items. On call->device they may be under way when it returns. */
 yoke_status yk_run_groups(yk_call *call, yoke_kernel *kernel, yk_span groups, size_t group,

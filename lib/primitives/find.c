@@ -14,17 +14,17 @@ typedef struct validity_request {
     size_t *row;
 } validity_request;
 
-yoke_status yk_find_in_tiles(yk_call *call, const yk_search *search, const yk_tiling *tiling, yk_span tiles,
+yoke_status yk_find_in_tiles(yk_call *call, const yk_search *search, yk_tiling tiling, yk_span tiles,
                              size_t *element)
 {
     yoke_kernel *kernel;
-    yoke_status status = yk_builtin(call, &kernel, "find.cl", "find", "-DGROUP=%zu -DELEMENT=%s",
-                                    tiling->group, yk_type_name(search->type));
+    yoke_status status = yk_builtin(call, &kernel, &tiling.group, "find.cl", "find", "-DELEMENT=%s",
+                                    yk_type_name(search->type));
     if (status)
         return status;
     size_t size = yk_type_size(search->type);
-    yoke_arg args[] = {yk_tiling_value(tiling),
-                       yk_by_block(tiling, yoke_in(search->buffer)),
+    yoke_arg args[] = {yk_tiling_value(&tiling),
+                       yk_by_block(&tiling, yoke_in(search->buffer)),
                        {0},
                        yoke_local(sizeof(uint32_t)),
                        yoke_value(&search->low, size),
@@ -32,12 +32,12 @@ yoke_status yk_find_in_tiles(yk_call *call, const yk_search *search, const yk_ti
                        yoke_value(&search->within, sizeof search->within)};
     void *results;
     status =
-        yk_collect_tiles(call, kernel, tiling, tiles, args, YK_COUNT_OF(args), sizeof(uint32_t), &results);
+        yk_collect_tiles(call, kernel, &tiling, tiles, args, YK_COUNT_OF(args), sizeof(uint32_t), &results);
     const uint32_t *places = results;
     *element = YOKE_NOWHERE;
     for (size_t i = 0; !status && *element == YOKE_NOWHERE && i < yk_span_size(tiles); i++)
         if (places[i] != UINT32_MAX)
-            *element = yk_tile_start(tiling, tiles.begin + i) + places[i];
+            *element = yk_tile_start(&tiling, tiles.begin + i) + places[i];
     free(results);
     return status;
 }
@@ -49,7 +49,7 @@ yoke_status yk_find(yk_call *call, const yk_search *search, size_t *element)
         return YOKE_OK;
     call->device = yk_home_of(call, search->buffer);
     yk_tiling tiling = yk_long_tiles(call, search->buffer, yk_type_size(search->type));
-    return yk_find_in_tiles(call, search, &tiling, (yk_span){0, tiling.tiles}, element);
+    return yk_find_in_tiles(call, search, tiling, (yk_span){0, tiling.tiles}, element);
 }
 
 static float float_at_most(double bound)

@@ -14,7 +14,7 @@ typedef struct yk_search {
 
 /* Both give the element's number, or YOKE_NOWHERE. */
 yoke_status yk_find(yk_call *call, const yk_search *search, size_t *element);
-yoke_status yk_find_in_tiles(yk_call *call, const yk_search *search, const yk_tiling *tiling, yk_span tiles,
+yoke_status yk_find_in_tiles(yk_call *call, const yk_search *search, yk_tiling tiling, yk_span tiles,
                              size_t *element);
 
 #endif

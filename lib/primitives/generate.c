@@ -68,8 +68,8 @@ static yoke_status do_fill(yk_call *call, const void *request)
     call->device = yk_home_of(call, buffer);
     yk_tiling tiling = yk_short_tiles(call, buffer, 1);
     yoke_kernel *kernel;
-    yoke_status status = yk_builtin(call, &kernel, "generate.cl", "fill", "-DGROUP=%zu -DWORD=%s",
-                                    tiling.group, yk_word_name(word));
+    yoke_status status =
+        yk_builtin(call, &kernel, &tiling.group, "generate.cl", "fill", "-DWORD=%s", yk_word_name(word));
     if (!status)
         status = yk_scratch_take(call, period, word, &pattern);
     if (!status)
@@ -99,8 +99,8 @@ static yoke_status write_sequence(yk_call *call, const sequence_request *sequenc
     memcpy(&stride, sequence->stride, size);
     yk_tiling tiling = yk_short_tiles(call, sequence->buffer, size);
     yoke_kernel *kernel;
-    yoke_status status = yk_builtin(call, &kernel, "generate.cl", "sequence", "-DGROUP=%zu -DELEMENT=%s",
-                                    tiling.group, yk_type_name(yk_wrapping_type(sequence->type)));
+    yoke_status status = yk_builtin(call, &kernel, &tiling.group, "generate.cl", "sequence", "-DELEMENT=%s",
+                                    yk_type_name(yk_wrapping_type(sequence->type)));
     yoke_arg args[] = {yk_tiling_value(&tiling), yk_by_block(&tiling, yoke_out(sequence->buffer)),
                        yoke_value(&start, size), yoke_value(&stride, size)};
     return status ? status : yk_run_tiles(call, kernel, &tiling, args, YK_COUNT_OF(args));
@@ -156,8 +156,8 @@ yoke_status yk_permutation(yk_call *call, size_t rows, uint64_t seed, yoke_buffe
 
     yk_tiling tiling = yk_short_tiles(call, *out, yk_type_size(type));
     yoke_kernel *kernel;
-    status = yk_builtin(call, &kernel, "permute.cl", "permute", "-DGROUP=%zu -DINDEX=%s", tiling.group,
-                        yk_type_name(type));
+    status =
+        yk_builtin(call, &kernel, &tiling.group, "permute.cl", "permute", "-DINDEX=%s", yk_type_name(type));
     yoke_arg args[] = {yk_tiling_value(&tiling), yk_by_block(&tiling, yoke_out(*out)),
                        yoke_value(sides, sizeof sides), yoke_value(keys, sizeof keys)};
     return status ? status : yk_run_tiles(call, kernel, &tiling, args, YK_COUNT_OF(args));

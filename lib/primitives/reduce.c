@@ -13,20 +13,20 @@ typedef struct reduce_request {
     size_t *element; /* NULL unless the place is wanted */
 } reduce_request;
 
-yoke_status yk_reduce_tiles(yk_call *call, const yk_reduction *from, const yk_tiling *tiling, void **partials)
+yoke_status yk_reduce_tiles(yk_call *call, const yk_reduction *from, yk_tiling tiling, void **partials)
 {
     *partials = NULL;
     yoke_kernel *kernel;
-    yoke_status status = yk_builtin(call, &kernel, "reduce.cl", "reduce", "-DGROUP=%zu %s", tiling->group,
+    yoke_status status = yk_builtin(call, &kernel, &tiling.group, "reduce.cl", "reduce", "%s",
                                     yk_combine_options(from->type, from->op).text);
     if (status)
         return status;
     size_t size = yk_type_size(from->type);
-    yoke_arg args[] = {yk_tiling_value(tiling),
-                       yk_by_block(tiling, yoke_in(from->buffer)),
+    yoke_arg args[] = {yk_tiling_value(&tiling),
+                       yk_by_block(&tiling, yoke_in(from->buffer)),
                        {0},
-                       yoke_local(tiling->group * size)};
-    return yk_collect_tiles(call, kernel, tiling, (yk_span){0, tiling->tiles}, args, YK_COUNT_OF(args), size,
+                       yoke_local(tiling.group * size)};
+    return yk_collect_tiles(call, kernel, &tiling, (yk_span){0, tiling.tiles}, args, YK_COUNT_OF(args), size,
                             partials);
 }
 
@@ -67,7 +67,7 @@ static yoke_status locate(yk_call *call, const reduce_request *reduce, const yk_
     /* In shorter tiles, more of one device takes part. */
     yk_tiling finer = call->device ? yk_short_tiles(call, from->buffer, size) : *tiling;
     yk_search search = {from->buffer, from->type, *extreme, *extreme, 1};
-    return yk_find_in_tiles(call, &search, &finer, yk_tiles_over(&finer, rows), reduce->element);
+    return yk_find_in_tiles(call, &search, finer, yk_tiles_over(&finer, rows), reduce->element);
 }
 
 static yoke_status reduce_elements(yk_call *call, const reduce_request *reduce, yk_number *result)
@@ -76,7 +76,7 @@ static yoke_status reduce_elements(yk_call *call, const reduce_request *reduce, 
     call->device = yk_home_of(call, from->buffer);
     yk_tiling tiling = yk_long_tiles(call, from->buffer, yk_type_size(from->type));
     void *partials;
-    yoke_status status = yk_reduce_tiles(call, from, &tiling, &partials);
+    yoke_status status = yk_reduce_tiles(call, from, tiling, &partials);
     if (!status && reduce->element) {
         status = locate(call, reduce, &tiling, partials, result);
     } else if (!status) {

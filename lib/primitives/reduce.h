@@ -12,8 +12,7 @@ typedef struct yk_reduction {
 } yk_reduction;
 
 /* One element for each tile. The caller frees `partials`, also after a failure. */
-yoke_status yk_reduce_tiles(yk_call *call, const yk_reduction *from, const yk_tiling *tiling,
-                            void **partials);
+yoke_status yk_reduce_tiles(yk_call *call, const yk_reduction *from, yk_tiling tiling, void **partials);
 
 /* Scans on call->device into another buffer. It may be under way when this returns. */
 yoke_status yk_scan(yk_call *call, yoke_buffer *to, const yk_reduction *from, bool inclusive);

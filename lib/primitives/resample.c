@@ -41,9 +41,9 @@ static yoke_status copy_rows(yk_call *call, yoke_buffer *to, yoke_buffer *from, 
     uint64_t width = to->row_size / word;
     yk_tiling tiling = yk_short_tiles(call, to, word);
     yoke_kernel *kernel;
-    yoke_status status = yk_builtin(call, &kernel, "resample.cl", "copy_rows",
-                                    "-DGROUP=%zu -DWORD=%s -DFIXED_WIDTH=%d -DINDEX=%s%s", tiling.group,
-                                    yk_word_name(word), width <= MAX_FIXED_WIDTH ? (int)width : 0,
+    yoke_status status = yk_builtin(call, &kernel, &tiling.group, "resample.cl", "copy_rows",
+                                    "-DWORD=%s -DFIXED_WIDTH=%d -DINDEX=%s%s", yk_word_name(word),
+                                    width <= MAX_FIXED_WIDTH ? (int)width : 0,
                                     yk_word_name(indices->row_size), masked ? " -DMASKED" : "");
     yoke_arg args[] = {yk_tiling_value(&tiling), yk_by_block(&tiling, masked ? yoke_inout(to) : yoke_out(to)),
                        masked ? yk_by_block(&tiling, yoke_in(from)) : yoke_whole(yoke_in(from)),
@@ -196,6 +196,7 @@ static yoke_status do_resample_masked(yk_call *call, const void *request)
         status = yk_check_apart(buffer, mask);
     if (status)
         return status;
+    call->updates = true;
     call->device = yk_home_of(call, masked->buffer);
     return copy_rows(call, masked->buffer, masked->other, masked->mask, true);
 }

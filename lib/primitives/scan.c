@@ -26,7 +26,9 @@ static size_t odd_depth(size_t bytes, size_t group, size_t size, size_t spare)
     return (yk_max(bytes / (group * size), spare + 1) - spare - 1) | 1;
 }
 
-static yoke_status scan_chained(yk_call *call, yoke_buffer *to, const yk_reduction *from, int32_t inclusive)
+/* Sets `started` unless the kernel cannot have the work-group that it needs. */
+static yoke_status scan_chained(yk_call *call, yoke_buffer *to, const yk_reduction *from, int32_t inclusive,
+                                bool *started)
 {
     size_t size = yk_type_size(from->type);
     size_t depth =
@@ -34,11 +36,14 @@ static yoke_status scan_chained(yk_call *call, yoke_buffer *to, const yk_reducti
     uint64_t count = yk_buffer_bytes(to) / size;
     size_t chunks = yoke_divide_up(count, CHAINED_GROUP * depth);
     yoke_kernel *kernel;
+    yoke_status status =
+        yk_builtin_exactly(call, &kernel, CHAINED_GROUP, "scan.cl", "scan", "-DCHAINED -DDEPTH=%zu %s", depth,
+                           yk_combine_options(from->type, from->op).text);
+    if (status || !kernel)
+        return status;
+    *started = true;
     yoke_buffer *links;
-    yoke_status status = yk_builtin(call, &kernel, "scan.cl", "scan", "-DCHAINED -DGROUP=%d -DDEPTH=%zu %s",
-                                    CHAINED_GROUP, depth, yk_combine_options(from->type, from->op).text);
-    if (!status)
-        status = yk_scratch_take(call, 1 + chunks * size / sizeof(uint32_t), sizeof(uint64_t), &links);
+    status = yk_scratch_take(call, 1 + chunks * size / sizeof(uint32_t), sizeof(uint64_t), &links);
     if (status)
         return status;
     yoke_arg args[] = {yoke_value(&count, sizeof count), yoke_whole(yoke_in(from->buffer)),
@@ -52,7 +57,7 @@ static yoke_status find_carries(yk_call *call, const yk_reduction *from, const y
                                 yoke_buffer *carries)
 {
     void *partials = NULL, *rows;
-    yoke_status status = tiling->tiles > 1 ? yk_reduce_tiles(call, from, tiling, &partials) : YOKE_OK;
+    yoke_status status = tiling->tiles > 1 ? yk_reduce_tiles(call, from, *tiling, &partials) : YOKE_OK;
     if (!status)
         status = yk_host_rows(carries, YOKE_WRITE, &rows);
     if (!status) {
@@ -77,8 +82,8 @@ static yoke_status scan_tiled(yk_call *call, yoke_buffer *to, const yk_reduction
             yk_min(depth, odd_depth(call->manager->devices[i].traits.local_memory, tiling.group, size, 2));
     yoke_kernel *kernel;
     yoke_buffer *carries;
-    yoke_status status = yk_builtin(call, &kernel, "scan.cl", "scan", "-DGROUP=%zu -DDEPTH=%zu %s",
-                                    tiling.group, depth, yk_combine_options(from->type, from->op).text);
+    yoke_status status = yk_builtin(call, &kernel, &tiling.group, "scan.cl", "scan", "-DDEPTH=%zu %s", depth,
+                                    yk_combine_options(from->type, from->op).text);
     if (!status)
         status = yk_scratch_take(call, tiling.tiles, size, &carries);
     if (!status)
@@ -97,8 +102,12 @@ static yoke_status scan_tiled(yk_call *call, yoke_buffer *to, const yk_reduction
 yoke_status yk_scan(yk_call *call, yoke_buffer *to, const yk_reduction *from, bool inclusive)
 {
     size_t bytes = yk_buffer_bytes(to), with_links = bytes + bytes / 512 + 1024;
+    yoke_status status = YOKE_OK;
+    bool started = false;
     if (call->device && yk_can_chain(call, call->device) && yk_fits(call, call->device, to, with_links))
-        return scan_chained(call, to, from, inclusive);
+        status = scan_chained(call, to, from, inclusive, &started);
+    if (status || started)
+        return status;
     return scan_tiled(call, to, from, inclusive);
 }
 

@@ -38,7 +38,8 @@ typedef struct sorter {
     radix_style style;
     size_t group, depth, tiles;
     yk_options options;
-    yoke_buffer *counts, *starts; /* under CHAINED, the totals and the links */
+    yoke_kernel *counter, *scatterer; /* the former is NULL for a lone serial tile */
+    yoke_buffer *counts, *starts;     /* under CHAINED, the totals and the links */
 } sorter;
 
 yoke_status yk_take_pairs(yk_call *call, const yk_sorting *sorting, size_t rows, yk_pairs *out)
@@ -88,16 +89,10 @@ static yk_options key_options(const yk_sorting *sorting)
     return options;
 }
 
-static yoke_status run_radix(const sorter *sort, const char *name, size_t groups, const yoke_arg *args,
+static yoke_status run_radix(const sorter *sort, yoke_kernel *kernel, size_t groups, const yoke_arg *args,
                              size_t arg_count)
 {
-    yoke_kernel *kernel;
-    yoke_status status =
-        yk_builtin(sort->call, &kernel, sort->style == SERIAL ? "radix_serial.cl" : "radix.cl", name,
-                   "-DGROUP=%zu -DDEPTH=%zu %s%s", sort->group, sort->depth, sort->options.text,
-                   sort->style == CHAINED ? " -DCHAINED" : "");
-    return status ? status
-                  : yk_run_groups(sort->call, kernel, (yk_span){0, groups}, sort->group, args, arg_count);
+    return yk_run_groups(sort->call, kernel, (yk_span){0, groups}, sort->group, args, arg_count);
 }
 
 static yoke_arg flip_value(const sorter *sort)
@@ -120,12 +115,11 @@ static size_t sort_args(const sorter *sort, yoke_arg *args)
     return count;
 }
 
-static yoke_status sort_bitonic(const sorter *sort, size_t capacity)
+static yoke_status sort_bitonic(sorter *sort, size_t capacity)
 {
     yoke_kernel *kernel;
-    yoke_status status =
-        yk_builtin(sort->call, &kernel, "bitonic.cl", "bitonic", "-DGROUP=%zu -DCAPACITY=%zu %s", sort->group,
-                   capacity, sort->options.text);
+    yoke_status status = yk_builtin(sort->call, &kernel, &sort->group, "bitonic.cl", "bitonic",
+                                    "-DCAPACITY=%zu %s", capacity, sort->options.text);
     yoke_arg args[MAX_SORT_ARGS];
     size_t arg_count = sort_args(sort, args);
     return status ? status : yk_run_groups(sort->call, kernel, (yk_span){0, 1}, sort->group, args, arg_count);
@@ -146,6 +140,33 @@ static void cut_into_tiles(sorter *sort)
     sort->tiles = yoke_divide_up(sort->count, DIGITS * sort->depth);
 }
 
+static yoke_status lend_radix(const sorter *sort, const char *name, yoke_kernel **out)
+{
+    const char *file = sort->style == SERIAL ? "radix_serial.cl" : "radix.cl";
+    return yk_builtin_exactly(sort->call, out, sort->group, file, name, "-DDEPTH=%zu %s%s", sort->depth,
+                              sort->options.text, sort->style == CHAINED ? " -DCHAINED" : "");
+}
+
+static yoke_status plan_passes(sorter *sort)
+{
+    cut_into_tiles(sort);
+    yoke_status status = lend_radix(sort, "radix_scatter", &sort->scatterer);
+    if (status || !sort->scatterer || (sort->style == SERIAL && sort->tiles == 1))
+        return status;
+    return lend_radix(sort, sort->style == CHAINED ? "radix_totals" : "radix_count", &sort->counter);
+}
+
+/* radix.cl needs an item for each digit. Where its kernels cannot have so many, the serial ones step in. */
+static yoke_status choose_kernels(sorter *sort)
+{
+    yoke_status status = plan_passes(sort);
+    if (status || sort->style == SERIAL || sort->counter)
+        return status;
+    sort->group = 1;
+    sort->depth = 0;
+    return plan_passes(sort);
+}
+
 /* Takes the counters. Under CHAINED, it also counts the digits of all passes. */
 static yoke_status prepare_counters(sorter *sort)
 {
@@ -161,18 +182,18 @@ static yoke_status prepare_counters(sorter *sort)
     yoke_arg args[] = {yoke_whole(yoke_in(sort->from.keys)), yoke_value(&sort->count, sizeof sort->count),
                        flip_value(sort), yoke_whole(yoke_inout(sort->counts)),
                        yoke_whole(yoke_out(sort->starts))};
-    return run_radix(sort, "radix_totals", yk_min(sort->tiles, 8 * sort->call->device->traits.compute_units),
+    return run_radix(sort, sort->counter, yk_min(sort->tiles, 8 * sort->call->device->traits.compute_units),
                      args, YK_COUNT_OF(args));
 }
 
 static yoke_status count_digits(const sorter *sort)
 {
-    if (sort->style == CHAINED || (sort->style == SERIAL && sort->tiles == 1))
+    if (sort->style == CHAINED || !sort->counter)
         return YOKE_OK;
     yoke_arg args[] = {yoke_whole(yoke_in(sort->from.keys)), yoke_value(&sort->count, sizeof sort->count),
                        flip_value(sort), yoke_value(&sort->shift, sizeof sort->shift),
                        yoke_whole(yoke_out(sort->counts))};
-    yoke_status status = run_radix(sort, "radix_count", sort->tiles, args, YK_COUNT_OF(args));
+    yoke_status status = run_radix(sort, sort->counter, sort->tiles, args, YK_COUNT_OF(args));
     if (status || sort->style == SERIAL)
         return status;
     yk_scratch *scratch = &sort->call->toolbox->scratch;
@@ -193,15 +214,16 @@ static yoke_status scatter(const sorter *sort)
     } else {
         args[arg_count++] = yoke_whole(yoke_in(sort->style == SERIAL ? sort->counts : sort->starts));
     }
-    return run_radix(sort, "radix_scatter", sort->tiles, args, arg_count);
+    return run_radix(sort, sort->scatterer, sort->tiles, args, arg_count);
 }
 
 /* The passes are even in number, so the last writes `result`. */
 static yoke_status sort_radix(sorter *sort, yk_pairs result)
 {
-    cut_into_tiles(sort);
     yk_pairs turns[] = {{NULL, NULL}, result};
-    yoke_status status = yk_take_pairs(sort->call, sort->sorting, sort->count, &turns[0]);
+    yoke_status status = choose_kernels(sort);
+    if (!status)
+        status = yk_take_pairs(sort->call, sort->sorting, sort->count, &turns[0]);
     if (!status)
         status = prepare_counters(sort);
     for (uint32_t pass = 0; !status && pass < sort->sorting->key_size; pass++) {

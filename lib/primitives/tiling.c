@@ -9,6 +9,7 @@
 #include "primitives/types.h"
 
 enum {
+    BEST_GROUP = 256,
     SHORT_TILE_BYTES = 16 << 10,
     LONG_TILE_BYTES = 256 << 10,
     LONGEST_TILE_BYTES = 1 << 20,
@@ -25,7 +26,7 @@ static yk_tiling cut_tiles(const yk_call *call, const yoke_buffer *buffer, size_
                bytes > call->manager->devices[i].traits.max_allocation / TILES_IN_MEMORY)
             bytes /= 2;
     size_t row_length = buffer->row_size / element_size;
-    yk_tiling tiling = {.block_rows = yk_max(1, bytes / buffer->row_size), .group = call->toolbox->group};
+    yk_tiling tiling = {.block_rows = yk_max(1, bytes / buffer->row_size), .group = BEST_GROUP};
     tiling.cut.length = buffer->rows * row_length;
     tiling.cut.block_length = tiling.block_rows * row_length;
     tiling.cut.tile_length = bytes / element_size;

@@ -9,7 +9,8 @@ typedef struct yk_tiling {
     struct {
         uint64_t length, block_length, tile_length, block_tiles;
     } cut; /* in elements, as the kernel takes it */
-    size_t block_rows, tiles, group;
+    size_t block_rows, tiles;
+    size_t group; /* let yk_builtin fit it to the kernel before making arguments */
 } yk_tiling;
 
 /* For a pass that writes as much as it reads. The buffer is not empty. */

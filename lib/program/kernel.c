@@ -268,6 +268,18 @@ yoke_status yk_kernel_create_internal(yoke_manager *manager, const char *source,
     return create(manager, &asked, false, first, out);
 }
 
+yoke_status yk_kernel_build_on(yoke_kernel *kernel, const yoke_device *device)
+{
+    const yk_kernel_site *site = &kernel->sites[device->index];
+    if (site->exclusion || site->variants->first)
+        return YOKE_OK;
+    yoke_status status = yk_site_build(kernel, device);
+    if (status == YOKE_OK)
+        status = yk_site_check(kernel, device);
+    bool lasting = status == YOKE_ERROR_BUILD || status == YOKE_ERROR_ARGUMENT;
+    return lasting ? yk_site_exclude(kernel, device) : status;
+}
+
 void yoke_kernel_destroy(yoke_kernel *kernel)
 {
     /* In a forked child the driver cannot be called, so nothing is released. */

@@ -15,7 +15,7 @@ enum {
 /* A kernel on one device. */
 typedef struct yk_kernel_site {
     char *exclusion;        /* why it does not run here, or NULL */
-    size_t max_group_items; /* the device's own limit until the kernel is built */
+    size_t max_group_items; /* the least of the device's limit and of its builds' so far */
     size_t preferred_group; /* LOCAL_SIZE from the config, or 0 */
     size_t own_local_memory;
     bool can_shift;               /* its buffers may be windows that do not start at byte 0 */
@@ -42,6 +42,10 @@ struct yoke_kernel {
  * Destroy it with yoke_kernel_destroy. */
 yoke_status yk_kernel_create_internal(yoke_manager *manager, const char *source, const char *name,
                                       const char *build_options, yoke_device *first, yoke_kernel **out);
+
+/* Builds such a kernel on the device ahead of its first launch there. A device that cannot build it is left
+ * out, which is no failure. Call it within a turn. */
+yoke_status yk_kernel_build_on(yoke_kernel *kernel, const yoke_device *device);
 
 /* Checks arguments against the signature: count, buffer, value or local, a value's size, and an output bound
  * to a const pointer. It looks into no buffer, needs no turn, and takes nanoseconds. */

@@ -265,7 +265,8 @@ static void drop_old_wide_variants(const yoke_device *device, yk_variant *first)
 yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
                            yk_variant **out)
 {
-    struct yk_variants *variants = kernel->sites[device->index].variants;
+    yk_kernel_site *site = &kernel->sites[device->index];
+    struct yk_variants *variants = site->variants;
     yoke_status status = check_files_unchanged(kernel, device);
     if (status == YOKE_OK)
         status = form->shifted ? make_entry(kernel, device, form, out)
@@ -274,6 +275,7 @@ yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const
         return status;
     (*out)->next = variants->first->next;
     variants->first->next = *out;
+    site->max_group_items = yk_min(site->max_group_items, (*out)->function.max_group_items);
     variants->chooser.limit = yk_min(variants->chooser.limit, (*out)->function.safe_group_items);
     variants->last.variant = NULL;
     drop_old_wide_variants(device, variants->first);

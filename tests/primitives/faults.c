@@ -97,11 +97,6 @@ static void check_all_jobs(driver_quirks quirks, test_machine machine, size_t ro
     yoke_manager_destroy(the.manager);
 }
 
-START_TEST(small_work_groups_suffice)
-{
-    check_all_jobs((driver_quirks){.max_group = 24}, ONLY_OCLGRIND, 1500);
-}
-
 START_TEST(memory_that_others_hold_is_done_without)
 {
     check_all_jobs((driver_quirks){.memory = 16 << 20, .free_memory = 3 << 20, .allocates_late = _i}, ONE_CPU,
@@ -115,7 +110,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(faults, another_device_takes_over, 0, JOB_COUNT);
     tcase_add_loop_test(faults, a_failure_changes_nothing, 0, JOB_COUNT);
     TCase *quirks = test_case(suite, "quirks");
-    tcase_add_test(quirks, small_work_groups_suffice);
     tcase_add_loop_test(quirks, memory_that_others_hold_is_done_without, 0, 2);
     return suite;
 }

@@ -1,0 +1,80 @@
+/* Primitives on more than 2^32 elements, in little memory: all of the array but a few stretches is one small
+ * file, mapped over and over. */
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "support/support.h"
+
+static const size_t STRETCH = (size_t)1 << 20; /* elements */
+static const size_t LENGTH = ((size_t)1 << 32) + ((size_t)1 << 21);
+
+/* Where 32 bits give out, as a count of bytes or of elements. The stretch around each is real memory. */
+static const size_t borders[] = {(size_t)1 << 29, (size_t)1 << 30, (size_t)1 << 31, (size_t)1 << 32};
+
+static yoke_manager *manager;
+static yoke_buffer *buffer;
+static uint32_t *array;
+
+static void map_at(size_t first, int flags, int file)
+{
+    void *mapped =
+        mmap(array + first, STRETCH * sizeof *array, PROT_READ | PROT_WRITE, flags | MAP_FIXED, file, 0);
+    ck_assert_ptr_eq(mapped, array + first);
+}
+
+static void set_up(void)
+{
+    array = mmap(NULL, LENGTH * sizeof *array, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    ck_assert_ptr_ne(array, MAP_FAILED);
+    int file = memfd_create("stretch", 0);
+    ck_assert_int_eq(ftruncate(file, (off_t)(STRETCH * sizeof *array)), 0);
+    for (size_t first = 0; first < LENGTH; first += STRETCH)
+        map_at(first, MAP_SHARED | MAP_POPULATE, file);
+    close(file);
+    for (size_t i = 0; i < COUNT_OF(borders); i++)
+        map_at(borders[i] - STRETCH / 2, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    manager = test_manager(ONE_CPU, NULL);
+    assert_ok(yoke_stretched_wrap(manager, LENGTH, sizeof *array, array, &buffer));
+}
+
+static void tear_down(void)
+{
+    yoke_buffer_destroy(buffer);
+    yoke_manager_destroy(manager);
+    munmap(array, LENGTH * sizeof *array);
+}
+
+START_TEST(places_are_counted_in_64_bits)
+{
+    for (size_t i = 0; i < COUNT_OF(borders); i++)
+        array[borders[i] + 7] = 1U << i;
+    uint32_t value = 0;
+    size_t place = 0;
+    assert_ok(yoke_locate(buffer, YOKE_U32, YOKE_MAX, &value, &place));
+    ck_assert_uint_eq(value, 8);
+    ck_assert_uint_eq(place, borders[3] + 7);
+}
+
+/* A period of 3 bytes shows an offset that is wrong by any power of two. */
+START_TEST(writes_land_in_their_places)
+{
+    assert_ok(yoke_fill(buffer, "abc", 3));
+    const char *bytes = (const char *)array;
+    for (size_t i = 0; i < COUNT_OF(borders); i++)
+        for (size_t at = borders[i] * sizeof *array - 500; at < borders[i] * sizeof *array + 500; at++)
+            ck_assert_int_eq(bytes[at], "abc"[at % 3]);
+    assert_ok(yoke_sequence(buffer, YOKE_F32, &(float){0}, &(float){1}));
+    for (size_t i = 0; i < COUNT_OF(borders); i++)
+        for (size_t at = borders[i] - 500; at < borders[i] + 500; at++)
+            ck_assert(((const float *)array)[at] == (float)at);
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("huge");
+    TCase *tests = test_case(suite, "huge");
+    tcase_add_checked_fixture(tests, set_up, tear_down);
+    tcase_add_test(tests, places_are_counted_in_64_bits);
+    tcase_add_test(tests, writes_land_in_their_places);
+    return suite;
+}
