@@ -38,13 +38,32 @@ static inline double2 yoke_twofold_of_sum(double left, double right)
     return (double2)(sum, left_error + right_error);
 }
 
+/* The nearest number of 26 bits, so that products of such, and of what they leave, are exact. */
+static inline double yoke_twofold_upper_half(double value)
+{
+    return as_double((as_ulong(value) + (1ul << 26)) >> 27 << 27);
+}
+
+/* Dekker's product. fma would find the error at once, but some drivers do not fuse it. */
+static inline double2 yoke_twofold_of_product(double left, double right)
+{
+    double left_upper = yoke_twofold_upper_half(left), left_lower = left - left_upper;
+    double right_upper = yoke_twofold_upper_half(right), right_lower = right - right_upper;
+    volatile double product = left * right;
+    volatile double error = left_upper * right_upper - product;
+    error += left_upper * right_lower;
+    error += left_lower * right_upper;
+    error += left_lower * right_lower;
+    return (double2)(product, error);
+}
+
 /* base + left * right */
 static inline double2 yoke_twofold_mad(double2 base, double2 left, double2 right)
 {
-    volatile double product = left.s0 * right.s0;
-    volatile double error = fma(left.s0, right.s0, -product);
-    double2 sum = yoke_twofold_of_sum(base.s0, product);
-    return yoke_twofold_of_sum(sum.s0, sum.s1 + base.s1 + error + left.s0 * right.s1 + left.s1 * right.s0);
+    double2 product = yoke_twofold_of_product(left.s0, right.s0);
+    double2 sum = yoke_twofold_of_sum(base.s0, product.s0);
+    return yoke_twofold_of_sum(sum.s0,
+                               sum.s1 + base.s1 + product.s1 + left.s0 * right.s1 + left.s1 * right.s0);
 }
 
 /* The same, but zero where no more than rounding errors are left of `base`. */
