@@ -3,7 +3,11 @@
  *
  * Every call that returns a status is collective: all ranks make it, in the same order, and get the same
  * status. A rank that fails in between calls yoke_mpi_agree, and the others' next call fails with its
- * message. From then on, every call on the team fails at once. One thread at a time may use a team. */
+ * message. From then on, every call on the team fails at once.
+ *
+ * Yoke and the drivers start threads, so start MPI by MPI_Init_thread with MPI_THREAD_FUNNELED or more. Yoke
+ * calls MPI only within these calls, on the caller's thread. Under MPI_THREAD_FUNNELED that must be the one
+ * that started MPI; at higher levels, one thread at a time may use a team. */
 #ifndef YOKE_MPI_H
 #define YOKE_MPI_H
 

@@ -7,8 +7,20 @@
 #include <yoke/opencl.h>
 
 enum {
-    MOST = 64, /* platforms, and devices of one */
-    DEVICE_UUID_KHR = 0x106A
+    MOST = 64 /* platforms, and devices of one */
+};
+
+/* The queries that tell one GPU from another. Only the bytes from `first` on have a meaning. */
+static const struct {
+    cl_device_info name;
+    size_t first, size;
+} marks[] = {
+    {0x106A, 0, 16},  /* CL_DEVICE_UUID_KHR */
+    {0x410F, 0, 16},  /* CL_DEVICE_PCI_BUS_INFO_KHR */
+    {0x4037, 21, 24}, /* CL_DEVICE_TOPOLOGY_AMD, which ends with the PCI address */
+    {0x4008, 0, 4},   /* CL_DEVICE_PCI_BUS_ID_NV */
+    {0x4009, 0, 4},   /* CL_DEVICE_PCI_SLOT_ID_NV */
+    {0x400A, 0, 4},   /* CL_DEVICE_PCI_DOMAIN_ID_NV */
 };
 
 static uint64_t digest_text(uint64_t so_far, const char *text)
@@ -17,17 +29,24 @@ static uint64_t digest_text(uint64_t so_far, const char *text)
 }
 
 /* A query that fails leaves its zeros. */
+static uint64_t digest_gpu(uint64_t digest, cl_device_id device)
+{
+    for (size_t i = 0; i < sizeof marks / sizeof *marks; i++) {
+        cl_uint answer[6] = {0};
+        clGetDeviceInfo(device, marks[i].name, marks[i].size, answer, NULL);
+        digest = yk_mpi_digest(digest, (const char *)answer + marks[i].first, marks[i].size - marks[i].first);
+    }
+    return digest;
+}
+
 static uint64_t digest_gpus(uint64_t digest, cl_platform_id platform)
 {
     cl_device_id devices[MOST];
     cl_uint count = 0;
     if (clGetDeviceIDs(platform, CL_DEVICE_TYPE_GPU, MOST, devices, &count) != CL_SUCCESS)
         return digest;
-    for (cl_uint i = 0; i < count && i < MOST; i++) {
-        unsigned char uuid[16] = {0};
-        clGetDeviceInfo(devices[i], DEVICE_UUID_KHR, sizeof uuid, uuid, NULL);
-        digest = yk_mpi_digest(digest, uuid, sizeof uuid);
-    }
+    for (cl_uint i = 0; i < count && i < MOST; i++)
+        digest = digest_gpu(digest, devices[i]);
     return digest;
 }
 

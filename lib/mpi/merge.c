@@ -17,14 +17,26 @@
 DEFINE_EXTREME(least, fmin)
 DEFINE_EXTREME(greatest, fmax)
 
-/* Unsigned sums wrap around, and give the signed ones' bits. */
+/* Integers are summed as unsigned, which wraps around, and compared as signed. */
 static MPI_Datatype datatype(yoke_type type, yoke_op op)
 {
-    MPI_Datatype types[] = {
-        [YOKE_U32] = MPI_UINT32_T, [YOKE_I32] = op == YOKE_SUM ? MPI_UINT32_T : MPI_INT32_T,
-        [YOKE_U64] = MPI_UINT64_T, [YOKE_I64] = op == YOKE_SUM ? MPI_UINT64_T : MPI_INT64_T,
-        [YOKE_F32] = MPI_FLOAT,    [YOKE_F64] = MPI_DOUBLE};
+    MPI_Datatype narrow = op == YOKE_SUM ? MPI_UINT32_T : MPI_INT32_T;
+    MPI_Datatype wide = op == YOKE_SUM ? MPI_UINT64_T : MPI_INT64_T;
+    MPI_Datatype types[] = {[YOKE_U32] = narrow, [YOKE_I32] = narrow,    [YOKE_U64] = wide,
+                            [YOKE_I64] = wide,   [YOKE_F32] = MPI_FLOAT, [YOKE_F64] = MPI_DOUBLE};
     return types[type];
+}
+
+/* Turns unsigned numbers into signed ones of the same order, or back. MPICH 4.0 takes the minimum and the
+ * maximum of an unsigned type as if it were signed. */
+static void flip_order(void *elements, size_t bytes, yoke_type type, yoke_op op)
+{
+    if (op != YOKE_SUM && type == YOKE_U32)
+        for (size_t i = 0; i < bytes / sizeof(uint32_t); i++)
+            ((uint32_t *)elements)[i] ^= UINT32_C(1) << 31;
+    if (op != YOKE_SUM && type == YOKE_U64)
+        for (size_t i = 0; i < bytes / sizeof(uint64_t); i++)
+            ((uint64_t *)elements)[i] ^= UINT64_C(1) << 63;
 }
 
 static int element_size(yoke_type type)
@@ -39,9 +51,11 @@ static yoke_status reduce(const yoke_mpi *team, char *elements, size_t bytes, yo
     int code = custom ? MPI_Op_create(op == YOKE_MIN ? least : greatest, true, &operation) : MPI_SUCCESS;
     if (code != MPI_SUCCESS)
         return yk_mpi_check(code);
+    flip_order(elements, bytes, type, op);
     for (size_t at = 0; at < bytes && code == MPI_SUCCESS; at += YK_MPI_PIECE_BYTES)
         code = MPI_Allreduce(MPI_IN_PLACE, elements + at, yk_mpi_piece(bytes - at) / element_size(type),
                              datatype(type, op), operation, team->comm);
+    flip_order(elements, bytes, type, op);
     if (custom)
         MPI_Op_free(&operation);
     return yk_mpi_check(code);

@@ -73,8 +73,13 @@ static yoke_status exchange(move *self)
         if (code == MPI_SUCCESS)
             code = post(self, true, rank, yk_mpi_overlap(self->old, split->next[rank]).count, &given);
     }
-    int waited = MPI_Waitall(self->request_count, self->requests, MPI_STATUSES_IGNORE);
-    return yk_mpi_check(code == MPI_SUCCESS ? waited : code);
+    /* One by one, since GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short. */
+    for (int i = 0; i < self->request_count; i++) {
+        int waited = MPI_Wait(&self->requests[i], MPI_STATUS_IGNORE);
+        if (code == MPI_SUCCESS)
+            code = waited;
+    }
+    return yk_mpi_check(code);
 }
 
 static yoke_status settle(const move *self)

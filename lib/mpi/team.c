@@ -76,7 +76,7 @@ static yoke_status join(MPI_Comm comm, yoke_mpi *team)
     MPI_Finalized(&finished);
     if (!started || finished || comm == MPI_COMM_NULL)
         return yoke_set_error(YOKE_ERROR_ARGUMENT,
-                              "yoke_mpi_create: it needs a communicator, after MPI_Init");
+                              "yoke_mpi_create: it needs a communicator, after MPI_Init_thread");
     yoke_status status = yk_mpi_check(MPI_Comm_dup(comm, &team->comm));
     if (status)
         return status;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "clients/programs.h"
+#include "platform/use_small_driver.h"
 
 /* configure names the launcher, if it found one. */
 #if !defined(HAVE_MPI) || !defined(MPIEXEC)
@@ -50,6 +51,17 @@ START_TEST(library)
     assert_runs("YOKE_DEVICES=cpu POCL_DEVICES='pthread basic%s' %s \"$YOKE_TEST_BUILD\"/tests/mpi/ranks %d",
                 _i < 3 ? " basic" : "", launcher(ranks), _i < 3 ? 3 : 2);
     ck_assert_uint_eq(occurrences(program_output, "passed"), (size_t)ranks);
+}
+END_TEST
+
+/* Each rank sees two GPUs that have no UUID: on the same bus as the other rank's, or on another. */
+START_TEST(gpus_are_told_apart_by_their_addresses)
+{
+    use_small_driver("amd");
+    assert_runs("program=\"$YOKE_TEST_BUILD\"/tests/mpi/ranks; YOKE_DEVICES=gpu "
+                "%s env SMALL_DRIVER_BUS=1 \"$program\" : -n 1 env SMALL_DRIVER_BUS=%d \"$program\"",
+                launcher(1), _i);
+    ck_assert_uint_eq(occurrences(program_output, _i == 1 ? "1 devices" : "2 devices"), 2);
 }
 END_TEST
 
@@ -111,6 +123,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, clients_match_one_process, 2, 4);
     tcase_add_test(tests, one_failing_client_stops_all);
     tcase_add_test(tests, no_launcher_no_mpi);
+    if (!getenv("YOKE_TEST_NATIVE"))
+        tcase_add_loop_test(tests, gpus_are_told_apart_by_their_addresses, 1, 3);
     if (have_real_tables())
         tcase_add_loop_test(test_case(suite, "real"), known_answers, 1, 4);
     return suite;

@@ -25,10 +25,31 @@ static void expect(bool holds, const char *condition, int line)
     MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-/* MPI's profiling interface shows what the library really sends. */
+static void expect_main_thread(void)
+{
+    int is_main = 0;
+    PMPI_Is_thread_main(&is_main);
+    EXPECT(is_main);
+}
+
+/* MPI's profiling interface shows what the library really sends, and from which thread. */
+int MPI_Allreduce(const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op,
+                  MPI_Comm comm)
+{
+    expect_main_thread();
+    return PMPI_Allreduce(sendbuf, recvbuf, count, datatype, op, comm);
+}
+
+int MPI_Bcast(void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
+{
+    expect_main_thread();
+    return PMPI_Bcast(buffer, count, datatype, root, comm);
+}
+
 int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
               MPI_Request *request)
 {
+    expect_main_thread();
     bytes_sent += (size_t)count;
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
@@ -68,6 +89,20 @@ static void merge_one(yoke_mpi *team, void *value, size_t size, yoke_type type, 
     yoke_buffer_destroy(buffer);
 }
 
+/* Rank 0 has the highest bit set in the first element, and all others in the second. */
+static void unsigned_extremes_are_unsigned(yoke_mpi *team, yoke_op op)
+{
+    uint32_t narrow[2] = {rank ? 5 : UINT32_MAX, rank ? UINT32_MAX : 5};
+    uint64_t wide[2] = {rank ? 5 : UINT64_MAX, rank ? UINT64_MAX : 5};
+    merge_one(team, narrow, sizeof narrow, YOKE_U32, op);
+    merge_one(team, wide, sizeof wide, YOKE_U64, op);
+    for (int i = 0; i < 2; i++) {
+        bool great = ranks == 1 ? i == 0 : op == YOKE_MAX;
+        EXPECT(narrow[i] == (great ? UINT32_MAX : 5));
+        EXPECT(wide[i] == (great ? UINT64_MAX : 5));
+    }
+}
+
 static void merges_reach_all(void)
 {
     yoke_mpi *team = new_team();
@@ -80,9 +115,8 @@ static void merges_reach_all(void)
     int64_t least = -rank;
     merge_one(team, &least, sizeof least, YOKE_I64, YOKE_MIN);
     EXPECT(least == 1 - ranks);
-    uint64_t most = rank ? 1 : UINT64_MAX;
-    merge_one(team, &most, sizeof most, YOKE_U64, YOKE_MAX);
-    EXPECT(most == UINT64_MAX);
+    unsigned_extremes_are_unsigned(team, YOKE_MIN);
+    unsigned_extremes_are_unsigned(team, YOKE_MAX);
     float gaps[2] = {rank ? NAN : 7, rank == ranks - 1 ? 8 : NAN};
     merge_one(team, gaps, sizeof gaps, YOKE_F32, YOKE_MAX);
     EXPECT(gaps[0] == 7 && gaps[1] == 8);
@@ -181,15 +215,16 @@ static void bad_starts_and_buffers_reach_all(void)
     yoke_mpi_destroy(team);
 }
 
-int main(int argc, char **argv)
+static void print_device_count(void)
 {
-    yoke_mpi *early = NULL;
-    bool refused_early = yoke_mpi_create(MPI_COMM_WORLD, NULL, &early) == YOKE_ERROR_ARGUMENT;
-    MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    EXPECT(refused_early && argc == 2);
-    devices_are_divided((int)strtol(argv[1], NULL, 10));
+    yoke_mpi *team = new_team();
+    printf("%zu devices\n", yoke_manager_device_count(yoke_mpi_manager(team)));
+    yoke_mpi_destroy(team);
+}
+
+static void test_library(int machine_devices)
+{
+    devices_are_divided(machine_devices);
     merges_reach_all();
     rows_follow_the_rates(ROWS);
     rows_follow_the_rates(2);
@@ -197,6 +232,22 @@ int main(int argc, char **argv)
         errors_reach_all((mishap)what);
     bad_starts_and_buffers_reach_all();
     printf("passed\n");
+}
+
+/* With the number of the machine's devices it runs all tests; without, it tells how many this rank gets. */
+int main(int argc, char **argv)
+{
+    yoke_mpi *early = NULL;
+    bool refused_early = yoke_mpi_create(MPI_COMM_WORLD, NULL, &early) == YOKE_ERROR_ARGUMENT;
+    int provided = MPI_THREAD_SINGLE;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    EXPECT(refused_early && provided >= MPI_THREAD_FUNNELED);
+    if (argc > 1)
+        test_library((int)strtol(argv[1], NULL, 10));
+    else
+        print_device_count();
     MPI_Finalize();
     return 0;
 }

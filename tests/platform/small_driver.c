@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include <CL/cl_icd.h>
 
@@ -77,6 +78,8 @@ static cl_int platform_info(cl_platform_id platform, cl_platform_info name, size
     reply to = {room, into, size};
     switch (name) {
     case CL_PLATFORM_NAME:
+        if (behaves("latin-1") && ((object *)platform)->number == 0)
+            return give_text(to, "Sm\xe5ll A");
         return give_text(to, ((object *)platform)->number ? "Small B" : "Small A");
     case CL_PLATFORM_VERSION:
         return give_text(to, "OpenCL 1.2 small");
@@ -97,14 +100,32 @@ static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint
     return give_pair(devices + 2 * (size_t)((object *)platform)->number, room, (void **)into, count);
 }
 
+/* AMD's only way to tell GPUs apart. SMALL_DRIVER_BUS moves them; the unused bytes differ between processes.
+ */
+static cl_int give_topology(reply to, cl_uint number)
+{
+    const char *bus = getenv("SMALL_DRIVER_BUS");
+    unsigned char topology[24] = {1};
+    memcpy(topology + 4, &(pid_t){getpid()}, sizeof(pid_t));
+    topology[21] = (unsigned char)strtoul(bus ? bus : "1", NULL, 10);
+    topology[22] = number % 2;
+    return give(to, topology, sizeof topology);
+}
+
 static cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void *into, size_t *size)
 {
     reply to = {room, into, size};
     cl_uint number = ((object *)device)->number;
     crash_if("crash-in-query");
+    if (behaves("amd") && name == CL_DEVICE_EXTENSIONS)
+        return give_text(to, "cl_amd_device_attribute_query");
+    if (behaves("amd") && (name == 0x410F || name == 0x4008 || name == 0x4009))
+        return CL_INVALID_VALUE;
+    if (behaves("amd") && name == 0x4037)
+        return give_topology(to, number);
     switch (name) {
     case CL_DEVICE_NAME:
-        return give_text(to, "  Small \"GPU\" ");
+        return give_text(to, behaves("latin-1") ? "Sm\xe5ll\xae \xc2\xb5GPU \xe9" : "  Small \"GPU\" ");
     case CL_DEVICE_VERSION:
     case CL_DRIVER_VERSION:
         return give_text(to, behaves("old") ? "OpenCL 1.1 small" : "OpenCL 1.2 small");
