@@ -1,6 +1,9 @@
 #include "config/text.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <fnmatch.h>
+#include <iconv.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +25,24 @@ yk_name yk_trim(const char *text)
     memcpy(name.text, text, length);
     name.text[length] = '\0';
     return name;
+}
+
+void yk_mend_utf8(char *text)
+{
+    while (*text && isascii(*text)) /* most texts need no converter, which is slow to open */
+        text++;
+    if (!*text)
+        return;
+    iconv_t reader = iconv_open("UTF-8", "UTF-8");
+    if ((intptr_t)reader == -1)
+        return;
+    for (size_t left = strlen(text); left > 0;) {
+        char copy[YK_NAME_SIZE], *end = copy;
+        size_t room = sizeof copy;
+        if (iconv(reader, &text, &left, &end, &room) == (size_t)-1 && errno != E2BIG)
+            *text = '?';
+    }
+    iconv_close(reader);
 }
 
 static int lower(char letter)
@@ -51,6 +72,7 @@ size_t yk_match(const char *key, const char *name)
     if (yk_same_word(key, name))
         return YK_EXACT_MATCH + (strcmp(yk_trim(key).text, yk_trim(name).text) == 0 ? 1U : 0U);
     yk_name pattern = folded(key);
+    yk_mend_utf8(pattern.text); /* as a driver's names are */
     locale_t before = yk_use_c_locale();
     int differs = fnmatch(pattern.text, folded(name).text, 0);
     uselocale(before);

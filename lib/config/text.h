@@ -19,6 +19,9 @@ typedef struct yk_name {
 /* Without the blanks around it, and cut to fit. */
 yk_name yk_trim(const char *text);
 
+/* Replaces each byte that is no part of a UTF-8 character by '?'. */
+void yk_mend_utf8(char *text);
+
 /* Equal but for letter case and blanks around them. */
 bool yk_same_word(const char *a, const char *b);
 

@@ -48,6 +48,7 @@ yk_name yk_query_name(yk_query *query, cl_uint property)
     char *text = yk_query_bytes(query, property, NULL);
     yk_name name = yk_trim(text ? text : "");
     free(text);
+    yk_mend_utf8(name.text);
     return name;
 }
 

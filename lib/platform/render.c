@@ -1,5 +1,6 @@
 /* A driver's answer as raw text, readable text or JSON. */
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include <json.h>
@@ -56,7 +57,12 @@ static bool print_string(const answer *self, const char *text)
     text += strspn(text, " \t");
     if (self->style != YK_STYLE_JSON)
         return fputs(text, self->stream) >= 0;
-    json_object *string = json_object_new_string(text);
+    char *mended = strdup(text);
+    if (!mended)
+        return false;
+    yk_mend_utf8(mended);
+    json_object *string = json_object_new_string(mended);
+    free(mended);
     const char *quoted =
         string ? json_object_to_json_string_ext(string, JSON_C_TO_STRING_NOSLASHESCAPE) : NULL;
     if (quoted)

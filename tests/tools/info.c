@@ -148,6 +148,23 @@ START_TEST(a_faulty_driver_is_named_and_the_others_are_shown)
 }
 END_TEST
 
+/* iconv fails on what is not UTF-8. */
+START_TEST(a_name_in_latin_1_leaves_all_json_valid)
+{
+    static const char name[] = "Sm?ll? \xc2\xb5GPU ?";
+    use_small_driver("latin-1");
+    assert_run("info --json > out && iconv -f UTF-8 -t UTF-16 out > /dev/null && grep CL_DEVICE_NAME out", 0,
+               name);
+    assert_run("info --write-config > out && iconv -f UTF-8 -t UTF-8 out", 0, name);
+    assert_run("YOKE_TRACE=trace info --config out | grep -c 'selected by the entry'", 0, "3\n");
+    assert_run("iconv -f UTF-8 -t UTF-8 trace", 0, name);
+    free(test_file(
+        "raw.json",
+        "{\"PLATFORMS\": {\"Sm\xe5ll A\": {\"DEVICES\": {\"Sm\xe5ll\xae \xc2\xb5GPU \xe9\": {}}}}}"));
+    assert_run("info --config raw.json | grep -c 'selected by the entry'", 0, "2\n");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("yoke-info");
@@ -161,6 +178,7 @@ Suite *test_suite(void)
     else
         puts("clinfo is not installed: the comparison with it is skipped");
     tcase_add_test(tests, json_holds_odd_names_and_failed_queries);
+    tcase_add_test(tests, a_name_in_latin_1_leaves_all_json_valid);
     tcase_add_loop_test(tests, a_faulty_driver_is_named_and_the_others_are_shown, 0, COUNT_OF(faults));
     return suite;
 }
