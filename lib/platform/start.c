@@ -28,6 +28,12 @@ typedef struct start {
     yk_name failures[YK_MAX_DEVICES];
 } start;
 
+/* Intel's driver allocates each buffer on all GPUs of its context, so none could keep to its budget. */
+static bool cannot_share_context(const yk_found *found)
+{
+    return found->kind == YK_KIND_GPU && strstr(found->platform_name.text, "Intel");
+}
+
 yoke_status yk_add_device(yoke_manager *manager, const yk_found *found, const yk_verdict *verdict,
                           cl_device_id id, double share, yk_slot **out)
 {
@@ -54,7 +60,8 @@ yoke_status yk_add_device(yoke_manager *manager, const yk_found *found, const yk
                             .rule = rule};
     manager->split[index] = share * (rule->weight < 0 ? 1 : rule->weight);
     platform->serial |= device->traits.serial;
-    platform->context_per_device = verdict->platform && verdict->platform->context_per_device;
+    platform->context_per_device |= verdict->platform && verdict->platform->context_per_device;
+    platform->context_per_device |= cannot_share_context(found);
     *out = &platform->slots[platform->slot_count++];
     **out = (yk_slot){.id = id, .device = device};
     return YOKE_OK;

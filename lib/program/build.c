@@ -7,6 +7,7 @@
 #include <CL/cl_ext.h>
 
 #include "base/clock.h"
+#include "config/text.h"
 #include "platform/manager.h"
 #include "program/compile.h"
 #include "program/entry.h"
@@ -63,6 +64,8 @@ static char *whole_text(const yoke_device *device, const yk_recipe *recipe, bool
                        yoke_manager_precision(device->manager) == YOKE_F64 ? 64 : 32);
     yk_text_add(&text, recipe->instead ? recipe->instead : recipe->source->text);
     yk_text_add(&text, recipe->after ? recipe->after : "");
+    if (driver_includes)
+        yk_text_add(&text, "\n#ifdef " YK_GAP_FILLED "\n__kernel void " YK_WITNESS "(void) {}\n#endif\n");
     return yk_text_take(&text);
 }
 
@@ -165,20 +168,58 @@ static yoke_status compile(const yoke_device *device, const input *given, bool d
     return status;
 }
 
-static yoke_status attempt(const yoke_device *device, const yk_recipe *recipe, bool driver_includes,
-                           yk_build *out, bool *cached)
+/* Without a sure "no", the binary is taken to depend on files. */
+static bool has_witness(cl_program program)
+{
+    cl_int code = CL_SUCCESS;
+    cl_kernel witness = clCreateKernel(program, YK_WITNESS, &code);
+    if (code == CL_SUCCESS)
+        clReleaseKernel(witness);
+    return code != CL_INVALID_KERNEL_NAME;
+}
+
+/* Lets the driver fill the gaps. */
+static yoke_status compile_with_files(const yoke_device *device, const yk_recipe *recipe, yk_build *out)
 {
     input given;
-    yoke_status status = make_input(device, recipe, driver_includes, &given);
+    yoke_status status = make_input(device, recipe, true, &given);
+    if (status == YOKE_OK)
+        status = compile(device, &given, recipe->describe, out);
+    free(given.text);
+    free(given.options);
+    return status;
+}
+
+/* For a source whose gaps may all lie in branches that are not compiled. A file that Yoke has looked for in
+ * vain is seldom meant to be found, but one that a macro names is, and so gets no build that would fail. */
+static yoke_status compile_any_gaps(const yoke_device *device, const yk_recipe *recipe, const input *given,
+                                    yk_build *out)
+{
+    if (!(recipe->source->mentions & YK_MENTIONS_COMPUTED_INCLUDE)) {
+        yoke_status status = compile(device, given, recipe->describe, out);
+        if (status != YOKE_ERROR_BUILD || !strstr(out->log, YK_GAP))
+            return status;
+        yk_build_free(device, out);
+    }
+    yoke_status status = compile_with_files(device, recipe, out);
+    out->driver_includes = status == YOKE_OK && has_witness(out->program);
+    return status;
+}
+
+static yoke_status load_or_compile(const yoke_device *device, const yk_recipe *recipe, yk_build *out,
+                                   bool *cached)
+{
+    input given;
+    yoke_status status = make_input(device, recipe, false, &given);
     if (status == YOKE_OK) {
         yk_key key = key_of(device, &given, recipe->describe);
-        *cached = !driver_includes && load(device, key, given.options, out);
+        *cached = load(device, key, given.options, out);
         if (!*cached)
-            status = compile(device, &given, recipe->describe, out);
-        if (status == YOKE_OK && !*cached && !driver_includes && worth_storing(device, key, out->program))
+            status = compile_any_gaps(device, recipe, &given, out);
+        if (status == YOKE_OK && !*cached && !out->driver_includes &&
+            worth_storing(device, key, out->program))
             store(device, key, out);
     }
-    out->driver_includes = driver_includes;
     free(given.text);
     free(given.options);
     return status;
@@ -188,7 +229,9 @@ static void report(const yoke_device *device, const char *label, const char *how
                    double start)
 {
     yoke_manager *manager = device->manager;
-    yk_trace_span(manager->trace, device->trace_id, YK_TRACK_BUILDS, label, start, 0);
+    yk_name traced = yk_trim(label); /* it may be a file's name */
+    yk_mend_utf8(traced.text);
+    yk_trace_span(manager->trace, device->trace_id, YK_TRACK_BUILDS, traced.text, start, 0);
     yk_log(&manager->logger, YK_LOG_BUILD, "%s: \"%s\" %s in %ld ms%s%s", device->name, label, how,
            (long)((yk_now() - start) * 1e3), log && log[0] ? ":\n" : "", log ? log : "");
 }
@@ -208,13 +251,10 @@ yoke_status yk_build_create(const yoke_device *device, const yk_recipe *recipe, 
     double start = yk_now();
     bool cached = false;
     bool driver_includes = recipe->driver_includes || (yk_recipe_mentions(recipe) & YK_MENTIONS_FILES);
-    *out = (yk_build){0};
+    *out = (yk_build){.driver_includes = driver_includes};
     yk_driver_lock(device);
-    yoke_status status = attempt(device, recipe, driver_includes, out, &cached);
-    if (status == YOKE_ERROR_BUILD && !driver_includes && strstr(out->log, YK_GAP)) {
-        yk_build_free(device, out);
-        status = attempt(device, recipe, true, out, &cached);
-    }
+    yoke_status status = driver_includes ? compile_with_files(device, recipe, out)
+                                         : load_or_compile(device, recipe, out, &cached);
     yk_driver_unlock(device);
     const char *success = cached ? "loaded from the cache" : "built";
     report(device, recipe->label, status == YOKE_OK ? success : "failed to build", out->log, start);

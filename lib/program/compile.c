@@ -42,6 +42,38 @@ static yoke_status check_build(cl_int code, const yoke_device *device, const cha
     return yk_cl_check(code, device->name, "clBuildProgram");
 }
 
+/* Clang prints "1 warning generated." to stderr unless carets are off; the log keeps its text. PoCL refuses
+ * the option as a word of its own, but passes on a macro up to the next space. */
+static const char *quiet_option(const yk_traits *traits)
+{
+    if (traits->pocl)
+        return " -DYK_QUIET\t-fno-caret-diagnostics";
+    return traits->serial ? " -fno-caret-diagnostics" : "";
+}
+
+/* Intel's GPU driver lists the kernels that are built for the context's first device, so none for another. */
+static bool hides_kernels(cl_program program)
+{
+    size_t kernels = 0;
+    cl_uint devices = 0;
+    cl_int code = clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof kernels, &kernels, NULL);
+    if (code == CL_SUCCESS && kernels == 0)
+        code = clGetProgramInfo(program, CL_PROGRAM_NUM_DEVICES, sizeof devices, &devices, NULL);
+    return code == CL_SUCCESS && devices > 1;
+}
+
+static cl_int build(const yoke_device *device, cl_program program, const char *options)
+{
+    char *quiet = NULL;
+    if (asprintf(&quiet, "%s%s", options, quiet_option(&device->traits)) < 0)
+        return CL_OUT_OF_HOST_MEMORY;
+    cl_int code = clBuildProgram(program, 1, &device->id, quiet, NULL, NULL);
+    if (code == CL_SUCCESS && hides_kernels(program))
+        code = clBuildProgram(program, 0, NULL, quiet, NULL, NULL);
+    free(quiet);
+    return code;
+}
+
 yoke_status yk_compile(const yoke_device *device, const char *text, const char *options, cl_program *out,
                        char **log)
 {
@@ -51,7 +83,7 @@ yoke_status yk_compile(const yoke_device *device, const char *text, const char *
     cl_program program = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
     if (code != CL_SUCCESS)
         return yk_cl_check(code, device->name, "clCreateProgramWithSource");
-    code = clBuildProgram(program, 1, &device->id, options, NULL, NULL);
+    code = build(device, program, options);
     *log = build_log(device, program);
     yoke_status status = *log ? check_build(code, device, options, *log) : yk_fail_memory();
     if (status == YOKE_OK)

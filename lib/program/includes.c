@@ -211,7 +211,7 @@ static void leave_gap(walk *state, const file *known)
     const char *line = yk_text_string(&top->lines.clean);
     if (known && known->guard)
         yk_text_format(text, "#ifndef %s\n", known->guard);
-    yk_text_format(text, "#ifndef " YK_GAP "\n#error " YK_GAP "\n#else");
+    yk_text_format(text, "#ifndef " YK_GAP "\n#error " YK_GAP "\n#else\n#define " YK_GAP_FILLED);
     top->lines.next_number--;
     number_line(state);
     top->lines.next_number++;
@@ -263,6 +263,8 @@ static yoke_status include(walk *state, const char *operand)
     if (found && !found->open &&
         !(found->seen && found->guard && found->folder && state->repeated > REPEAT_BYTES))
         return enter(state, found);
+    if (operand[0] != '"' && operand[0] != '<')
+        state->out->mentions |= YK_MENTIONS_COMPUTED_INCLUDE;
     leave_gap(state, found);
     return YOKE_OK;
 }

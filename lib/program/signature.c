@@ -183,8 +183,11 @@ yoke_status yk_catalogue_query(const yoke_device *device, cl_program program, yk
         out->kernels = calloc(count + 1, sizeof *out->kernels);
         status = out->kernels ? YOKE_OK : yk_fail_memory();
     }
-    for (char *rest = names; status == YOKE_OK && rest && out->count < count;)
-        status = query_signature(device, program, strsep(&rest, ";"), &out->kernels[out->count++]);
+    for (char *rest = names; status == YOKE_OK && rest && out->count < count;) {
+        const char *name = strsep(&rest, ";");
+        if (strcmp(name, YK_WITNESS) != 0)
+            status = query_signature(device, program, name, &out->kernels[out->count++]);
+    }
     free(names);
     return status;
 }

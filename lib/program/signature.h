@@ -6,6 +6,9 @@
 
 #include "platform/device.h"
 
+/* An empty kernel by which a build tells that the driver has included a file. No catalogue lists it. */
+#define YK_WITNESS "yk_driver_has_included"
+
 typedef enum yk_parameter_kind {
     YK_PARAMETER_UNKNOWN, /* the driver does not say */
     YK_PARAMETER_GLOBAL,

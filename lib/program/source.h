@@ -10,6 +10,9 @@
  * macro, the #include line itself. So a gap costs nothing in a branch that is not compiled. */
 #define YK_GAP "YOKE_DRIVER_INCLUDES"
 
+/* A macro that an #include at a gap defines, where it is compiled. */
+#define YK_GAP_FILLED "YOKE_DRIVER_HAS_INCLUDED"
+
 /* What a text might use. */
 typedef enum yk_mention {
     YK_MENTIONS_IDS = 1, /* a work-item function whose value depends on how a run is cut */
@@ -19,7 +22,8 @@ typedef enum yk_mention {
     /* These count only outside the headers that Yoke supplies. */
     YK_MENTIONS_PASTING = 16,
     YK_MENTIONS_DOUBLE = 32,
-    YK_MENTIONS_FP64_TEST = 64 /* a branch on whether the device has fp64 */
+    YK_MENTIONS_FP64_TEST = 64,        /* a branch on whether the device has fp64 */
+    YK_MENTIONS_COMPUTED_INCLUDE = 128 /* a gap whose file a macro names */
 } yk_mention;
 
 /* What a name that Yoke cannot see may be. */
