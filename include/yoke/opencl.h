@@ -41,7 +41,7 @@ cl_platform_id yoke_platform_id(const yoke_platform *platform);
 size_t yoke_platform_device_count(const yoke_platform *platform);
 
 /* The handles of the wrapper's device number `index`. All have one context, except under
- * CONTEXT_PER_DEVICE or where the driver refuses to share one. */
+ * CONTEXT_PER_DEVICE, on Intel's GPUs, or where the driver refuses to share one. */
 cl_device_id yoke_platform_device_id(const yoke_platform *platform, size_t index);
 cl_context yoke_platform_context(const yoke_platform *platform, size_t index);
 cl_command_queue yoke_platform_queue(const yoke_platform *platform, size_t index);

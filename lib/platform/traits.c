@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/cl_error.h"
 #include "base/span.h"
@@ -73,11 +74,21 @@ static void learn_limits(yk_query *query, yk_traits *traits)
     traits->max_allocation = clamp_to_size(yk_query_ulong(query, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
 }
 
+/* An integrated GPU calls most of the host's memory its own, where the host's copies of the buffers lie too.
+ * One that has more than the host has it set aside. */
+static uint64_t default_budget(const yk_traits *traits, uint64_t memory)
+{
+    uint64_t budget = memory / 10 * 9; /* the rest is for the driver and other programs */
+    uint64_t host = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    bool integrated = !traits->cpu && !traits->discrete && memory <= host;
+    return integrated && budget > host / 3 ? host / 3 : budget;
+}
+
 static void learn_budget(yoke_device *device, const yk_found *found, double share)
 {
     uint64_t budget = device->rule->memory_budget;
     if (budget == YK_UNSET)
-        budget = found->memory / 10 * 9; /* the rest is for the driver and other programs */
+        budget = default_budget(&device->traits, found->memory);
     if (budget > found->memory)
         budget = found->memory;
     yk_traits *traits = &device->traits;
@@ -125,8 +136,8 @@ yoke_status yk_device_learn(yoke_device *device, const yk_found *found, double s
 {
     yk_query query = {.device = device->id};
     learn_limits(&query, &device->traits);
-    learn_budget(device, found, share);
     learn_nature(&query, found, &device->traits);
+    learn_budget(device, found, share);
     learn_identity(&query, found, device);
     if (query.error != CL_SUCCESS)
         return yk_cl_check(query.error, device->name, "clGetDeviceInfo");

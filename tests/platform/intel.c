@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 
 #include <yoke/opencl.h>
 
@@ -122,6 +123,28 @@ START_TEST(an_applications_shared_context_works)
     clReleaseContext(context);
 }
 
+static size_t budget_under(const char *device_keys)
+{
+    yoke_manager *manager = test_manager(ONE_CPU, device_keys);
+    size_t budget = manager->devices[0].traits.memory_budget;
+    yoke_manager_destroy(manager);
+    return budget;
+}
+
+START_TEST(an_integrated_gpu_leaves_the_host_most_of_its_memory)
+{
+    struct sysinfo host;
+    ck_assert_int_eq(sysinfo(&host), 0);
+    size_t host_memory = host.totalram * host.mem_unit;
+    memory = host_memory / 100 * 94;
+    ck_assert_uint_eq(budget_under(NULL), memory / 10 * 9);
+    integrated = CL_TRUE;
+    ck_assert_uint_eq(budget_under(NULL), host_memory / 3);
+    ck_assert_uint_eq(budget_under("\"MEMORY_BUDGET\": \"100 TiB\""), memory);
+    memory = host_memory / 8;
+    ck_assert_uint_eq(budget_under(NULL), memory / 10 * 9);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("intel");
@@ -130,5 +153,6 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "intel");
     tcase_add_loop_test(tests, only_intels_gpus_get_a_context_each, 0, 2);
     tcase_add_test(tests, an_applications_shared_context_works);
+    tcase_add_test(tests, an_integrated_gpu_leaves_the_host_most_of_its_memory);
     return suite;
 }
