@@ -274,7 +274,10 @@ static problem random_problem(uint64_t *seed, double unit)
 
 START_TEST(sturm_counts_distinct_roots)
 {
+    /* Some drivers do not fuse fma. */
     static const char source[] =
+        "double unfused(double a, double b, double c) { volatile double ab = a * b; return ab + c; }\n"
+        "#undef fma\n#define fma unfused\n"
         "#include <yoke/polynomial.h>\n"
         "__kernel void k(__global double *problem) {\n"
         "    real terms[9];\n"
