@@ -3,7 +3,11 @@ ACLOCAL_AMFLAGS = -I m4
 # Programs see the public headers only; the library and its tests also see lib/.
 AM_CPPFLAGS = -I$(srcdir)/include -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 $(OPENCL_CFLAGS)
 INTERNAL_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/lib -I$(builddir) $(JSON_C_CFLAGS) $(XXHASH_CFLAGS)
-AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion $(FINDINGS)
+AM_CXXFLAGS = $(FINDINGS)
+
+# So that a change in what configure finds rebuilds every object.
+FINDINGS = -include $(builddir)/findings.h
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
@@ -13,6 +17,7 @@ check_LTLIBRARIES =
 dist_man_MANS =
 BUILT_SOURCES =
 CLEANFILES =
+DISTCLEANFILES = findings.h
 EXTRA_DIST = bootstrap CHANGELOG.md README.md docs
 TESTS =
 pkgconfigdir = $(libdir)/pkgconfig

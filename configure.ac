@@ -52,6 +52,7 @@ dnl Programs linked through yoke.pc find the library in any prefix.
 AS_IF([test "$prefix" != /usr], [PC_RPATH=' -Wl,-rpath,${libdir}'])
 AC_SUBST([PC_RPATH])
 
+YOKE_RECORD_FINDINGS
 AC_CONFIG_FILES([Makefile yoke.pc:packaging/yoke.pc.in])
 AC_OUTPUT
 

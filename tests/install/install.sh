@@ -22,6 +22,7 @@ echo 'From a clone, built in its source tree'
 git clone -q "file://$(git -C "$here" rev-parse --show-toplevel)" "$work/clone"
 cd "$work/clone"
 quietly autoreconf -i
+quietly "$here/reconfigure.sh" .
 quietly ./configure --without-boost --prefix="$work/from-clone"
 quietly make install
 
