@@ -1,5 +1,6 @@
 /* Primitives on more than 2^32 elements, in little memory: all of the array but a few stretches is one small
  * file, mapped over and over. */
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -15,24 +16,33 @@ static yoke_manager *manager;
 static yoke_buffer *buffer;
 static uint32_t *array;
 
-static void map_at(size_t first, int flags, int file)
+static void map_at(uint32_t *first, int flags, int file)
 {
-    void *mapped =
-        mmap(array + first, STRETCH * sizeof *array, PROT_READ | PROT_WRITE, flags | MAP_FIXED, file, 0);
-    ck_assert_ptr_eq(mapped, array + first);
+    void *mapped = mmap(first, STRETCH * sizeof *first, PROT_READ | PROT_WRITE, flags | MAP_FIXED, file, 0);
+    ck_assert_ptr_eq(mapped, first);
 }
 
-static void set_up(void)
+static uint32_t *map_zeros(void)
 {
-    array = mmap(NULL, LENGTH * sizeof *array, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    ck_assert_ptr_ne(array, MAP_FAILED);
+    uint32_t *zeros =
+        mmap(NULL, LENGTH * sizeof *zeros, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    ck_assert_ptr_ne(zeros, MAP_FAILED);
     int file = memfd_create("stretch", 0);
-    ck_assert_int_eq(ftruncate(file, (off_t)(STRETCH * sizeof *array)), 0);
+    ck_assert_int_eq(ftruncate(file, (off_t)(STRETCH * sizeof *zeros)), 0);
     for (size_t first = 0; first < LENGTH; first += STRETCH)
-        map_at(first, MAP_SHARED | MAP_POPULATE, file);
+        map_at(zeros + first, MAP_SHARED | MAP_POPULATE, file);
     close(file);
     for (size_t i = 0; i < COUNT_OF(borders); i++)
-        map_at(borders[i] - STRETCH / 2, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+        map_at(zeros + borders[i] - STRETCH / 2, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    return zeros;
+}
+
+/* The array is zero but for 1, 2, 4 and 8, each just past a border. */
+static void set_up(void)
+{
+    array = map_zeros();
+    for (size_t i = 0; i < COUNT_OF(borders); i++)
+        array[borders[i] + 7] = 1U << i;
     manager = test_manager(ONE_CPU, NULL);
     assert_ok(yoke_stretched_wrap(manager, LENGTH, sizeof *array, array, &buffer));
 }
@@ -46,13 +56,27 @@ static void tear_down(void)
 
 START_TEST(places_are_counted_in_64_bits)
 {
-    for (size_t i = 0; i < COUNT_OF(borders); i++)
-        array[borders[i] + 7] = 1U << i;
     uint32_t value = 0;
     size_t place = 0;
     assert_ok(yoke_locate(buffer, YOKE_U32, YOKE_MAX, &value, &place));
     ck_assert_uint_eq(value, 8);
     ck_assert_uint_eq(place, borders[3] + 7);
+}
+
+START_TEST(a_scan_and_a_mask_reach_past_the_borders)
+{
+    uint32_t *sums = map_zeros();
+    yoke_buffer *to = NULL;
+    assert_ok(yoke_stretched_wrap(manager, LENGTH, sizeof *sums, sums, &to));
+    assert_ok(yoke_inclusive_scan(to, buffer, YOKE_U32, YOKE_SUM));
+    assert_ok(yoke_resample_masked(to, buffer, buffer));
+    for (size_t i = 0; i < COUNT_OF(borders); i++) {
+        ck_assert_uint_eq(sums[borders[i] + 6], (1U << i) - 1);
+        ck_assert_uint_eq(sums[borders[i] + 7], 1U << i);
+        ck_assert_uint_eq(sums[borders[i] + 8], (2U << i) - 1);
+    }
+    yoke_buffer_destroy(to);
+    munmap(sums, LENGTH * sizeof *sums);
 }
 
 /* A period of 3 bytes shows an offset that is wrong by any power of two. */
@@ -72,9 +96,12 @@ START_TEST(writes_land_in_their_places)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("huge");
+    if (getenv("YOKE_TEST_NATIVE")) /* a device that copies rows would not see them as one file */
+        return suite;
     TCase *tests = test_case(suite, "huge");
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, places_are_counted_in_64_bits);
+    tcase_add_test(tests, a_scan_and_a_mask_reach_past_the_borders);
     tcase_add_test(tests, writes_land_in_their_places);
     return suite;
 }
