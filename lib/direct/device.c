@@ -4,7 +4,6 @@
 
 #include <yoke/opencl.h>
 
-#include "base/cl_error.h"
 #include "base/format.h"
 #include "memory/allocation.h"
 
@@ -19,7 +18,7 @@ yoke_status yk_direct_check(const yoke_device *device)
 yoke_status yk_direct_finish(yoke_device *device, cl_int code, cl_event event, const char *call)
 {
     if (code != CL_SUCCESS)
-        return yk_cl_check(code, device->name, call);
+        return yk_check_submission(device, code, call);
     return yk_device_wait(device, device->queue, event, 0);
 }
 

@@ -1,7 +1,6 @@
 /* Reports and launches of a program's kernels. */
 #include <string.h>
 
-#include "base/cl_error.h"
 #include "base/span.h"
 #include "direct/memory.h"
 #include "direct/program.h"
@@ -119,7 +118,7 @@ static yoke_status enqueue(yk_function *kernel, const shape *launch, const yoke_
         status = yk_function_check_group(kernel, launch->group, local_bytes);
     if (status != YOKE_OK || !launch->size[0] || !launch->size[1] || !launch->size[2])
         return status;
-    return yk_function_enqueue(kernel, launch->dimensions, NULL, launch->size, launch->group, NULL);
+    return yk_function_enqueue(kernel, launch->dimensions, NULL, launch->size, launch->group, NULL, NULL);
 }
 
 yoke_status yoke_launch(yoke_function *function, unsigned dimensions, const size_t *grid, const size_t *block,
@@ -144,7 +143,7 @@ yoke_status yoke_launch(yoke_function *function, unsigned dimensions, const size
     status = enqueue(&function->kernel, &launch, args, arg_count);
     device->direct_launches++;
     if (status == YOKE_OK)
-        status = yk_cl_check(clFlush(device->queue), device->name, "clFlush");
+        status = yk_check_submission(device, clFlush(device->queue), "clFlush");
     yk_driver_unlock(device);
     pthread_mutex_unlock(&function->lock);
     return status;

@@ -251,7 +251,7 @@ yoke_status yoke_memory_map(yoke_memory *memory, void **out)
                                memory->size, 0, NULL, NULL, &code);
     yk_driver_unlock(device);
     memory->mapped = code == CL_SUCCESS;
-    return yk_direct_leave(device, yk_cl_check(code, device->name, "clEnqueueMapBuffer"));
+    return yk_direct_leave(device, yk_check_submission(device, code, "clEnqueueMapBuffer"));
 }
 
 yoke_status yoke_memory_unmap(yoke_memory *memory)

@@ -20,15 +20,41 @@ static yoke_status check_area(const yoke_memory *memory, yoke_rectangle area, co
     return status;
 }
 
+/* GPUs' copy engines count a pitch in 32 bits. Rows that lie further apart are few, and go one by one. */
+static bool goes_by_rows(yoke_rectangle area, size_t pitch, size_t other_pitch)
+{
+    return area.height == 1 || pitch > INT32_MAX || other_pitch > INT32_MAX;
+}
+
+static yk_remote place_of(const yoke_memory *memory, size_t x, size_t y)
+{
+    return yk_memory_at(memory, y * memory->pitch + x);
+}
+
+static yoke_status transfer_line(yk_remote remote, void *host, size_t bytes, bool up)
+{
+    return up ? yk_upload(remote, host, bytes) : yk_download(host, remote, bytes);
+}
+
+static yoke_status transfer_rows(const yoke_memory *memory, yoke_rectangle area, char *host,
+                                 size_t host_pitch, bool up)
+{
+    yoke_status status = YOKE_OK;
+    for (size_t row = 0; status == YOKE_OK && row < area.height; row++)
+        status =
+            transfer_line(place_of(memory, area.x, area.y + row), host + row * host_pitch, area.width, up);
+    return status;
+}
+
 static yoke_status transfer(const yoke_memory *memory, yoke_rectangle area, void *host, size_t host_pitch,
                             bool up)
 {
     yoke_device *device = memory->device;
     size_t bytes = area.width * area.height;
-    if (area.height == 1 || (area.width == memory->pitch && area.width == host_pitch)) {
-        yk_remote remote = yk_memory_at(memory, area.y * memory->pitch + area.x);
-        return up ? yk_upload(remote, host, bytes) : yk_download(host, remote, bytes);
-    }
+    if (area.width == memory->pitch && area.width == host_pitch)
+        return transfer_line(place_of(memory, area.x, area.y), host, bytes, up);
+    if (goes_by_rows(area, memory->pitch, host_pitch))
+        return transfer_rows(memory, area, host, host_pitch, up);
     const size_t origin[3] = {area.x, area.y, 0};
     const size_t host_origin[3] = {0};
     const size_t region[3] = {area.width, area.height, 1};
@@ -79,9 +105,21 @@ yoke_status yoke_memory_read_2d(yoke_memory *memory, yoke_rectangle area, void *
     return transfer_for(__func__, memory, area, to, host_pitch, false);
 }
 
+static yoke_status copy_rows(const yoke_memory *to, size_t x, size_t y, const yoke_memory *from,
+                             yoke_rectangle area)
+{
+    yoke_status status = YOKE_OK;
+    for (size_t row = 0; status == YOKE_OK && row < area.height; row++)
+        status =
+            yk_copy_on_device(place_of(to, x, y + row), place_of(from, area.x, area.y + row), area.width);
+    return status;
+}
+
 static yoke_status copy_on_device(const yoke_memory *to, size_t x, size_t y, const yoke_memory *from,
                                   yoke_rectangle area)
 {
+    if (goes_by_rows(area, to->pitch, from->pitch))
+        return copy_rows(to, x, y, from, area);
     const size_t from_origin[3] = {area.x, area.y, 0};
     const size_t to_origin[3] = {x, y, 0};
     const size_t region[3] = {area.width, area.height, 1};
@@ -132,8 +170,8 @@ yoke_status yoke_memory_copy_2d(yoke_memory *to, size_t x, size_t y, yoke_memory
 static yoke_status set(const yoke_memory *memory, yoke_rectangle area, const void *value, size_t value_size)
 {
     size_t done = area.width == memory->pitch ? area.height : 1;
-    yoke_status status = yk_fill_on_device(yk_memory_at(memory, area.y * memory->pitch + area.x), value,
-                                           value_size, done * area.width);
+    yoke_status status =
+        yk_fill_on_device(place_of(memory, area.x, area.y), value, value_size, done * area.width);
     for (; status == YOKE_OK && done < area.height; done *= 2)
         status =
             copy_on_device(memory, area.x, area.y + done, memory,

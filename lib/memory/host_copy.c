@@ -99,7 +99,7 @@ static yoke_device *device_to_pin_for(const yoke_manager *manager, size_t bytes)
     yoke_device *best = NULL;
     for (size_t i = 0; i < manager->device_count; i++) {
         yoke_device *device = &manager->devices[i];
-        if (device->traits.discrete && !device->failure &&
+        if (device->traits.discrete && device->traits.pinning_flags && !device->failure &&
             (!best || device->traits.power > best->traits.power))
             best = device;
     }

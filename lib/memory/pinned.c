@@ -16,14 +16,17 @@ typedef struct yk_pinned {
 } block;
 
 enum {
-    MAX_IDLE_BLOCKS = 128
+    MAX_IDLE_BLOCKS = 128,
+    PAGE = 4096
 };
 
 static void unpin(block *pinned)
 {
     yoke_device *device = pinned->device;
     yk_driver_lock(device);
-    if (pinned->address) {
+    if (!pinned->memory) {
+        free(pinned->address);
+    } else if (pinned->address) {
         clEnqueueUnmapMemObject(device->queue, pinned->memory, pinned->address, 0, NULL, NULL);
         clFinish(device->queue);
     }
@@ -33,20 +36,41 @@ static void unpin(block *pinned)
     free(pinned);
 }
 
+static void unpin_all(block *list)
+{
+    for (block *next; list; list = next) {
+        next = list->next;
+        unpin(list);
+    }
+}
+
+/* A device that cannot pin gets ordinary memory. */
+static cl_int allocate(block *pinned)
+{
+    yoke_device *device = pinned->device;
+    if (!device->traits.pinning_flags) {
+        bool failed = posix_memalign((void **)&pinned->address, PAGE, pinned->bytes) != 0;
+        return failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
+    }
+    cl_int code = CL_SUCCESS;
+    yk_driver_lock(device);
+    pinned->memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE | device->traits.pinning_flags,
+                                    pinned->bytes, NULL, &code);
+    if (code == CL_SUCCESS)
+        pinned->address =
+            clEnqueueMapBuffer(device->queue, pinned->memory, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                               pinned->bytes, 0, NULL, NULL, &code);
+    yk_driver_unlock(device);
+    return code;
+}
+
 static yoke_status pin(yoke_device *device, size_t bytes, block **out)
 {
     block *pinned = malloc(sizeof *pinned);
     if (!pinned)
         return yk_fail_memory();
     *pinned = (block){.device = device, .bytes = bytes, .taken = true};
-    cl_int code = CL_SUCCESS;
-    yk_driver_lock(device);
-    pinned->memory =
-        clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes, NULL, &code);
-    if (code == CL_SUCCESS)
-        pinned->address = clEnqueueMapBuffer(device->queue, pinned->memory, CL_TRUE,
-                                             CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &code);
-    yk_driver_unlock(device);
+    cl_int code = allocate(pinned);
     if (code == CL_SUCCESS) {
         *out = pinned;
         return YOKE_OK;
@@ -98,13 +122,15 @@ void yk_pinned_give_back(yoke_manager *manager, void *address)
     yk_memory *memory = yk_memory_of(manager);
     size_t idle_bytes = 0;
     size_t idle_blocks = 0;
+    block *surplus = NULL;
     pthread_mutex_lock(&memory->lock);
     for (block **link = &memory->pinned, *pinned; (pinned = *link);) {
         pinned->taken &= pinned->address != address;
         if (!pinned->taken &&
             (idle_bytes + pinned->bytes > memory->host_size / 8 || idle_blocks == MAX_IDLE_BLOCKS)) {
             *link = pinned->next;
-            unpin(pinned);
+            pinned->next = surplus;
+            surplus = pinned;
             continue;
         }
         idle_bytes += pinned->taken ? 0 : pinned->bytes;
@@ -112,6 +138,7 @@ void yk_pinned_give_back(yoke_manager *manager, void *address)
         link = &pinned->next;
     }
     pthread_mutex_unlock(&memory->lock);
+    unpin_all(surplus); /* it waits for a device, which must not hold up the others' threads */
 }
 
 bool yk_pinned_holds(const yoke_device *device, const void *address, size_t bytes)
@@ -132,8 +159,6 @@ bool yk_pinned_holds(const yoke_device *device, const void *address, size_t byte
 
 void yk_pinned_free_all(yk_memory *memory)
 {
-    for (block *next; memory->pinned; memory->pinned = next) {
-        next = memory->pinned->next;
-        unpin(memory->pinned);
-    }
+    unpin_all(memory->pinned);
+    memory->pinned = NULL;
 }

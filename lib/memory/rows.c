@@ -68,8 +68,9 @@ static yoke_status download_stretch(const yoke_buffer *buffer, yk_stretch stretc
         yk_holders working = left & yk_working_devices(buffer->manager);
         yoke_device *device = yk_first_holder(buffer, working ? working : left);
         yk_remote from = yk_window_at(buffer, &buffer->windows[device->index], device, stretch.rows.begin);
-        if (yk_download_patiently(to, from, yk_bytes_of(buffer, stretch.rows)) == YOKE_OK)
-            return YOKE_OK;
+        yoke_status status = yk_download_patiently(to, from, yk_bytes_of(buffer, stretch.rows));
+        if (status == YOKE_OK || status == YOKE_ERROR_MEMORY) /* the device and its rows are sound */
+            return status;
         yk_device_retire(device);
         left &= ~yk_device_bit(device);
     }

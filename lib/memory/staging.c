@@ -49,7 +49,12 @@ cl_int yk_transfer_and_wait(yk_direction direction, yk_remote remote, void *host
     bool blocking =
         !remote.device->traits.nvidia || bytes < LEAST_SHARED || !yk_pinned_holds(remote.device, host, bytes);
     cl_int code = yk_enqueue_transfer(direction, remote, host, bytes, blocking, NULL);
-    return code == CL_SUCCESS && !blocking ? clFinish(remote.queue) : code;
+    if (code != CL_SUCCESS || blocking)
+        return code;
+    yk_driver_lock(remote.device);
+    code = clFinish(remote.queue);
+    yk_driver_unlock(remote.device);
+    return code;
 }
 
 static void note(staging *job, cl_int code)
@@ -79,20 +84,24 @@ static void start(staging *job, slot *through)
         memcpy(through->memory, job->host + through->bytes.begin, size);
     note(job, yk_enqueue_transfer(job->direction, remote_at(job, through->bytes), through->memory, size,
                                   false, &through->event));
+    yk_driver_lock(job->remote.device);
     note(job, clFlush(job->remote.queue));
+    yk_driver_unlock(job->remote.device);
 }
 
 static void finish(staging *job, slot *through)
 {
     if (!through->event)
         return;
+    yk_driver_lock(job->remote.device);
     cl_int code = clWaitForEvents(1, &through->event);
     clReleaseEvent(through->event);
-    through->event = NULL;
-    note(job, code);
     if (code != CL_SUCCESS)
         clFinish(job->remote.queue);
-    else if (job->direction == YK_DOWN)
+    yk_driver_unlock(job->remote.device);
+    through->event = NULL;
+    note(job, code);
+    if (code == CL_SUCCESS && job->direction == YK_DOWN)
         memcpy(job->host + through->bytes.begin, through->memory, yk_span_size(through->bytes));
 }
 
@@ -124,8 +133,8 @@ static void copy_chunks(void *context, size_t thread)
 
 bool yk_staging_pays(const yoke_device *device, const void *host, size_t bytes)
 {
-    return device->traits.discrete && bytes >= LEAST_STAGED && yk_memory_of(device->manager)->cores > 1 &&
-           !yk_pinned_holds(device, host, bytes);
+    return device->traits.discrete && device->traits.pinning_flags && bytes >= LEAST_STAGED &&
+           yk_memory_of(device->manager)->cores > 1 && !yk_pinned_holds(device, host, bytes);
 }
 
 cl_int yk_stage(yk_direction direction, yk_remote remote, void *host, size_t bytes)

@@ -55,8 +55,10 @@ yoke_status yk_stream_queue(yoke_device *device, size_t stream, cl_command_queue
 {
     cl_command_queue *queue = &yk_memory_on(device)->streams[stream];
     cl_int code = CL_SUCCESS;
+    yk_driver_lock(device);
     if (!*queue && !device->traits.serial)
         *queue = clCreateCommandQueue(device->context, device->id, 0, &code);
+    yk_driver_unlock(device);
     *out = *queue ? *queue : device->queue;
     return yk_cl_check(code, device->name, "clCreateCommandQueue");
 }

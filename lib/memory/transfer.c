@@ -3,11 +3,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/cl_error.h"
 #include "base/clock.h"
 #include "base/span.h"
 #include "memory/staging.h"
 #include "memory/state.h"
+#include "platform/fill.h"
 
 enum {
     MOST_AHEAD = 64 << 10,    /* larger uploads are waited for, and so timed */
@@ -42,7 +42,7 @@ static yoke_status transfer(yk_direction direction, yk_remote remote, void *host
                              : yk_enqueue_transfer(direction, remote, host, bytes, false, NULL);
     bool up = direction == YK_UP;
     if (code != CL_SUCCESS)
-        return yk_cl_check(code, device->name, up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer");
+        return yk_check_submission(device, code, up ? "clEnqueueWriteBuffer" : "clEnqueueReadBuffer");
     atomic_fetch_add(up ? &device->uploaded : &device->downloaded, bytes);
     if (bytes >= LEAST_MEASURED)
         measure_link(device, bytes, yk_now() - start);
@@ -74,7 +74,7 @@ yoke_status yk_download_patiently(void *to, yk_remote from, size_t bytes)
 static yoke_status conclude(yk_remote at, cl_int code, cl_event event, const char *call)
 {
     if (code != CL_SUCCESS)
-        return yk_cl_check(code, at.device->name, call);
+        return yk_check_submission(at.device, code, call);
     return event ? yk_device_wait(at.device, at.queue, event, 0) : YOKE_OK;
 }
 
@@ -96,8 +96,8 @@ static yoke_status fill(yk_remote to, const void *pattern, size_t pattern_size, 
         return YOKE_OK;
     cl_event event = NULL;
     yk_driver_lock(to.device);
-    cl_int code = clEnqueueFillBuffer(to.queue, to.memory, pattern, pattern_size, to.offset, bytes, 0, NULL,
-                                      wait ? &event : NULL);
+    cl_int code = yk_enqueue_fill(to.queue, to.memory, pattern, pattern_size, to.offset, bytes, 0, NULL,
+                                  wait ? &event : NULL);
     yk_driver_unlock(to.device);
     return conclude(to, code, event, "clEnqueueFillBuffer");
 }

@@ -120,8 +120,10 @@ yoke_status yk_window_view(yoke_buffer *buffer, yoke_device *device, yk_span row
     yk_window next = yk_window_over(buffer, rows);
     next.view = true;
     cl_int code = CL_SUCCESS;
+    yk_driver_lock(device);
     next.memory = clCreateBuffer(device->context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, next.bytes,
                                  buffer->host.bytes + next.origin, &code);
+    yk_driver_unlock(device);
     if (code == CL_SUCCESS)
         install(buffer, device, next);
     return yk_cl_check(code, device->name, "clCreateBuffer");

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/cl_error.h"
 #include "config/rules.h"
 #include "platform/discover.h"
 #include "platform/platform.h"
@@ -20,6 +21,14 @@ void yk_driver_unlock(const yoke_device *device)
         yk_serial_unlock();
     else if (device->traits.pocl)
         pthread_mutex_unlock((pthread_mutex_t *)&device->driver_lock);
+}
+
+yoke_status yk_check_submission(const yoke_device *device, cl_int code, const char *call)
+{
+    yoke_status status = yk_cl_check(code, device->name, call);
+    if (code == CL_OUT_OF_RESOURCES && device->traits.resources_mean_memory)
+        return YOKE_ERROR_MEMORY;
+    return status;
 }
 
 void yk_device_retire(yoke_device *device)

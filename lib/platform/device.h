@@ -19,7 +19,10 @@ typedef struct yk_traits {
     bool pocl;     /* its driver is PoCL */
     bool serial;   /* its driver is not thread-safe (Oclgrind) */
     bool fp64;
-    size_t in_place_alignment; /* it works directly in host memory aligned to this; 0 if it never does */
+    bool ids_32_bits;           /* its kernels' size_t has only so many */
+    bool resources_mean_memory; /* it refuses a command with CL_OUT_OF_RESOURCES when memory is short */
+    cl_mem_flags pinning_flags; /* make a buffer in pinned host memory; 0 if none do */
+    size_t in_place_alignment;  /* it works directly in host memory aligned to this; 0 if it never does */
     size_t compute_units;
     size_t max_group[3];
     size_t max_group_items;
@@ -56,6 +59,9 @@ struct yoke_device {
  * one-core kind deadlocks when two threads use one queue. Brackets may nest. */
 void yk_driver_lock(const yoke_device *device);
 void yk_driver_unlock(const yoke_device *device);
+
+/* yk_cl_check for a call that submits a command, by what the code means on this device. */
+yoke_status yk_check_submission(const yoke_device *device, cl_int code, const char *call);
 
 /* Takes the device out of service for the cause in yoke_last_error(), and logs that. */
 void yk_device_retire(yoke_device *device);

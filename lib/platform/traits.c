@@ -12,7 +12,8 @@
 
 enum {
     PAGE = 4096,
-    PROBE_HALF = 64
+    PROBE_HALF = 64,
+    FORCE_HOST_MEMORY_INTEL = 1 << 20 /* a cl_mem_flags bit that older headers lack */
 };
 
 static bool copy_half(const yoke_device *device, cl_mem memory)
@@ -68,6 +69,8 @@ static void learn_limits(yk_query *query, yk_traits *traits)
         traits->max_group[i] = sizes && i < size / sizeof *sizes ? sizes[i] : 1;
     free(sizes);
     traits->compute_units = yk_max(1, yk_query_uint(query, CL_DEVICE_MAX_COMPUTE_UNITS));
+    /* Only vast runs need this answer, so a device that gives none is still used. */
+    traits->ids_32_bits = yk_query_uint(&(yk_query){.device = query->device}, CL_DEVICE_ADDRESS_BITS) == 32;
     traits->max_group_items = yk_query_size(query, CL_DEVICE_MAX_WORK_GROUP_SIZE);
     traits->local_memory = clamp_to_size(yk_query_ulong(query, CL_DEVICE_LOCAL_MEM_SIZE));
     traits->max_constant_buffer = clamp_to_size(yk_query_ulong(query, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE));
@@ -111,6 +114,17 @@ static void learn_nature(yk_query *query, const yk_found *found, yk_traits *trai
     traits->power = (double)traits->compute_units * (megahertz ? megahertz : 1000) * lanes;
 }
 
+/* On Intel's cards CL_MEM_ALLOC_HOST_PTR alone gives the card's own memory, outside the budget. */
+static void learn_memory_handling(const yk_found *found, yk_traits *traits)
+{
+    bool intel_gpu = found->kind == YK_KIND_GPU && strstr(found->platform_name.text, "Intel");
+    traits->resources_mean_memory = intel_gpu;
+    if (!intel_gpu || !traits->discrete)
+        traits->pinning_flags = CL_MEM_ALLOC_HOST_PTR;
+    else if (found->extensions && strstr(found->extensions, "cl_intel_mem_force_host_memory"))
+        traits->pinning_flags = CL_MEM_ALLOC_HOST_PTR | FORCE_HOST_MEMORY_INTEL;
+}
+
 static void add_answer(yk_key *key, yk_query *query, cl_uint property)
 {
     size_t size = 0;
@@ -138,6 +152,7 @@ yoke_status yk_device_learn(yoke_device *device, const yk_found *found, double s
     learn_limits(&query, &device->traits);
     learn_nature(&query, found, &device->traits);
     learn_budget(device, found, share);
+    learn_memory_handling(found, &device->traits);
     learn_identity(&query, found, device);
     if (query.error != CL_SUCCESS)
         return yk_cl_check(query.error, device->name, "clGetDeviceInfo");

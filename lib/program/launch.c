@@ -2,11 +2,57 @@
 
 #include <string.h>
 
+#include "base/format.h"
 #include "program/variants.h"
 
 enum {
     POCL_SMALL_GRID = 65535 /* PoCL compiles apart for launches below this size */
 };
+
+/* ROCm refuses 2^32 items in a dimension, and up to here every driver's 32-bit counts hold. */
+static const size_t LONGEST_COMMAND = INT32_MAX;
+
+yoke_status yk_launch_check_limits(const yoke_kernel *kernel, const yoke_device *device,
+                                   const yoke_range *range, size_t local_bytes)
+{
+    const yk_kernel_site *site = &kernel->sites[device->index];
+    const yk_traits *traits = &device->traits;
+    const size_t *group = range->group;
+    if (group[0] > traits->max_group[0] || group[1] > traits->max_group[1] ||
+        group[2] > traits->max_group[2] || group[0] * group[1] * group[2] > site->max_group_items)
+        return yk_fail(YOKE_ERROR_ARGUMENT,
+                       "%s: a work-group of %zu x %zu x %zu is over the limit of %zu items", device->name,
+                       group[0], group[1], group[2], site->max_group_items);
+    if (local_bytes + site->own_local_memory > traits->local_memory)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "%s: %s of local memory are over its limit of %s", device->name,
+                       yk_bytes(local_bytes + site->own_local_memory).text,
+                       yk_bytes(traits->local_memory).text);
+    size_t extent = yk_max(range->first + range->size[range->split],
+                           yk_max(range->size[0], yk_max(range->size[1], range->size[2])));
+    if (traits->ids_32_bits && extent > UINT32_MAX)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "%s: %zu items are over the limit of its 32-bit ids",
+                       device->name, extent);
+    return YOKE_OK;
+}
+
+/* A user's kernel is built everywhere when it is made, so what is read here never changes. */
+yoke_status yk_launch_check_possible(const yoke_kernel *kernel, const yoke_range *range, size_t local_bytes)
+{
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; i < kernel->manager->device_count; i++) {
+        const yoke_device *device = &kernel->manager->devices[i];
+        const yk_kernel_site *site = &kernel->sites[i];
+        if (range->device && range->device != device)
+            continue;
+        if (site->variants->first || !kernel->holds_manager)
+            status = yk_launch_check_limits(kernel, device, range, local_bytes);
+        else if (!status)
+            status = yk_fail(YOKE_ERROR_NO_DEVICE, "%s", site->exclusion);
+        if (!status)
+            return YOKE_OK;
+    }
+    return yk_fail_within(status, "kernel \"%s\"", kernel->name);
+}
 
 static bool is_planned(const yk_launch_plan *plan, const yoke_range *range)
 {
@@ -217,22 +263,48 @@ static yoke_status set_arguments(const yk_launch_plan *plan, const yk_launch *la
     return yk_function_check_group(function, plan->group, local_bytes);
 }
 
-static yoke_status enqueue_parts(yk_launch_plan *plan, bool want_events, yk_launched *out)
+/* Only wide ids let a part be long, and they let it be cut at any group. Each command waits for the one
+ * before, so that `event` tells of all. */
+static yoke_status enqueue_part(const yk_launch_plan *plan, struct yk_launch_part part, cl_event *event,
+                                size_t *enqueued)
 {
-    yk_variant *variant = plan->variant;
-    unsigned dimensions = variant->form.ids == YK_IDS_NATIVE ? plan->range.dimensions : 3;
-    out->cold = plan->cold;
-    plan->cold = false;
-    for (size_t i = 0; i < plan->part_count; i++) {
-        const struct yk_launch_part *part = &plan->parts[i];
-        yoke_status status = yk_function_enqueue(&variant->function, dimensions, part->offset, part->size,
-                                                 part->group, want_events ? &out->events[i] : NULL);
+    const yoke_range *range = &plan->range;
+    yk_function *function = &plan->variant->function;
+    yk_ids ids = plan->variant->form.ids;
+    unsigned dimensions = ids == YK_IDS_NATIVE ? range->dimensions : 3;
+    size_t group = part.group[range->split];
+    size_t left = part.size[range->split];
+    size_t most = ids == YK_IDS_WIDE ? LONGEST_COMMAND / group * group : left;
+    for (;;) {
+        cl_event before = event ? *event : NULL;
+        cl_event made = NULL;
+        part.size[range->split] = yk_min(left, most);
+        yoke_status status = yk_function_enqueue(function, dimensions, part.offset, part.size, part.group,
+                                                 before, event ? &made : NULL);
         if (status != YOKE_OK)
             return status;
-        out->items += part->size[plan->range.split];
-        out->event_count += want_events;
+        if (before)
+            clReleaseEvent(before);
+        if (event)
+            *event = made;
+        *enqueued += part.size[range->split];
+        left -= part.size[range->split];
+        if (left == 0)
+            return YOKE_OK;
+        place(ids, range, plan->items.begin + *enqueued, group, part.offset);
     }
-    return YOKE_OK;
+}
+
+static yoke_status enqueue_parts(yk_launch_plan *plan, bool want_events, yk_launched *out)
+{
+    out->cold = plan->cold;
+    plan->cold = false;
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; status == YOKE_OK && i < plan->part_count; i++) {
+        status = enqueue_part(plan, plan->parts[i], want_events ? &out->events[i] : NULL, &out->items);
+        out->event_count += out->events[i] != NULL;
+    }
+    return status;
 }
 
 yoke_status yk_launch_enqueue(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,

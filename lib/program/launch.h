@@ -22,7 +22,8 @@ typedef struct yk_launch {
 } yk_launch;
 
 /* A launch is a body of full work-groups with, where the group size is Yoke's choice, a few single items on
- * either side. */
+ * either side. A body that is too long for a driver goes as several commands, whose last event tells of all.
+ */
 typedef struct yk_launched {
     size_t items; /* how many from items.begin on were enqueued; fewer than all only on failure */
     bool cold;    /* something was built, or the driver may compile at this launch: its time means little */
@@ -33,6 +34,15 @@ typedef struct yk_launched {
 /* The work-group size along the split dimension that a launch of `range` will use on the device. Pieces are
  * best cut at multiples of it from range->first. Cheap. */
 size_t yk_launch_granule(const yoke_kernel *kernel, const yoke_device *device, const yoke_range *range);
+
+/* Fails if the range's work-group, or the kernel's local memory with `local_bytes` more, is over the device's
+ * limits. */
+yoke_status yk_launch_check_limits(const yoke_kernel *kernel, const yoke_device *device,
+                                   const yoke_range *range, size_t local_bytes);
+
+/* Fails if no device that the range allows has built the user's kernel and passes that check. It needs no
+ * turn. */
+yoke_status yk_launch_check_possible(const yoke_kernel *kernel, const yoke_range *range, size_t local_bytes);
 
 /* If the site may_shift, builds its entry, and on success sets can_shift. Call it within a turn, when a
  * run would gain by windows. A failure leaves the site to whole buffers. */

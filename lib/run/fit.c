@@ -11,21 +11,10 @@ static const double PIECE_BYTES = 32 << 20;
 
 static yoke_status check_group(const yk_request *request, const yoke_device *device)
 {
-    const yk_kernel_site *site = &request->kernel->sites[device->index];
-    const size_t *group = request->range.group;
-    const yk_traits *traits = &device->traits;
-    if (site->exclusion)
-        return yk_fail(YOKE_ERROR_NO_DEVICE, "%s", site->exclusion);
-    if (group[0] > traits->max_group[0] || group[1] > traits->max_group[1] ||
-        group[2] > traits->max_group[2] || group[0] * group[1] * group[2] > site->max_group_items)
-        return yk_fail(YOKE_ERROR_ARGUMENT,
-                       "%s: a work-group of %zu x %zu x %zu is over the limit of %zu items", device->name,
-                       group[0], group[1], group[2], site->max_group_items);
-    if (request->local_bytes && request->local_bytes + site->own_local_memory > traits->local_memory)
-        return yk_fail(YOKE_ERROR_ARGUMENT, "%s: %s of local memory are over its limit of %s", device->name,
-                       yk_bytes(request->local_bytes + site->own_local_memory).text,
-                       yk_bytes(traits->local_memory).text);
-    return YOKE_OK;
+    const char *exclusion = request->kernel->sites[device->index].exclusion;
+    if (exclusion)
+        return yk_fail(YOKE_ERROR_NO_DEVICE, "%s", exclusion);
+    return yk_launch_check_limits(request->kernel, device, &request->range, request->local_bytes);
 }
 
 /* What a window takes beside its items' own rows: the halo, alignment and rows shared at the edges. */

@@ -26,8 +26,11 @@ static yoke_status await(yk_pending *pending)
     double left =
         pending->expected_seconds > LONG_SECONDS ? pending->start + pending->expected_seconds - yk_now() : 0;
     cl_event marker = NULL;
-    if (!pending->event_count && left > LONG_SECONDS &&
-        clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &marker) == CL_SUCCESS) {
+    yk_driver_lock(device);
+    bool marked = !pending->event_count && left > LONG_SECONDS &&
+                  clEnqueueMarkerWithWaitList(device->queue, 0, NULL, &marker) == CL_SUCCESS;
+    yk_driver_unlock(device);
+    if (marked) {
         yoke_status status = yk_device_wait(device, device->queue, marker, left);
         if (status)
             return status;

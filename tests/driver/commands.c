@@ -1,5 +1,9 @@
 /* The calls that enqueue commands and wait for them. */
-#include "driver/state.h"
+#include <stdint.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "driver/sparse.h"
 
 #define WAIT_PARAMETERS cl_uint num_events_in_wait_list, const cl_event *event_wait_list, cl_event *event
 #define WAIT num_events_in_wait_list, event_wait_list, event
@@ -18,6 +22,11 @@ static bool has_failed(const char *call, cl_event event)
     return known.failed || is_lost(known.device);
 }
 
+static cl_int late_allocation_failure(void)
+{
+    return poses_as_intel() ? CL_OUT_OF_RESOURCES : CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
 /* `first` and `second` are the command's buffers, or NULL. It goes on to the real driver unless `code` is
  * set.
  */
@@ -26,7 +35,7 @@ static command begin(const char *call, cl_command_queue queue, cl_mem first, cl_
     command begun = {.queue = queue, .device = object_get(call, queue).device, .event = event};
     begun.code = fault_for(call, begun.device, &begun.broken);
     if ((first && object_get(call, first).failed) || (second && object_get(call, second).failed))
-        begun.code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        begun.code = late_allocation_failure();
     for (cl_uint i = 0; i < num_events_in_wait_list; i++)
         begun.broken |= has_failed(call, event_wait_list[i]);
     return begun;
@@ -54,10 +63,22 @@ static size_t done_of(command begun, size_t amount, size_t unit)
     return begun.broken ? (amount / unit + 1) / 2 * unit : amount;
 }
 
+/* For a command that was done here, on a sparse buffer. */
+static cl_int end_done(command begun, cl_bool blocking)
+{
+    begun.code = REAL(clEnqueueMarkerWithWaitList)(begun.queue, 0, NULL, begun.event);
+    return end(begun, blocking);
+}
+
 cl_int clEnqueueReadBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
                            size_t offset, size_t size, void *ptr, WAIT_PARAMETERS)
 {
     command it = begin(__func__, command_queue, buffer, NULL, WAIT);
+    const char *from = it.code ? NULL : sparse_bytes(command_queue, buffer, offset, size);
+    if (from) {
+        memcpy(ptr, from, done_of(it, size, 1));
+        return end_done(it, blocking_read);
+    }
     if (!it.code)
         it.code = REAL(clEnqueueReadBuffer)(command_queue, buffer, blocking_read, offset,
                                             done_of(it, size, 1), ptr, WAIT);
@@ -68,6 +89,11 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
                             size_t offset, size_t size, const void *ptr, WAIT_PARAMETERS)
 {
     command it = begin(__func__, command_queue, buffer, NULL, WAIT);
+    char *to = it.code ? NULL : sparse_bytes(command_queue, buffer, offset, size);
+    if (to) {
+        memcpy(to, ptr, done_of(it, size, 1));
+        return end_done(it, blocking_write);
+    }
     if (!it.code)
         it.code = REAL(clEnqueueWriteBuffer)(command_queue, buffer, blocking_write, offset,
                                              done_of(it, size, 1), ptr, WAIT);
@@ -78,9 +104,23 @@ cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl
                            size_t src_offset, size_t dst_offset, size_t size, WAIT_PARAMETERS)
 {
     command it = begin(__func__, command_queue, src_buffer, dst_buffer, WAIT);
-    if (!it.code)
+    if (it.code)
+        return it.code;
+    const char *from = sparse_bytes(command_queue, src_buffer, src_offset, size);
+    char *to = sparse_bytes(command_queue, dst_buffer, dst_offset, size);
+    size = done_of(it, size, 1);
+    if (from && to) {
+        memcpy(to, from, size);
+        return end_done(it, CL_FALSE);
+    }
+    if (from)
+        it.code =
+            REAL(clEnqueueWriteBuffer)(command_queue, dst_buffer, CL_TRUE, dst_offset, size, from, WAIT);
+    else if (to)
+        it.code = REAL(clEnqueueReadBuffer)(command_queue, src_buffer, CL_TRUE, src_offset, size, to, WAIT);
+    else
         it.code = REAL(clEnqueueCopyBuffer)(command_queue, src_buffer, dst_buffer, src_offset, dst_offset,
-                                            done_of(it, size, 1), WAIT);
+                                            size, WAIT);
     return end(it, CL_FALSE);
 }
 
@@ -88,6 +128,13 @@ cl_int clEnqueueFillBuffer(cl_command_queue command_queue, cl_mem buffer, const 
                            size_t pattern_size, size_t offset, size_t size, WAIT_PARAMETERS)
 {
     command it = begin(__func__, command_queue, buffer, NULL, WAIT);
+    if ((offset + size) / pattern_size > INT32_MAX) /* NVIDIA faults, or fills another place */
+        return trap(__func__, CL_OUT_OF_RESOURCES);
+    char *to = it.code ? NULL : sparse_bytes(command_queue, buffer, offset, size);
+    if (to) {
+        sparse_fill(to, pattern, pattern_size, done_of(it, size, pattern_size));
+        return end_done(it, CL_FALSE);
+    }
     if (!it.code)
         it.code = REAL(clEnqueueFillBuffer)(command_queue, buffer, pattern, pattern_size, offset,
                                             done_of(it, size, pattern_size), WAIT);
@@ -131,15 +178,23 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     command it = begin(__func__, command_queue, NULL, NULL, WAIT);
     size_t size[3];
     size_t group_items = 1;
+    double seconds = quirks.seconds_per_item;
     for (cl_uint i = 0; i < work_dim && i < 3; i++) {
         size_t group = local_work_size ? local_work_size[i] : 1;
         size[i] = done_of(it, global_work_size[i], group);
         group_items *= group;
+        seconds *= (double)size[i];
+        if (quirks.discrete && global_work_size[i] > UINT32_MAX) /* ROCm refuses it */
+            return trap(__func__, CL_INVALID_GLOBAL_WORK_SIZE);
+        if (quirks.discrete && global_work_offset && global_work_offset[i] > INT32_MAX) /* NVIDIA cuts it */
+            return trap(__func__, CL_INVALID_GLOBAL_OFFSET);
     }
+    if (seconds > 0)
+        usleep((useconds_t)(seconds * 1e6));
     if (quirks.max_group && group_items > quirks.max_group)
         it.code = CL_INVALID_WORK_GROUP_SIZE;
     if (object_get(__func__, kernel).unallocated_args)
-        it.code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+        it.code = late_allocation_failure();
     if (!it.code)
         it.code = REAL(clEnqueueNDRangeKernel)(command_queue, kernel, work_dim, global_work_offset, size,
                                                local_work_size, WAIT);

@@ -33,6 +33,14 @@ typedef enum driver_clock {
     DRIVER_CLOCK_COUNT
 } driver_clock;
 
+/* Whose name the platform bears beside its own. */
+typedef enum driver_vendor {
+    VENDOR_REAL,
+    VENDOR_NVIDIA,
+    VENDOR_INTEL,    /* a late allocation fails with CL_OUT_OF_RESOURCES, and pinning needs its own flag */
+    VENDOR_OLD_INTEL /* the same without that flag */
+} driver_vendor;
+
 /* How every device differs from the real one. Zero leaves a field as it is. */
 typedef struct driver_quirks {
     size_t memory;         /* reported and enforced */
@@ -42,6 +50,10 @@ typedef struct driver_quirks {
     bool allocates_late;   /* a buffer that does not fit is created, and fails at first use */
     bool discrete;         /* a GPU with memory of its own */
     bool blocks;           /* a command is done when its enqueue returns */
+    bool sparse;           /* a buffer of 1 GiB or more takes memory only where it is not zero; needs PoCL */
+    unsigned address_bits; /* reported */
+    double seconds_per_item; /* that a launch takes longer */
+    driver_vendor vendor;
     driver_clock clock;
     void (*before_call)(const char *name);
 } driver_quirks;
@@ -52,7 +64,12 @@ void driver_set_quirks(driver_quirks wanted);
 /* The references that the program holds on OpenCL objects. */
 size_t driver_live_objects(void);
 
-/* The first call that was given a handle that the program did not hold, or NULL. */
+/* The device memory that the buffers of a cl_context take. */
+size_t driver_device_bytes(const void *context);
+
+/* The first call, or NULL, that was given a handle that the program did not hold, or that some real driver
+ * gets wrong: a fill past pattern 2^31, or on a `discrete` device a launch of 2^32 items in a dimension or
+ * with an offset of 2^31. Such a call is refused. */
 const char *driver_misused_call(void);
 
 #endif

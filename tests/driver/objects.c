@@ -1,7 +1,13 @@
 /* The calls that make, release and describe objects. */
+#include <stdio.h>
 #include <string.h>
 
-#include "driver/state.h"
+#include "driver/sparse.h"
+
+enum {
+    LEAST_SPARSE = 1 << 30,
+    FORCE_HOST_MEMORY_INTEL = 1 << 20
+};
 
 #define SPREAD(...) __VA_ARGS__
 
@@ -49,7 +55,6 @@ COUNTED(cl_program, Program, program)
 COUNTED(cl_kernel, Kernel, kernel)
 COUNTED(cl_event, Event, event)
 
-QUERY(clGetPlatformInfo, cl_platform_id, platform)
 QUERY(clGetContextInfo, cl_context, context)
 QUERY(clGetCommandQueueInfo, cl_command_queue, command_queue)
 QUERY(clGetMemObjectInfo, cl_mem, memobj)
@@ -126,20 +131,37 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     return REAL(clSetKernelArg)(kernel, arg_index, arg_size, arg_value);
 }
 
+static bool lies_in_host(cl_mem_flags flags)
+{
+    if (poses_as_intel() && quirks.discrete)
+        return flags & (CL_MEM_USE_HOST_PTR | FORCE_HOST_MEMORY_INTEL);
+    return flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR);
+}
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *host_ptr,
                       cl_int *errcode_ret)
 {
-    bool in_host = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR);
+    bool in_host = lies_in_host(flags);
+    if (quirks.vendor == VENDOR_INTEL)
+        flags &= ~(cl_mem_flags)FORCE_HOST_MEMORY_INTEL;
     size_t room = quirks.free_memory ? quirks.free_memory : quirks.memory;
-    bool fits = in_host || !room || bytes_in_use(context) + size <= room;
+    bool fits = in_host || !room || driver_device_bytes(context) + size <= room;
     cl_int code = fault_for(__func__, NULL, NULL);
     if (!code && quirks.max_allocation && size > quirks.max_allocation)
         code = CL_INVALID_BUFFER_SIZE;
     if (!code && !fits && !quirks.allocates_late)
         code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    cl_mem made = code ? NULL : REAL(clCreateBuffer)(context, flags, size, host_ptr, &code);
-    object_add(
-        (object){.handle = made, .context = context, .bytes = in_host || !fits ? 0 : size, .failed = !fits});
+    cl_mem made = NULL;
+    char *pages = NULL;
+    if (!code && quirks.sparse && !in_host && size >= LEAST_SPARSE)
+        made = sparse_create(context, size, &pages, &code);
+    else if (!code)
+        made = REAL(clCreateBuffer)(context, flags, size, host_ptr, &code);
+    object_add((object){.handle = made,
+                        .context = context,
+                        .bytes = in_host || !fits ? 0 : size,
+                        .pages = pages,
+                        .failed = !fits});
     return with_code(made, code, errcode_ret);
 }
 
@@ -158,15 +180,45 @@ static void disguise_device(cl_device_info name, void *answer)
         *(cl_ulong *)answer = quirks.max_allocation;
     if (name == CL_DEVICE_MAX_WORK_GROUP_SIZE || name == CL_DEVICE_MAX_WORK_ITEM_SIZES)
         lower(answer, name == CL_DEVICE_MAX_WORK_GROUP_SIZE ? 1 : 3, quirks.max_group);
+    if (name == CL_DEVICE_ADDRESS_BITS && quirks.address_bits)
+        *(cl_uint *)answer = quirks.address_bits;
     if (name == CL_DEVICE_TYPE && quirks.discrete)
         *(cl_device_type *)answer = CL_DEVICE_TYPE_GPU;
     if (name == CL_DEVICE_HOST_UNIFIED_MEMORY && quirks.discrete)
         *(cl_bool *)answer = CL_FALSE;
 }
 
+static cl_int answer_with_prefix(const char *prefix, const char *text, ANSWER_PARAMETERS)
+{
+    size_t size =
+        (size_t)snprintf(param_value, param_value ? param_value_size : 0, "%s %s", prefix, text) + 1;
+    if (param_value_size_ret)
+        *param_value_size_ret = size;
+    return param_value && size > param_value_size ? CL_INVALID_VALUE : CL_SUCCESS;
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info param_name, ANSWER_PARAMETERS)
+{
+    cl_int code = fault_for(__func__, NULL, NULL);
+    if (code)
+        return code;
+    if (param_name != CL_PLATFORM_NAME || quirks.vendor == VENDOR_REAL)
+        return REAL(clGetPlatformInfo)(platform, ANSWER);
+    char name[256] = "";
+    REAL(clGetPlatformInfo)(platform, param_name, sizeof name, name, NULL);
+    return answer_with_prefix(poses_as_intel() ? "Intel(R)" : "NVIDIA", name, param_value_size, param_value,
+                              param_value_size_ret);
+}
+
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, ANSWER_PARAMETERS)
 {
     cl_int code = fault_for(__func__, NULL, NULL);
+    if (!code && param_name == CL_DEVICE_EXTENSIONS && quirks.vendor == VENDOR_INTEL) {
+        char names[8192] = "";
+        REAL(clGetDeviceInfo)(device, param_name, sizeof names, names, NULL);
+        return answer_with_prefix("cl_intel_mem_force_host_memory", names, param_value_size, param_value,
+                                  param_value_size_ret);
+    }
     if (!code)
         code = REAL(clGetDeviceInfo)(device, ANSWER);
     if (!code && param_value)

@@ -143,7 +143,7 @@ static void add_bytes(const void *node, VISIT visit, void *closure)
         total->bytes += each->bytes;
 }
 
-size_t bytes_in_use(cl_context context)
+size_t driver_device_bytes(const void *context)
 {
     object total = {.context = context};
     pthread_mutex_lock(&lock);
@@ -158,6 +158,15 @@ size_t driver_live_objects(void)
     size_t count = live_references;
     pthread_mutex_unlock(&lock);
     return count;
+}
+
+cl_int trap(const char *call, cl_int code)
+{
+    pthread_mutex_lock(&lock);
+    if (!misused_call)
+        misused_call = call;
+    pthread_mutex_unlock(&lock);
+    return code;
 }
 
 const char *driver_misused_call(void)

@@ -16,8 +16,9 @@ typedef struct object {
     const void *handle;
     size_t references;
     cl_device_id device;       /* of a queue or an event */
-    cl_context context;        /* of a buffer */
+    const void *context;       /* of a buffer */
     size_t bytes;              /* that a buffer takes on the devices */
+    char *pages;               /* of a sparse buffer */
     bool failed;               /* an event's command, or a buffer's late allocation */
     cl_ulong unallocated_args; /* a kernel's arguments that are such buffers, as bits */
 } object;
@@ -33,11 +34,17 @@ bool object_release(const char *call, const void *handle);
 /* Notes whether a kernel's argument is a buffer whose late allocation failed. `value` may be any bits. */
 void object_bind(cl_kernel kernel, cl_uint index, const void *value);
 
-size_t bytes_in_use(cl_context context);
+/* Notes the call for driver_misused_call, and returns `code`. */
+cl_int trap(const char *call, cl_int code);
 
 /* The error that a call is to return, or CL_SUCCESS if it goes on to the real driver. `device` may be NULL.
  * A command passes `broken`, and does half of its work if that is set. */
 cl_int fault_for(const char *call, cl_device_id device, bool *broken);
+
+static inline bool poses_as_intel(void)
+{
+    return quirks.vendor == VENDOR_INTEL || quirks.vendor == VENDOR_OLD_INTEL;
+}
 
 bool is_lost(cl_device_id device);
 
