@@ -9,6 +9,8 @@ enum {
     MAX_WORKERS = 4096
 };
 
+static const double LONG_SECONDS = 0.1;
+
 yoke_status yoke_balancer_create(size_t workers, yoke_balancer **out)
 {
     if (!out)
@@ -54,8 +56,11 @@ void yoke_balancer_destroy(yoke_balancer *balancer)
 void yk_balancer_observe(yoke_balancer *balancer, size_t worker, size_t items, double seconds)
 {
     balancer->workers[worker].launched = true;
-    if (!yk_model_observe(&balancer->workers[worker].model, (double)items, seconds) ||
-        worker == balancer->plan.trial)
+    yk_model *model = &balancer->workers[worker].model;
+    bool changed = yk_model_observe(model, (double)items, seconds);
+    balancer->workers[worker].overran =
+        seconds > LONG_SECONDS && seconds > 2 * yk_model_seconds(model, (double)items);
+    if (!changed || worker == balancer->plan.trial)
         return;
     /* The cause may be an argument, which changes the cost for those left out as well. */
     for (size_t i = 0; i < balancer->count; i++)

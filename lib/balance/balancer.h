@@ -30,6 +30,7 @@ typedef struct yk_worker {
     size_t runs;         /* that it took part in */
     size_t last_items;   /* in the last plan, trials aside */
     size_t items_before; /* in the plan before that */
+    bool overran;        /* its last time was long, and its model still takes that for an outlier */
     /* Since it last worked: */
     size_t idle_runs;
     double idle_seconds;

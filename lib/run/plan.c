@@ -111,7 +111,9 @@ static yk_course course_for(const yk_run *run, const yk_lane *lane)
     bool has_watchdog = !lane->device->traits.cpu && !lane->device->traits.serial;
     course.longest_piece = has_watchdog ? LONGEST_LAUNCH_SECONDS : 0;
     bool scouting = run->items.end < run->request->items.end && !run->begun;
-    if (share->probing && !run->request->range.device && (run->schedule.stealing || has_watchdog || scouting))
+    bool probing = share->probing && !run->request->range.device;
+    bool overran = has_watchdog && run->history->balancer->workers[index].overran;
+    if (overran || (probing && (run->schedule.stealing || has_watchdog || scouting)))
         course.probe =
             index == plan->trial ? share->items : yk_max(offer->least, plan->count / FIRST_PIECE_PART);
     return course;

@@ -60,6 +60,8 @@ static bool suits_deferring(const yk_run *run)
     if (run->waiting == YK_WAIT || run->manager->trace || !fits_in_one_launch(run))
         return false;
     const yoke_device *device = run->active[0]->device;
+    if (history->balancer->workers[device->index].overran)
+        return false;
     bool may_block = run->waiting == YK_DEFER_OR_WAIT;
     if (run->request->range.device && may_block)
         return true;
