@@ -84,7 +84,8 @@ yoke_status yoke_run_range(yoke_kernel *kernel, const yoke_range *range, const y
                            size_t arg_count);
 
 /* Check the arguments, queue the run and return. Queued work is done in order, and every later call sees its
- * results. If it fails, yoke_wait says why, and the rows that it should have written are lost. */
+ * results. If it fails, yoke_wait says why. One that failed midway loses the rows that it did not finish. One
+ * that had not begun changes nothing, but its outputs give its error until yoke_wait has returned. */
 yoke_status yoke_run_async(yoke_kernel *kernel, size_t items, const yoke_arg *args, size_t arg_count);
 yoke_status yoke_run_range_async(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
                                  size_t arg_count);

@@ -85,7 +85,10 @@ yoke_status yoke_buffer_write(yoke_buffer *buffer, size_t first_row, size_t rows
         return status;
     yk_turn_settle(buffer->manager->turn);
     note_rewrite(buffer, rows);
-    return yk_buffer_leave(buffer, write_rows(buffer, (yk_span){first_row, first_row + rows}, from));
+    status = write_rows(buffer, (yk_span){first_row, first_row + rows}, from);
+    if (!status)
+        yk_buffer_note_replaced(buffer, rows);
+    return yk_buffer_leave(buffer, status);
 }
 
 /* A download waits behind its device's launches by itself, which saves a round trip. Only if they failed, and
@@ -106,7 +109,10 @@ yoke_status yoke_buffer_read(yoke_buffer *buffer, size_t first_row, size_t rows,
     yoke_status status = yk_buffer_enter(buffer, first_row, rows);
     if (status)
         return status;
-    return yk_buffer_leave(buffer, read_rows(buffer, (yk_span){first_row, first_row + rows}, to));
+    status = yk_buffer_check_withheld(buffer);
+    if (!status)
+        status = read_rows(buffer, (yk_span){first_row, first_row + rows}, to);
+    return yk_buffer_leave(buffer, status);
 }
 
 yoke_status yoke_buffer_clear(yoke_buffer *buffer, size_t first_row, size_t rows)
@@ -114,6 +120,8 @@ yoke_status yoke_buffer_clear(yoke_buffer *buffer, size_t first_row, size_t rows
     yoke_status status = yk_buffer_enter(buffer, first_row, rows);
     if (status)
         return status;
+    yk_turn_settle(buffer->manager->turn); /* a launch that failed later would lose the cleared rows */
+    yk_buffer_note_replaced(buffer, rows);
     yk_span cleared = {first_row, first_row + rows};
     if (buffer->wrapped && rows)
         memset(yk_host_row(buffer, first_row), 0, yk_bytes_of(buffer, cleared));
@@ -124,7 +132,9 @@ yoke_status yoke_buffer_clear(yoke_buffer *buffer, size_t first_row, size_t rows
 static yoke_status map_rows(yoke_buffer *buffer, yk_span rows, yoke_access access, void **out)
 {
     yk_turn_settle(buffer->manager->turn);
-    yoke_status status = yk_host_copy_pin(buffer);
+    yoke_status status = access & YOKE_READ ? yk_buffer_check_withheld(buffer) : YOKE_OK;
+    if (!status)
+        status = yk_host_copy_pin(buffer);
     if (!status && (access & YOKE_READ))
         status = yk_rows_to_host(buffer, rows);
     if (status)
@@ -132,6 +142,7 @@ static yoke_status map_rows(yoke_buffer *buffer, yk_span rows, yoke_access acces
     if (access & YOKE_WRITE) {
         yk_rows_change(buffer, rows, 0, YK_HOST);
         note_rewrite(buffer, yk_span_size(rows));
+        yk_buffer_note_replaced(buffer, yk_span_size(rows));
     }
     buffer->mapped = true;
     *out = buffer->rows ? yk_host_row(buffer, rows.begin) : buffer->host.bytes;

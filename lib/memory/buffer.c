@@ -1,6 +1,8 @@
 #include "memory/buffer.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/format.h"
 #include "memory/host_copy.h"
@@ -211,6 +213,33 @@ yoke_status yk_buffer_check_rows(const yoke_buffer *buffer, size_t first_row, si
                        "%zu rows from row %zu on are out of bounds: the buffer has %zu rows", rows, first_row,
                        buffer->rows);
     return status;
+}
+
+#define WITHHELD_BECAUSE                                                                                     \
+    "the buffer is withheld until yoke_wait, as a queued run that was to write it failed: "
+
+void yk_buffer_withhold(yoke_buffer *buffer, yoke_status status)
+{
+    const char *nested = strstr(yoke_last_error(), WITHHELD_BECAUSE);
+    buffer->withheld.job = yk_turn_current_job(buffer->manager->turn);
+    buffer->withheld.status = status;
+    snprintf(buffer->withheld.cause, sizeof buffer->withheld.cause, "%s",
+             nested ? nested + strlen(WITHHELD_BECAUSE) : yoke_last_error());
+}
+
+yoke_status yk_buffer_check_withheld(yoke_buffer *buffer)
+{
+    yk_withheld *withheld = &buffer->withheld;
+    if (withheld->job && !yk_turn_has_reported(buffer->manager->turn, withheld->job))
+        return yk_fail(withheld->status, WITHHELD_BECAUSE "%s", withheld->cause);
+    withheld->job = 0;
+    return YOKE_OK;
+}
+
+void yk_buffer_note_replaced(yoke_buffer *buffer, size_t rows)
+{
+    if (rows == buffer->rows)
+        buffer->withheld.job = 0;
 }
 
 yoke_status yk_buffer_enter(yoke_buffer *buffer, size_t first_row, size_t rows)

@@ -50,6 +50,14 @@ typedef struct yk_habit {
     bool placed;       /* a run has set the windows' homes */
 } yk_habit;
 
+/* A queued run that was to write the buffer failed before it began. The rows are intact, but must not pass
+ * for its results, so they are withheld until yoke_wait has told of the failure. */
+typedef struct yk_withheld {
+    size_t job; /* 0 if they are not */
+    yoke_status status;
+    char cause[400];
+} yk_withheld;
+
 struct yoke_buffer {
     yoke_manager *manager;
     size_t rows, row_size;
@@ -58,6 +66,7 @@ struct yoke_buffer {
     bool internal;   /* it holds no reference to the manager */
     bool busy;       /* the call in progress uses it, so it is not evicted */
     yk_habit habit;
+    yk_withheld withheld;
     pthread_mutex_t lock; /* guards `holders` and `host` among the threads of one run */
     yk_row_map holders;
     yk_host_copy host;
@@ -77,6 +86,15 @@ yoke_status yk_buffer_check_usable(const yoke_buffer *buffer);
 
 /* The same, and for rows out of bounds. */
 yoke_status yk_buffer_check_rows(const yoke_buffer *buffer, size_t first_row, size_t rows);
+
+/* For a queued job that fails with `status` and yoke_last_error(). */
+void yk_buffer_withhold(yoke_buffer *buffer, yoke_status status);
+
+/* Fails as that job did, while the rows are withheld. Call it within a turn. */
+yoke_status yk_buffer_check_withheld(yoke_buffer *buffer);
+
+/* Notes that the user has replaced so many rows. If that is all, nothing old is left to withhold. */
+void yk_buffer_note_replaced(yoke_buffer *buffer, size_t rows);
 
 /* Fails if the manager cannot hold a buffer of this shape. */
 yoke_status yk_buffer_check_shape(const yoke_manager *manager, bool stretched, size_t rows, size_t row_size);

@@ -92,6 +92,10 @@ yoke_status yoke_buffer_copy(yoke_buffer *to, size_t to_row, yoke_buffer *from, 
     yk_turn_settle(to->manager->turn);
     status = check_source(to, from, from_row, rows);
     if (!status)
+        status = yk_buffer_check_withheld(from);
+    if (!status)
         status = copy_rows(to, (yk_span){to_row, to_row + rows}, from, (yk_span){from_row, from_row + rows});
+    if (!status)
+        yk_buffer_note_replaced(to, rows);
     return yk_buffer_leave(to, status);
 }

@@ -62,7 +62,10 @@ static yoke_status move_now(yoke_status (*move)(yoke_buffer *, yk_span), yoke_bu
     if (status)
         return status;
     yk_turn_settle(buffer->manager->turn);
-    return yk_buffer_leave(buffer, move(buffer, (yk_span){first_row, first_row + rows}));
+    status = yk_buffer_check_withheld(buffer);
+    if (!status)
+        status = move(buffer, (yk_span){first_row, first_row + rows});
+    return yk_buffer_leave(buffer, status);
 }
 
 yoke_status yoke_buffer_prefetch(yoke_buffer *buffer, size_t first_row, size_t rows)

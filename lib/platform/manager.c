@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "config/environment.h"
+#include "platform/exit.h"
 #include "platform/start.h"
 
 /* Managers past this many share the last number. */
@@ -87,6 +88,7 @@ static void destroy_attachments(yoke_manager *manager)
 /* It takes a manager at any stage of its making. */
 static void dismantle(yoke_manager *manager)
 {
+    yk_exit_forget(manager);
     if (manager->turn && yk_turn_enter(manager->turn) == YOKE_OK) {
         destroy_attachments(manager);
         yk_turn_leave(manager->turn);
@@ -126,6 +128,7 @@ static yoke_status create(const yoke_config *config, const cl_command_queue *que
         return status;
     }
     announce(manager);
+    yk_exit_watch(manager);
     *out = manager;
     return YOKE_OK;
 }

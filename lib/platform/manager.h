@@ -52,6 +52,7 @@ struct yoke_manager {
     char *explanation;
     yoke_platform *platforms[YK_MAX_DEVICES];
     size_t platform_count;
+    yoke_manager *next_watched; /* private to exit.c */
 };
 
 /* Users' objects hold a reference; those that an attachment owns do not. Release outside a turn. */

@@ -23,9 +23,11 @@ struct yk_turn {
     yk_job *first, *last;
     atomic_size_t queued, done; /* jobs ever */
     size_t last_marker;         /* what `queued` was after the latest marker job */
+    size_t reported;            /* what `done` was when yk_turn_wait last reported */
     yk_error error;
     pthread_t dispatcher;
-    bool has_dispatcher, stopping;
+    bool has_dispatcher;
+    atomic_bool stopping;
 };
 
 yoke_status yk_turn_create(yk_turn **out)
@@ -44,14 +46,21 @@ yoke_status yk_turn_create(yk_turn **out)
     return YOKE_OK;
 }
 
-void yk_turn_destroy(yk_turn *turn)
+void yk_turn_stop_dispatcher(yk_turn *turn)
 {
-    if (!turn)
-        return;
     pthread_mutex_lock(&turn->lock);
     turn->stopping = true;
     pthread_cond_signal(&turn->job_queued);
     pthread_mutex_unlock(&turn->lock);
+    pthread_mutex_lock(&turn->turn); /* waits for the job under way */
+    pthread_mutex_unlock(&turn->turn);
+}
+
+void yk_turn_destroy(yk_turn *turn)
+{
+    if (!turn)
+        return;
+    yk_turn_stop_dispatcher(turn);
     if (turn->has_dispatcher)
         pthread_join(turn->dispatcher, NULL);
     pthread_cond_destroy(&turn->job_queued);
@@ -61,22 +70,21 @@ void yk_turn_destroy(yk_turn *turn)
     free(turn);
 }
 
-static void run_queued_jobs(yk_turn *turn)
+static void run_next_job(yk_turn *turn)
 {
     pthread_mutex_lock(&turn->lock);
     yk_job *job = turn->first;
-    turn->first = turn->last = NULL;
+    turn->first = job->next;
+    if (!turn->first)
+        turn->last = NULL;
     pthread_mutex_unlock(&turn->lock);
-    for (yk_job *next; job; job = next) {
-        next = job->next;
-        yoke_status status = job->run ? job->run(job) : yk_turn_settle(turn);
-        free(job);
-        pthread_mutex_lock(&turn->lock);
-        yk_error_keep_first(&turn->error, status);
-        turn->done++;
-        pthread_cond_broadcast(&turn->job_done);
-        pthread_mutex_unlock(&turn->lock);
-    }
+    yoke_status status = job->run ? job->run(job) : yk_turn_settle(turn);
+    free(job);
+    pthread_mutex_lock(&turn->lock);
+    yk_error_keep_first(&turn->error, status);
+    turn->done++;
+    pthread_cond_broadcast(&turn->job_done);
+    pthread_mutex_unlock(&turn->lock);
 }
 
 yoke_status yk_turn_enter(yk_turn *turn)
@@ -84,8 +92,9 @@ yoke_status yk_turn_enter(yk_turn *turn)
     if (yk_check_not_forked() != YOKE_OK)
         return YOKE_ERROR_FORKED;
     pthread_mutex_lock(&turn->turn);
-    if (turn->depth++ == 0 && turn->done != turn->queued)
-        run_queued_jobs(turn);
+    if (turn->depth++ == 0)
+        for (size_t queued = turn->queued; turn->done < queued;)
+            run_next_job(turn);
     return YOKE_OK;
 }
 
@@ -119,16 +128,18 @@ static void pass_through(yk_turn *turn)
 static void *dispatch(void *argument)
 {
     yk_turn *turn = argument;
-    for (;;) {
+    while (!turn->stopping) {
         pthread_mutex_lock(&turn->lock);
         while (!turn->first && !turn->stopping)
             pthread_cond_wait(&turn->job_queued, &turn->lock);
-        bool has_job = turn->first != NULL;
         pthread_mutex_unlock(&turn->lock);
-        if (!has_job)
-            return NULL;
-        pass_through(turn);
+        pthread_mutex_lock(&turn->turn);
+        turn->depth++;
+        for (size_t queued = turn->queued; turn->done < queued && !turn->stopping;)
+            run_next_job(turn);
+        yk_turn_leave(turn);
     }
+    return NULL;
 }
 
 /* False if there is no thread to run the job. `lock` is held. */
@@ -141,7 +152,7 @@ static bool append(yk_turn *turn, yk_job *job)
     if (!turn->has_dispatcher)
         turn->has_dispatcher = pthread_create(&turn->dispatcher, NULL, dispatch, turn) == 0;
     pthread_cond_signal(&turn->job_queued);
-    return turn->has_dispatcher;
+    return turn->has_dispatcher && !turn->stopping;
 }
 
 void yk_turn_queue(yk_turn *turn, yk_job *job)
@@ -182,6 +193,19 @@ bool yk_turn_has_nothing_to_report(yk_turn *turn)
     return nothing;
 }
 
+size_t yk_turn_current_job(const yk_turn *turn)
+{
+    return turn->done + 1;
+}
+
+bool yk_turn_has_reported(yk_turn *turn, size_t job)
+{
+    pthread_mutex_lock(&turn->lock);
+    bool reported = job <= turn->reported;
+    pthread_mutex_unlock(&turn->lock);
+    return reported;
+}
+
 static bool is_idle(yk_turn *turn)
 {
     if (!yk_turn_try_enter(turn))
@@ -213,6 +237,8 @@ yoke_status yk_turn_wait(yk_turn *turn, double deadline)
     yoke_status status = yk_check_not_forked();
     if (status)
         return status;
+    if (turn->stopping) /* no other thread will do the jobs */
+        deadline = INFINITY;
     if (isinf(deadline) && yk_turn_enter(turn) == YOKE_OK) {
         yk_turn_settle(turn);
         yk_turn_leave(turn);
@@ -221,8 +247,10 @@ yoke_status yk_turn_wait(yk_turn *turn, double deadline)
     pthread_mutex_lock(&turn->lock);
     if (!finished)
         status = await_marker(turn, deadline);
-    if (!status)
+    if (!status) {
+        turn->reported = turn->done;
         status = yk_error_raise(&turn->error);
+    }
     pthread_mutex_unlock(&turn->lock);
     return status;
 }

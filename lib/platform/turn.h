@@ -17,7 +17,12 @@ typedef struct yk_job {
 } yk_job;
 
 yoke_status yk_turn_create(yk_turn **out);
+
+/* No job may be queued. */
 void yk_turn_destroy(yk_turn *turn);
+
+/* Waits for the job under way. From then on, jobs run only on threads that call in. */
+void yk_turn_stop_dispatcher(yk_turn *turn);
 
 /* Fails only in a forked child. Launches made without waiting may still be under way: see yk_turn_settle. */
 yoke_status yk_turn_enter(yk_turn *turn);
@@ -40,6 +45,12 @@ yoke_status yk_turn_settle(yk_turn *turn);
 
 /* Whether no launch is under way and no failure is kept. Call it within a turn. */
 bool yk_turn_has_nothing_to_report(yk_turn *turn);
+
+/* For a job: its own number, counting from 1. */
+size_t yk_turn_current_job(const yk_turn *turn);
+
+/* Whether yk_turn_wait has reported on the jobs up to that one. */
+bool yk_turn_has_reported(yk_turn *turn, size_t job);
 
 /* Waits until everything queued is done and returns its first failure. `deadline` is by yk_now, or INFINITY.
  */

@@ -70,8 +70,6 @@ static void run_all_rounds(yk_run *run)
             yk_abandon(run, run->items, status);
         } else if (status) {
             yk_error_keep_first(&run->error, status);
-            if (run->waiting == YK_DEFER_OR_WAIT)
-                yk_forfeit(run->request, run->request->items);
             return;
         }
     }
@@ -101,6 +99,25 @@ static void count_bytes(const yk_run *run, uint64_t sign)
     }
 }
 
+static yoke_status check_withheld(const yk_request *request)
+{
+    yoke_status status = YOKE_OK;
+    YK_FOR_USES (use, request)
+        if (!status)
+            status = yk_buffer_check_withheld(use->buffer);
+    return status ? yk_fail_within(status, "kernel \"%s\"", request->kernel->name) : YOKE_OK;
+}
+
+/* No row has changed. Only the caller of a run from the queue does not get `status` at once. */
+static yoke_status fail_before_beginning(const yk_request *request, yk_waiting waiting, yoke_status status)
+{
+    bool queued = waiting == YK_DEFER_OR_WAIT && !yk_turn_nested(request->kernel->manager->turn);
+    YK_FOR_USES (use, request)
+        if (queued && use->writes)
+            yk_buffer_withhold(use->buffer, status);
+    return status;
+}
+
 yoke_status yk_execute(const yk_request *request, yk_waiting waiting, bool *declined)
 {
     yoke_manager *manager = request->kernel->manager;
@@ -108,16 +125,15 @@ yoke_status yk_execute(const yk_request *request, yk_waiting waiting, bool *decl
     if (*declined || yk_span_empty(request->items))
         return YOKE_OK;
     yk_run *run = NULL;
-    yoke_status status = manager->check ? yk_check_run(request) : YOKE_OK;
+    yoke_status status = check_withheld(request);
+    if (!status && manager->check)
+        status = yk_check_run(request);
     if (!status)
         status = yk_run_of(manager, &run);
     if (!status)
         status = yk_history_of(request->kernel, &run->history);
-    if (status) {
-        if (waiting == YK_DEFER_OR_WAIT)
-            yk_forfeit(request, request->items);
-        return status;
-    }
+    if (status)
+        return fail_before_beginning(request, waiting, status);
     begin(run, request, waiting);
     count_bytes(run, (uint64_t)-1);
     run_all_rounds(run);
@@ -126,5 +142,8 @@ yoke_status yk_execute(const yk_request *request, yk_waiting waiting, bool *decl
     set_busy(request, false);
     *declined = run->declined;
     status = yk_error_raise(&run->error);
-    return status ? yk_fail_within(status, "kernel \"%s\"", request->kernel->name) : YOKE_OK;
+    if (!status)
+        return YOKE_OK;
+    yk_error_prefix("kernel \"%s\"", request->kernel->name);
+    return run->begun ? status : fail_before_beginning(request, waiting, status);
 }

@@ -6,16 +6,11 @@ enum {
     MAX_SQUEEZE = 12
 };
 
-void yk_forfeit(const yk_request *request, yk_span items)
-{
-    YK_FOR_USES (use, request)
-        if (use->writes)
-            yk_rows_lose(use->buffer, yk_own_rows(use, items));
-}
-
 void yk_abandon(yk_run *run, yk_span items, yoke_status status)
 {
-    yk_forfeit(run->request, items);
+    YK_FOR_USES (use, run->request)
+        if (use->writes)
+            yk_rows_lose(use->buffer, yk_own_rows(use, items));
     pthread_mutex_lock(&run->lock);
     yk_error_keep_first(&run->error, status);
     pthread_mutex_unlock(&run->lock);

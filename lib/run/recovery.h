@@ -7,9 +7,6 @@
 /* Leaves the items to a later round. */
 void yk_postpone(yk_run *run, yk_span items);
 
-/* Marks the rows that the items were to write as lost. */
-void yk_forfeit(const yk_request *request, yk_span items);
-
 /* Gives the items up for the cause in yoke_last_error(): the rows that they were to write are lost. */
 void yk_abandon(yk_run *run, yk_span items, yoke_status status);
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "program/launch.h"
 #include "run/execute.h"
 
 /* Its values follow the arguments. */
@@ -50,6 +51,11 @@ static yoke_status run_queued(yk_job *job)
 
 static yoke_status queue(const yk_request *request)
 {
+    if (yk_span_empty(request->items))
+        return YOKE_OK;
+    yoke_status status = yk_launch_check_possible(request->kernel, &request->range, request->local_bytes);
+    if (status)
+        return status;
     size_t args_size = request->arg_count * sizeof(yoke_arg);
     size_t values_size = 0;
     for (size_t i = 0; i < request->arg_count; i++)

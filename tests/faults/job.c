@@ -59,6 +59,7 @@ static yoke_status create_buffer(job *work, job_buffer which)
 yoke_status job_open(job *work, yoke_manager *manager, const job_step *steps)
 {
     work->manager = manager;
+    work->queued_count = 0;
     memset(work->kernels, 0, sizeof work->kernels);
     memset(work->buffers, 0, sizeof work->buffers);
     memset(&work->now, 0, sizeof work->now);
@@ -109,6 +110,8 @@ static yoke_status run(job *work, job_step step)
     if (step.action == TALLY)
         args[0] = yoke_merge(to, YOKE_U32, YOKE_SUM);
     static const size_t arg_counts[] = {[MAP] = 3, [BUMP] = 1, [SMOOTH] = 2, [TALLY] = 2};
+    if (step.queued)
+        work->before_queued[work->queued_count++ % JOB_QUEUED] = work->now;
     model_run(&work->now, step);
     return (step.queued ? yoke_run_async : yoke_run)(work->kernels[step.action], JOB_ROWS, args,
                                                      arg_counts[step.action]);
@@ -192,6 +195,14 @@ static yoke_status split(yoke_manager *manager, double first_weight)
     return yoke_manager_set_split(manager, weights, yoke_manager_device_count(manager));
 }
 
+static yoke_status wait_for_queued(job *work)
+{
+    yoke_status status = yoke_wait(work->manager);
+    if (!status)
+        work->queued_count = 0;
+    return status;
+}
+
 yoke_status job_do(job *work, job_step step)
 {
     yoke_buffer *to = work->buffers[step.to];
@@ -220,7 +231,7 @@ yoke_status job_do(job *work, job_step step)
     case REDUCE:
         return reduce_and_compare(work);
     case WAIT:
-        return yoke_wait(work->manager);
+        return wait_for_queued(work);
     case SPLIT_EVENLY:
     case SPLIT_UNEVENLY:
         return split(work->manager, step.action == SPLIT_EVENLY ? 1 : 3);
@@ -237,6 +248,14 @@ void job_must_do(job *work, const job_step *steps)
     ck_assert_msg(job_audit(work, false) == 0, "%s: rows are lost", work->context);
 }
 
+static bool is_as_before(const job *work, job_buffer which, size_t row, const void *got)
+{
+    for (size_t i = 0; i < work->queued_count && i < JOB_QUEUED; i++)
+        if (rows_equal(&work->before_queued[i], which, row, 1, got))
+            return true;
+    return rows_equal(&work->before, which, row, 1, got);
+}
+
 static size_t audit_rows(job *work, job_buffer which, size_t first, size_t rows, bool step_failed)
 {
     static _Thread_local uint32_t got[ALL_WORDS];
@@ -251,7 +270,7 @@ static size_t audit_rows(job *work, job_buffer which, size_t first, size_t rows,
     for (size_t i = 0; i < rows; i++) {
         const uint32_t *row = got + i * lanes_of(which);
         if (!rows_equal(&work->now, which, first + i, 1, row) &&
-            !(step_failed && rows_equal(&work->before, which, first + i, 1, row)))
+            !(step_failed && is_as_before(work, which, first + i, row)))
             ck_abort_msg("%s: row %zu of buffer %d is wrong", work->context, first + i, which);
     }
     return 0;
@@ -267,6 +286,7 @@ size_t job_audit(job *work, bool step_failed)
 
 void job_restore(job *work)
 {
+    work->queued_count = 0;
     for (job_buffer which = A; which < JOB_BUFFER_COUNT; which++)
         ck_assert_msg(write_model(work, which) == YOKE_OK, "%s: rewriting buffer %d: %s", work->context,
                       which, yoke_last_error());

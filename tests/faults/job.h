@@ -8,7 +8,8 @@
 enum {
     JOB_ROWS = 1031,
     JOB_BINS = 16,
-    JOB_LANES = 4 /* 32-bit words in a row */
+    JOB_QUEUED = 8, /* runs that an audit looks back over */
+    JOB_LANES = 4   /* 32-bit words in a row */
 };
 
 typedef enum job_buffer {
@@ -57,7 +58,9 @@ typedef struct job {
     yoke_manager *manager;
     yoke_kernel *kernels[TALLY + 1];
     yoke_buffer *buffers[JOB_BUFFER_COUNT];
-    job_model before, now; /* the latest step */
+    job_model before, now;               /* the latest step */
+    job_model before_queued[JOB_QUEUED]; /* each of the latest runs that no wait has vouched for */
+    size_t queued_count;
     _Alignas(16) uint32_t array[JOB_ROWS * JOB_LANES];
     uint64_t seed;
     char context[128]; /* goes into the message of a failed assertion */
@@ -75,8 +78,8 @@ yoke_status job_do(job *work, job_step step);
 /* Asserts that all steps up to END succeed, and that the buffers then equal the model. */
 void job_must_do(job *work, const job_step *steps);
 
-/* Asserts that each row equals the model; or is lost; or, if the latest step failed, is as it was before.
- * Returns how many rows are lost. */
+/* Asserts that each row equals the model; or is lost; or, if the latest step failed, is as it was before that
+ * or before a queued run. Returns how many rows are lost. */
 size_t job_audit(job *work, bool step_failed);
 
 /* Writes the model to all buffers. */
