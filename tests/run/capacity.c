@@ -198,6 +198,7 @@ Suite *test_suite(void)
     tcase_add_test(devices, a_cloned_buffer_runs_where_it_fits);
     tcase_add_loop_test(devices, items_and_bytes_pass_four_gib, 0, 2);
     TCase *host = test_case(suite, "host");
+    tcase_set_tags(host, "resident"); /* ThreadSanitizer's shadow would count as resident memory */
     tcase_add_test(host, cpu_devices_work_in_place);
     tcase_add_test(host, rows_on_one_device_take_no_host_memory);
     return suite;
