@@ -12,21 +12,19 @@ enum {
 /* ROCm refuses 2^32 items in a dimension, and up to here every driver's 32-bit counts hold. */
 static const size_t LONGEST_COMMAND = INT32_MAX;
 
-yoke_status yk_launch_check_limits(const yoke_kernel *kernel, const yoke_device *device,
-                                   const yoke_range *range, size_t local_bytes)
+static yoke_status check_limits(const yoke_device *device, const yoke_range *range, size_t max_group_items,
+                                size_t local_bytes)
 {
-    const yk_kernel_site *site = &kernel->sites[device->index];
     const yk_traits *traits = &device->traits;
     const size_t *group = range->group;
     if (group[0] > traits->max_group[0] || group[1] > traits->max_group[1] ||
-        group[2] > traits->max_group[2] || group[0] * group[1] * group[2] > site->max_group_items)
+        group[2] > traits->max_group[2] || group[0] * group[1] * group[2] > max_group_items)
         return yk_fail(YOKE_ERROR_ARGUMENT,
                        "%s: a work-group of %zu x %zu x %zu is over the limit of %zu items", device->name,
-                       group[0], group[1], group[2], site->max_group_items);
-    if (local_bytes + site->own_local_memory > traits->local_memory)
+                       group[0], group[1], group[2], max_group_items);
+    if (local_bytes > traits->local_memory)
         return yk_fail(YOKE_ERROR_ARGUMENT, "%s: %s of local memory are over its limit of %s", device->name,
-                       yk_bytes(local_bytes + site->own_local_memory).text,
-                       yk_bytes(traits->local_memory).text);
+                       yk_bytes(local_bytes).text, yk_bytes(traits->local_memory).text);
     size_t extent = yk_max(range->first + range->size[range->split],
                            yk_max(range->size[0], yk_max(range->size[1], range->size[2])));
     if (traits->ids_32_bits && extent > UINT32_MAX)
@@ -35,17 +33,29 @@ yoke_status yk_launch_check_limits(const yoke_kernel *kernel, const yoke_device 
     return YOKE_OK;
 }
 
-/* A user's kernel is built everywhere when it is made, so what is read here never changes. */
+yoke_status yk_launch_check_limits(const yoke_kernel *kernel, const yoke_device *device,
+                                   const yoke_range *range, size_t local_bytes)
+{
+    const yk_kernel_site *site = &kernel->sites[device->index];
+    return check_limits(device, range, site->max_group_items, local_bytes + site->own_local_memory);
+}
+
+/* It reads the first build, which a user's kernel gets when it is made. A run on another thread may be
+ * changing the site's own limits. */
 yoke_status yk_launch_check_possible(const yoke_kernel *kernel, const yoke_range *range, size_t local_bytes)
 {
+    if (!kernel->holds_manager) /* Yoke's own are built at their first launch */
+        return YOKE_OK;
     yoke_status status = YOKE_OK;
     for (size_t i = 0; i < kernel->manager->device_count; i++) {
         const yoke_device *device = &kernel->manager->devices[i];
         const yk_kernel_site *site = &kernel->sites[i];
         if (range->device && range->device != device)
             continue;
-        if (site->variants->first || !kernel->holds_manager)
-            status = yk_launch_check_limits(kernel, device, range, local_bytes);
+        const yk_variant *first = site->variants->first;
+        if (first)
+            status = check_limits(device, range, first->function.max_group_items,
+                                  local_bytes + first->function.local_memory);
         else if (!status)
             status = yk_fail(YOKE_ERROR_NO_DEVICE, "%s", site->exclusion);
         if (!status)
