@@ -2,7 +2,8 @@ ACLOCAL_AMFLAGS = -I m4
 
 # Programs see the public headers only; the library and its tests also see lib/.
 AM_CPPFLAGS = -I$(srcdir)/include -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 $(OPENCL_CFLAGS)
-INTERNAL_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/lib -I$(builddir) $(JSON_C_CFLAGS) $(XXHASH_CFLAGS)
+INTERNAL_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/lib -I$(builddir) $(JSON_C_CFLAGS) $(XXHASH_CFLAGS) \
+	-DYK_HELPER_FOLDER='"$(pkglibexecdir)"'
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra -Wconversion $(FINDINGS)
 AM_CXXFLAGS = $(FINDINGS)
 
@@ -57,6 +58,7 @@ include lib/primitives/local.am
 include lib/mpi/local.am
 include kernels/local.am
 include tools/local.am
+include tools/analyze/local.am
 include tools/mining/local.am
 include examples/local.am
 include bench/local.am

@@ -22,6 +22,8 @@ YOKE_CHECK_LIBRARY([OPENCL], [OpenCL], [CL/cl.h], [OpenCL], [clGetPlatformIDs], 
   [YOKE_MISSING([the OpenCL headers and ICD loader], [ocl-icd-opencl-dev])])
 PKG_CHECK_MODULES([JSON_C], [json-c >= 0.15], [], [YOKE_MISSING([json-c 0.15 or later], [libjson-c-dev])])
 PKG_CHECK_MODULES([XXHASH], [libxxhash >= 0.8], [], [YOKE_MISSING([xxHash 0.8 or later], [libxxhash-dev])])
+AC_SEARCH_LIBS([dladdr1], [dl])
+YOKE_CHECK_LLVM
 YOKE_REPORT_MISSING
 
 dnl What only some parts need.
@@ -45,7 +47,9 @@ AC_SUBST([STARPU_CPPFLAGS])
 AC_ARG_WITH([boost], [AS_HELP_STRING([--without-boost], [do not compare with Boost.Compute in yoke-bench])])
 AC_LANG_PUSH([C++])
 AS_IF([test "$with_boost" != no], [AC_CHECK_HEADER([boost/compute/version.hpp], [have_boost=yes])])
+AC_CHECK_HEADER([oclgrind/Plugin.h], [have_oclgrind_headers=yes])
 AC_LANG_POP([C++])
+AM_CONDITIONAL([HAVE_OCLGRIND_HEADERS], [test "$have_oclgrind_headers" = yes])
 AM_CONDITIONAL([HAVE_BOOST_COMPUTE], [test "$have_boost" = yes])
 
 dnl Programs linked through yoke.pc find the library in any prefix.

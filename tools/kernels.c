@@ -61,7 +61,8 @@ static yoke_status print_kernel(yoke_program *program, const char *name)
     return status;
 }
 
-static yoke_status show_on(yoke_device *device, const info_options *options)
+/* Keeps the first program that builds in `kept`. */
+static yoke_status show_on(yoke_device *device, const info_options *options, yoke_program **kept)
 {
     yoke_program *program = NULL;
     yoke_status status =
@@ -81,22 +82,28 @@ static yoke_status show_on(yoke_device *device, const info_options *options)
             status = YOKE_ERROR_BUILD;
     puts(yoke_program_log(program)[0] ? "  build log" : "  build log: empty");
     print_indented(yoke_program_log(program));
-    yoke_program_destroy(program);
+    if (*kept)
+        yoke_program_destroy(program);
+    else
+        *kept = program;
     return status;
 }
 
 int info_kernels(const info_options *options)
 {
     yoke_manager *manager = info_manager(options);
+    yoke_program *program = NULL;
     bool all_built = manager != NULL;
     for (size_t i = 0; i < yoke_manager_device_count(manager); i++) {
-        yoke_status status = show_on(yoke_manager_device(manager, i), options);
+        yoke_status status = show_on(yoke_manager_device(manager, i), options, &program);
         all_built = all_built && status == YOKE_OK;
         if (status == YOKE_ERROR_FILE) {
             info_fail();
             break;
         }
     }
+    bool shown = !program || !options->run.range.dimensions || info_accesses(manager, program, options);
+    yoke_program_destroy(program);
     yoke_manager_destroy(manager);
-    return all_built ? EXIT_SUCCESS : EXIT_FAILURE;
+    return all_built && shown ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -19,7 +19,8 @@ enum {
     OPTION_WRITE_CONFIG,
     OPTION_KERNELS,
     OPTION_BUILD_OPTIONS,
-    OPTION_SELF_TEST
+    OPTION_SELF_TEST,
+    OPTION_OF_RUN = 512 /* plus its first letter */
 };
 
 typedef struct request {
@@ -44,6 +45,11 @@ static const char help[] =
     "      --config FILE       say which devices FILE selects, and why\n"
     "      --kernels FILE.cl   build FILE.cl; show each kernel's arguments and limits\n"
     "      --build-options S   build options for --kernels\n"
+    "      --range WxHxD       with --kernels, show what a run of this size touches\n"
+    "      --group WxHxD       its work-group size, if it fixes one\n"
+    "      --split D           the dimension that it cuts; by default the last\n"
+    "      --arg NAME=VALUE    the value of its argument NAME, or a buffer's bytes\n"
+    "      --kernel NAME       only that kernel's run\n"
     "      --self-test         run a kernel on each device; show latency and bandwidth\n"
     "With --config, --kernels and --self-test use the devices that FILE selects.\n"
     "\n"
@@ -92,6 +98,10 @@ static int take_command(request *self, info_command command)
 static int take_option(request *self, int option)
 {
     info_options *options = &self->options;
+    if (option > OPTION_OF_RUN) {
+        const char *problem = info_take_run_option(&options->run, option - OPTION_OF_RUN, optarg);
+        return problem ? misuse(problem, optarg) : GO_ON;
+    }
     switch (option) {
     case 'l':
         options->list = true;
@@ -131,6 +141,22 @@ static int take_option(request *self, int option)
     }
 }
 
+static int check_run(info_run *run, bool shows_kernels)
+{
+    yoke_range *range = &run->range;
+    if (!range->dimensions && (range->group[0] || run->has_split || run->kernel || run->setting_count))
+        return misuse("--group, --split, --arg and --kernel need --range", "");
+    if (!range->dimensions)
+        return GO_ON;
+    if (!shows_kernels)
+        return misuse("--range needs --kernels", "");
+    if (range->split >= range->dimensions || (range->dimensions < 3 && range->group[range->dimensions]))
+        return misuse("--group and --split may name only the dimensions of --range", "");
+    if (!run->has_split)
+        range->split = range->dimensions - 1;
+    return GO_ON;
+}
+
 static int check_combination(request *self)
 {
     const info_options *options = &self->options;
@@ -142,7 +168,7 @@ static int check_combination(request *self)
         return misuse("--write-config takes no other option", "");
     if (self->command != info_kernels && options->build_options)
         return misuse("--build-options needs --kernels", "");
-    return GO_ON;
+    return check_run(&self->options.run, self->command == info_kernels);
 }
 
 static int parse(request *self, int argc, char **argv)
@@ -156,6 +182,11 @@ static int parse(request *self, int argc, char **argv)
                                           {"write-config", no_argument, NULL, OPTION_WRITE_CONFIG},
                                           {"kernels", required_argument, NULL, OPTION_KERNELS},
                                           {"build-options", required_argument, NULL, OPTION_BUILD_OPTIONS},
+                                          {"range", required_argument, NULL, OPTION_OF_RUN + 'r'},
+                                          {"group", required_argument, NULL, OPTION_OF_RUN + 'g'},
+                                          {"split", required_argument, NULL, OPTION_OF_RUN + 's'},
+                                          {"arg", required_argument, NULL, OPTION_OF_RUN + 'a'},
+                                          {"kernel", required_argument, NULL, OPTION_OF_RUN + 'k'},
                                           {"self-test", no_argument, NULL, OPTION_SELF_TEST},
                                           {"help", no_argument, NULL, 'h'},
                                           {"version", no_argument, NULL, 'v'},

@@ -3,6 +3,7 @@
 #ifndef YOKE_YOKE_H
 #define YOKE_YOKE_H
 
+#include <yoke/analysis.h>
 #include <yoke/balancer.h>
 #include <yoke/buffer.h>
 #include <yoke/config.h>

@@ -5,13 +5,20 @@
 
 #ifdef YOKE_NVIDIA
 
+/* The analysis compiles for a target that has only one class of registers. */
+#ifdef YOKE_ANALYSIS
+#define YOKE_REGISTER(of_ptx, plain) plain
+#else
+#define YOKE_REGISTER(of_ptx, plain) of_ptx
+#endif
+
 #define YOKE_DEFINE_PTX_ADD(name, space, type, instruction, output, input)                                   \
     static inline type name(volatile space type *yk_to, type yk_value)                                       \
     {                                                                                                        \
         type yk_old;                                                                                         \
         __asm__ volatile(instruction " %0, [%1], %2;"                                                        \
-                         : output(yk_old)                                                                    \
-                         : "l"((ulong)yk_to), input(yk_value)                                                \
+                         : YOKE_REGISTER(output, "=r")(yk_old)                                               \
+                         : YOKE_REGISTER("l", "r")((ulong)yk_to), YOKE_REGISTER(input, "r")(yk_value)        \
                          : "memory");                                                                        \
         return yk_old;                                                                                       \
     }

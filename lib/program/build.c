@@ -92,7 +92,16 @@ static yoke_status make_input(const yoke_device *device, const yk_recipe *recipe
     return YOKE_OK;
 }
 
-static yk_key key_of(const yoke_device *device, const input *given, bool describe)
+yoke_status yk_recipe_input(const yoke_device *device, const yk_recipe *recipe, char **text, char **options)
+{
+    input given;
+    yoke_status status = make_input(device, recipe, false, &given);
+    *text = given.text;
+    *options = given.options;
+    return status;
+}
+
+yk_key yk_compiler_key(const yoke_device *device)
 {
     /* Variables with which drivers change what they compile. */
     static const char *const variables[] = {"POCL_EXTRA_BUILD_FLAGS",   "POCL_WORK_GROUP_METHOD",
@@ -102,7 +111,12 @@ static yk_key key_of(const yoke_device *device, const input *given, bool describ
     yk_key key = yk_key_add_text(device->identity, ENTRY_FORMAT);
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++)
         key = yk_key_add_text(key, getenv(variables[i]));
-    key = yk_key_add(key, &describe, sizeof describe);
+    return key;
+}
+
+static yk_key key_of(const yoke_device *device, const input *given, bool describe)
+{
+    yk_key key = yk_key_add(yk_compiler_key(device), &describe, sizeof describe);
     return yk_key_add_text(yk_key_add_text(key, given->options), given->text);
 }
 

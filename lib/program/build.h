@@ -27,6 +27,12 @@ typedef struct yk_build {
 yoke_status yk_build_create(const yoke_device *device, const yk_recipe *recipe, yk_build *out);
 void yk_build_free(const yoke_device *device, yk_build *build);
 
+/* The text and the options that the driver is given, for the caller to free, also on failure. */
+yoke_status yk_recipe_input(const yoke_device *device, const yk_recipe *recipe, char **text, char **options);
+
+/* Of all else that decides what the driver makes of them. */
+yk_key yk_compiler_key(const yoke_device *device);
+
 /* The yk_mention bits of the source and the settings. */
 unsigned yk_recipe_mentions(const yk_recipe *recipe);
 

@@ -55,3 +55,12 @@ for program in "$prefix"/bin/*; do
 done
 "$prefix/bin/yoke-info" --self-test >/dev/null
 "$prefix/bin/yoke-kmeans" -k 3 --generate 1000x2 --json 2>&1 | grep inertia >/dev/null
+
+# The library finds its helper program from a static program, and in a prefix that has moved.
+echo 'kernel void k(global int *a) { a[get_global_id(0)] = 1; }' >k.cl
+cc $strict "$here/accesses.c" $static_flags -o accesses
+./accesses | grep -q 'writes 4 bytes at 4 \* i' || fail 'a static program does not find the helper'
+mv "$prefix" moved
+LD_LIBRARY_PATH=$work/moved/lib moved/bin/yoke-info --kernels k.cl --range 8 >touched || :
+mv moved "$prefix"
+grep -q 'writes 4 bytes at 4 \* i' touched || fail 'a moved prefix does not find the helper'

@@ -95,6 +95,40 @@ START_TEST(kernels_show_arguments_limits_and_warnings)
 }
 END_TEST
 
+START_TEST(kernels_show_what_a_run_touches)
+{
+    static const struct {
+        const char *options;
+        int status;
+        const char *words;
+    } runs[] = {
+        {"--range 8x6 --arg size=8,6", 0,
+         "argument 0 (to)\n  writes 32 bytes at 32 * i, within bytes [0, 192)\n"},
+        {"--range 8x6 --arg size=8,6 --split 0", 0, "6 times, 32 apart"},
+        {"--range 8x6 --arg size=8,6 --arg to=190", 0, "(to) is too small: k.cl:2: it writes outside"},
+        {"--range 8x6 --kernel fill", 0, "k.cl:2: the index depends on an argument whose value is not given"},
+        {"--range 64 --group 8 --kernel queue", 0,
+         "the run needs one device: k.cl:4: an atomic's result is used"},
+        {"--range 64 --group 7", 1, "does not divide"},
+        {"--range 64 --arg size=8", 1, "--arg size=8: it takes a whole number"},
+        {"--range 64 --arg size=8,4294967296", 1, "that fits"},
+        {"--range 64 --arg other=8", 1, "no kernel has such a parameter"},
+        {"--range 64x", 2, "such as 4096"},
+        {"--arg to=8", 2, "need --range"}};
+    test_use_machine(ONLY_OCLGRIND);
+    free(test_file("k.cl", "kernel void fill(global float *to, int2 size, float value, local int *unused)\n"
+                           "{ to[get_global_id(1) * size.x + get_global_id(0)] = value; }\n"
+                           "kernel void queue(global int *list)\n{ list[1 + atomic_inc(list)] = 1; }\n"));
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        char command[128];
+        snprintf(command, sizeof command, "info --kernels k.cl %s", runs[i].options);
+        assert_run(command, runs[i].status, runs[i].words);
+    }
+    assert_run("YOKE_ANALYZER=none info --kernels k.cl --range 8", 0,
+               "whole buffers: the helper program none is missing");
+}
+END_TEST
+
 /* PoCL's memory size follows the host's free memory unless it is limited. */
 START_TEST(raw_has_every_line_of_clinfo)
 {
@@ -173,6 +207,7 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "yoke-info");
     tcase_add_loop_test(tests, a_command_gives_its_answer, 0, COUNT_OF(commands));
     tcase_add_test(tests, kernels_show_arguments_limits_and_warnings);
+    tcase_add_test(tests, kernels_show_what_a_run_touches);
     if (system("command -v clinfo > /dev/null") == 0)
         tcase_add_test(tests, raw_has_every_line_of_clinfo);
     else

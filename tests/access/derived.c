@@ -1,0 +1,56 @@
+#include "access/derived.h"
+
+#include <string.h>
+
+#include "program/helper.h"
+#include "program/source.h"
+#include "support/support.h"
+
+yk_summary *test_summary(const char *source, const char *option)
+{
+    yk_source expanded;
+    yk_summary *summary = NULL;
+    assert_ok(yk_source_read(source, NULL, NULL, &expanded));
+    assert_ok(yk_helper_summarize(expanded.text, (const char *[]){option, NULL}, 600, &summary));
+    yk_source_free(&expanded);
+    return summary;
+}
+
+void test_arguments(const int *n, yk_argument out[TEST_ARGUMENTS])
+{
+    static const char buffers[3];
+    for (size_t i = 0; i < 3; i++)
+        out[i] = (yk_argument){.buffer = &buffers[i], .size = TEST_BYTES};
+    out[3] = (yk_argument){.value = n, .size = sizeof *n};
+}
+
+yk_derived *test_derive(const yk_summary *summary, const char *name, yk_grid grid,
+                        const yk_argument *arguments)
+{
+    const yk_kernel_summary *kernel = yk_summary_find(summary, name);
+    yk_derived *derived = NULL;
+    ck_assert_ptr_nonnull(kernel);
+    assert_ok(yk_derive((yk_forms){&kernel, 1}, &grid, arguments, kernel->parameter_count, &derived));
+    return derived;
+}
+
+const char *test_bytes(const yk_footprint *footprint, unsigned mode, yk_span items)
+{
+    static char text[8 * TEST_BYTES];
+    bool touched[TEST_BYTES + 1] = {false};
+    for (size_t item = items.begin; item < items.end; item++) {
+        YK_FOR_PATTERNS (pattern, footprint) {
+            yk_stripes set = yk_pattern_bytes(pattern, (yk_span){item, item + !!(pattern->modes & mode)});
+            ck_assert_uint_le(set.hull.end, TEST_BYTES);
+            YK_FOR_STRIPES (stripe, &set)
+                memset(touched + stripe.begin, true, yk_span_size(stripe));
+        }
+    }
+    size_t length = 0;
+    text[1] = '\0';
+    for (size_t byte = 0; byte <= TEST_BYTES; byte++)
+        if (touched[byte] != (byte > 0 && touched[byte - 1]))
+            length += (size_t)snprintf(text + length, sizeof text - length, "%c%zu",
+                                       touched[byte] ? ' ' : '-', byte);
+    return text + 1;
+}
