@@ -46,6 +46,8 @@ typedef struct yk_index_bound {
     size_t size;         /* of each; 0 if there is no bound */
     bool is_signed;
     int64_t scale, shift; /* the scale is positive */
+    int64_t
+        limit; /* where either bound lies further out than its limit, the index may wrap, and neither holds */
 } yk_index_bound;
 
 typedef struct yk_pattern_note {

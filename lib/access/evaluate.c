@@ -194,7 +194,7 @@ static yk_linear compute(yk_evaluator *self, uint32_t index)
         return yk_new_symbol(&self->domain, (yk_symbol){.range = yk_type_range(node->width, true),
                                                         .cause = YK_CAUSE_LOADED,
                                                         .load = index,
-                                                        .load_signed = true});
+                                                        .is_signed = true});
     case YK_OP_COUNTER:
         return yk_counter(self, node);
     case YK_OP_SHRUNK:
@@ -242,7 +242,9 @@ yk_linear yk_exact_value(yk_evaluator *self, uint32_t node, bool is_signed)
         return value;
     yk_symbol wrapped = {.range = yk_type_range(width, is_signed),
                          .cause = yk_cause_of(domain, &value, YK_CAUSE_WRAPS),
-                         .load_signed = is_signed};
+                         .unwrapped = self->places[node],
+                         .width = (uint8_t)width,
+                         .is_signed = is_signed};
     if (self->kernel->nodes[node].op == YK_OP_LOAD)
         wrapped.load = node;
     value = yk_new_symbol(domain, wrapped);

@@ -129,6 +129,8 @@ static void absorb(yk_shape *into, const yk_shape *from, const yk_pattern *both)
     if (same_sources(into, from)) {
         note->begin.shift = (int64_t)yk_least(note->begin.shift, from->note.begin.shift);
         note->end.shift = (int64_t)yk_greatest(note->end.shift, from->note.end.shift);
+        note->begin.limit = (int64_t)yk_greatest(note->begin.limit, from->note.begin.limit);
+        note->end.limit = (int64_t)yk_least(note->end.limit, from->note.end.limit);
     } else {
         note->begin = note->end = (yk_index_bound){0};
     }

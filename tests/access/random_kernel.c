@@ -8,7 +8,7 @@
 
 enum {
     MOST_DEPTH = 6, /* from here on, only a letter's first rules are used, which end the recursion */
-    MOST_RULES = 48
+    MOST_RULES = 64
 };
 
 const char random_kernel_prelude[] =
@@ -127,6 +127,9 @@ static const struct {
       "x ^ $k",
       "r",
       "index[x] * $k + v",
+      "($N)(index[x] * 16 + v)",
+      "(long)($T)((uint)$a + 0x7ffffff8u) - 0x7ffffff0",
+      "(long)(uint)($a - 5) - 0xfffffff0L",
       "$i + $i",
       "clamp((int)x + (int)v - 1, 0, n)",
       "(x + W - 1) % W + y * W",
@@ -185,7 +188,8 @@ static const struct {
     {'b',
      1,
      {"$s", "$s", "$A", "$A", "$s $s", "if ($c) break; $s", "if ($c) continue; $s", "$s if ($c) r++;",
-      "for ($T w = 0; w < $k; w++) { $s }", "for (int w = v; w < $k; w += 2) { $s }", "*q++ = 1;"}},
+      "for ($T w = 0; w < $k; w++) { $s }", "for (int w = max((int)v, -3); w < $k; w += 2) { $s }",
+      "*q++ = 1;"}},
     {'S',
      1,
      {"$s",
@@ -207,6 +211,7 @@ static const struct {
       "for (uint v = $k; v-- > 0;) { $b }",
       "for (int v = x; 2 * v + 1 < n; v += $k) { $b }",
       "for (int v = l; v < get_global_size(0); v += 3) { $b }",
+      "for (uint v = x - 32u, left = 12; v < -(uint)$k; v += $k) { if (!left--) break; $b }",
       "for (int v = -2; v <= 2; v++) { $b }",
       "for (global int *at = $B + $t, *end = at + $k; at < end; at++) *at = 1;",
       "for ($T v = $e, left = 5; v $< $e && left; v += $e, left--) { $b }",

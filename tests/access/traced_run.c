@@ -92,8 +92,10 @@ static bool allows(traced_run *run, const yk_touch *touch, unsigned mode, yk_spa
         if (!note->begin.size || note->begin.argument != 3 || note->end.argument != 3)
             return true;
         run->totals.indexed++;
-        if (least_by(run, &note->begin, items, 1) <= (int64_t)byte &&
-            least_by(run, &note->end, items, -1) < -(int64_t)byte)
+        int64_t begin = least_by(run, &note->begin, items, 1);
+        int64_t end = -least_by(run, &note->end, items, -1);
+        bool may_wrap = begin < note->begin.limit || end > note->end.limit;
+        if (may_wrap || (begin <= (int64_t)byte && (int64_t)byte < end))
             return true;
     }
     return false;

@@ -106,9 +106,12 @@ START_TEST(a_loaded_index_has_its_source)
                    line);
     assert_bound(&touch->notes[0].begin, "32-64", 0, false);
     assert_bound(&touch->notes[0].end, "36-68", 0, false);
-    touch = derive(KERNEL("k", "b[x] = a[index[x]] + a[(long)index[x] + 2];"), line);
+    touch = derive(KERNEL("k", "b[x] = a[index[x]] + a[index[x] + 2];"), line);
     assert_bound(&touch->notes[0].begin, "32-64", 0, true);
     assert_bound(&touch->notes[0].end, "32-64", 12, true);
+    touch = derive(KERNEL("k", "for (int j = 0; j < n; j++) b[x] += a[index[x] * n + j];"), line);
+    const yk_index_bound *end = &touch->notes[0].end;
+    ck_assert(end->scale == 4 * n && end->shift == 4 * n && end->limit == 4 * (int64_t)INT32_MAX);
 }
 END_TEST
 
