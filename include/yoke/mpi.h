@@ -44,13 +44,30 @@ yoke_status yoke_mpi_merge(yoke_mpi *team, yoke_buffer *buffer, yoke_type type, 
 /* A split cuts `rows` rows into one share for each rank, in order; evenly at first. A rank keeps its share in
  * buffers of exactly that many rows, and their row 0 is the share's first. */
 yoke_status yoke_mpi_split_create(yoke_mpi *team, size_t rows, yoke_mpi_split **out);
+
+/* The same for stencils. Its buffers hold the rank's extent: its share, and up to `halo` rows on each side.
+ */
+yoke_status yoke_mpi_split_create_with_halo(yoke_mpi *team, size_t rows, size_t halo, yoke_mpi_split **out);
+
 void yoke_mpi_split_destroy(yoke_mpi_split *split);
 
 /* This rank's share. It may be empty. */
 yoke_segment yoke_mpi_split_share(const yoke_mpi_split *split);
 
+/* The rows that this rank's buffers hold: its share and the halo, which ends at the first and the last of all
+ * rows. An empty share has no halo. */
+yoke_segment yoke_mpi_split_extent(const yoke_mpi_split *split);
+
+/* Fills the buffer's halo from the ranks whose shares those rows are in. */
+yoke_status yoke_mpi_exchange_halos(yoke_mpi_split *split, yoke_buffer *buffer);
+
+/* Gives every rank all shares of `from` in `to`, which has a row for each of the split's. If a device or MPI
+ * fails midway, the rows of `to` are unspecified. */
+yoke_status yoke_mpi_all_gather(yoke_mpi_split *split, yoke_buffer *to, yoke_buffer *from);
+
 /* Tells the balancer how many seconds this rank took for its share, waits for other ranks aside. If another
- * cut is clearly faster, it resizes `buffers` to the new share and sends the rows that change hands. */
+ * cut is clearly faster, it resizes `buffers` to the new extent, and sends the rows that change hands
+ * and the new halos. */
 yoke_status yoke_mpi_rebalance(yoke_mpi_split *split, double seconds, yoke_buffer *const *buffers,
                                size_t buffer_count);
 

@@ -1,5 +1,6 @@
-/* Sending the rows that change hands. A rank keeps one stretch of its share, so the rows that it gives and
- * those that it takes lie before and after that stretch, and both travel packed in the order of the ranks. */
+/* Sending the rows that other ranks are to hold, as halos or as their new share. A rank keeps one stretch of
+ * its share, so the rows that it takes lie before and after that stretch. What it gives and what it takes
+ * both travel packed in the order of the ranks. */
 #include "mpi/split.h"
 
 #include <stdlib.h>
@@ -8,36 +9,56 @@ typedef struct move {
     const yoke_mpi_split *split;
     yoke_buffer *buffer;
     size_t row_size;
-    yoke_segment old, next, kept;
+    const yoke_segment *cut;
+    yoke_segment old, next, kept; /* the first two are extents */
     char *given, *taken;
     MPI_Request *requests;
     int request_count;
 } move;
 
-/* How many rows of `share` lie before the kept ones. */
-static size_t before_kept(const move *self, yoke_segment share)
+/* How many rows of `extent` lie before the kept ones. */
+static size_t before_kept(const move *self, yoke_segment extent)
 {
-    return self->kept.count ? self->kept.first - share.first : 0;
+    return self->kept.count ? self->kept.first - extent.first : 0;
+}
+
+static yoke_segment given_to(const move *self, int rank)
+{
+    const yoke_mpi_split *split = self->split;
+    if (rank == split->team->rank)
+        return (yoke_segment){0, 0};
+    return yk_mpi_overlap(yoke_mpi_split_share(split), yk_mpi_extent(split, self->cut[rank]));
+}
+
+static yoke_status read_given(const move *self)
+{
+    yoke_status status = YOKE_OK;
+    char *at = self->given;
+    for (int rank = 0; rank < self->split->team->ranks && !status; rank++) {
+        yoke_segment rows = given_to(self, rank);
+        if (rows.count)
+            status = yoke_buffer_read(self->buffer, rows.first - self->old.first, rows.count, at);
+        at += rows.count * self->row_size;
+    }
+    return status;
 }
 
 /* Whatever needs memory comes before the exchange, so that a lack of it loses no row. */
 static yoke_status prepare(move *self)
 {
-    size_t given = self->old.count - self->kept.count;
+    size_t given = 0;
+    for (int rank = 0; rank < self->split->team->ranks; rank++)
+        given += given_to(self, rank).count;
     size_t taken = self->next.count - self->kept.count;
     size_t messages =
         2 * (size_t)self->split->team->ranks + (given + taken) * self->row_size / YK_MPI_PIECE_BYTES;
-    size_t head = before_kept(self, self->old);
     yoke_status status = yk_mpi_allocate(given, self->row_size, &self->given);
     if (!status)
         status = yk_mpi_allocate(taken, self->row_size, &self->taken);
     if (!status)
         status = yk_mpi_allocate(messages, sizeof(MPI_Request), &self->requests);
     if (!status)
-        status = yoke_buffer_read(self->buffer, 0, head, self->given);
-    if (!status)
-        status = yoke_buffer_read(self->buffer, head + self->kept.count, given - head,
-                                  self->given + head * self->row_size);
+        status = read_given(self);
     if (!status && self->next.count > self->old.count)
         status = yoke_buffer_resize(self->buffer, self->next.count);
     return status;
@@ -71,7 +92,7 @@ static yoke_status exchange(move *self)
             continue;
         code = post(self, false, rank, yk_mpi_overlap(self->next, split->shares[rank]).count, &taken);
         if (code == MPI_SUCCESS)
-            code = post(self, true, rank, yk_mpi_overlap(self->old, split->next[rank]).count, &given);
+            code = post(self, true, rank, given_to(self, rank).count, &given);
     }
     /* One by one, since GCC takes MPICH's MPI_STATUSES_IGNORE for an array that is too short. */
     for (int i = 0; i < self->request_count; i++) {
@@ -100,15 +121,21 @@ static yoke_status settle(const move *self)
     return status;
 }
 
-yoke_status yk_mpi_move_rows(yoke_mpi_split *split, yoke_buffer *buffer)
+yoke_status yk_mpi_move_rows(yoke_mpi_split *split, yoke_buffer *buffer, const yoke_segment *cut,
+                             const char *call)
 {
     move self = {.split = split,
                  .buffer = buffer,
                  .row_size = yoke_buffer_row_size(buffer),
-                 .old = split->shares[split->team->rank],
-                 .next = split->next[split->team->rank]};
-    self.kept = yk_mpi_overlap(self.old, self.next);
-    yoke_status status = yk_mpi_meet(split->team, prepare(&self), "yoke_mpi_rebalance", 0);
+                 .cut = cut,
+                 .old = yoke_mpi_split_extent(split),
+                 .next = yk_mpi_extent(split, cut[split->team->rank])};
+    self.kept = yk_mpi_overlap(yoke_mpi_split_share(split), self.next);
+    yoke_status status = yk_mpi_check_buffer(split, buffer, call);
+    if (!status)
+        status = prepare(&self);
+    size_t shape[] = {split->rows, split->halo, self.row_size};
+    status = yk_mpi_meet(split->team, status, call, yk_mpi_digest(0, shape, sizeof shape));
     if (!status)
         status = exchange(&self);
     if (!status)
@@ -116,5 +143,5 @@ yoke_status yk_mpi_move_rows(yoke_mpi_split *split, yoke_buffer *buffer)
     free(self.given);
     free(self.taken);
     free(self.requests);
-    return yk_mpi_meet(split->team, status, "yoke_mpi_rebalance", 0);
+    return yk_mpi_meet(split->team, status, call, 0);
 }

@@ -3,38 +3,53 @@
 #include <stdlib.h>
 #include <string.h>
 
-static yoke_status make_split(yoke_mpi *team, size_t rows, yoke_mpi_split **out)
+static yoke_status make_split(yoke_mpi *team, size_t rows, size_t halo, yoke_mpi_split **out)
 {
     size_t ranks = (size_t)team->ranks;
     yoke_status status = yk_mpi_allocate(1, sizeof **out, out);
     yoke_mpi_split *split = *out;
     if (!split)
         return status;
-    *split = (yoke_mpi_split){.team = team, .rows = rows};
+    *split = (yoke_mpi_split){.team = team, .rows = rows, .halo = halo};
     status = yk_mpi_allocate(ranks, sizeof *split->shares, &split->shares);
     if (!status)
         status = yk_mpi_allocate(ranks, sizeof *split->next, &split->next);
     if (!status)
         status = yk_mpi_allocate(ranks, sizeof *split->seconds, &split->seconds);
     if (!status)
+        status = yk_mpi_allocate(ranks, sizeof *split->sizes, &split->sizes);
+    if (!status)
+        status = yk_mpi_allocate(ranks, sizeof *split->offsets, &split->offsets);
+    if (!status)
         status = yoke_balancer_create(ranks, &split->balancer);
     return status ? status : yoke_balancer_segments(split->balancer, 0, rows, 1, split->shares);
 }
 
-yoke_status yoke_mpi_split_create(yoke_mpi *team, size_t rows, yoke_mpi_split **out)
+static yoke_status create_split(yoke_mpi *team, size_t rows, size_t halo, yoke_mpi_split **out,
+                                const char *call)
 {
     if (out)
         *out = NULL;
     if (!team)
-        return yk_mpi_fail_null(__func__, "team");
+        return yk_mpi_fail_null(call, "team");
     yoke_mpi_split *split = NULL;
-    yoke_status status = out ? make_split(team, rows, &split) : yk_mpi_fail_null(__func__, "out");
-    status = yk_mpi_meet(team, status, __func__, rows);
+    yoke_status status = out ? make_split(team, rows, halo, &split) : yk_mpi_fail_null(call, "out");
+    status = yk_mpi_meet(team, status, call, yk_mpi_digest(rows, &halo, sizeof halo));
     if (!status && out)
         *out = split;
     else
         yoke_mpi_split_destroy(split);
     return status;
+}
+
+yoke_status yoke_mpi_split_create(yoke_mpi *team, size_t rows, yoke_mpi_split **out)
+{
+    return create_split(team, rows, 0, out, __func__);
+}
+
+yoke_status yoke_mpi_split_create_with_halo(yoke_mpi *team, size_t rows, size_t halo, yoke_mpi_split **out)
+{
+    return create_split(team, rows, halo, out, __func__);
 }
 
 void yoke_mpi_split_destroy(yoke_mpi_split *split)
@@ -45,6 +60,8 @@ void yoke_mpi_split_destroy(yoke_mpi_split *split)
     free(split->shares);
     free(split->next);
     free(split->seconds);
+    free(split->sizes);
+    free(split->offsets);
     free(split);
 }
 
@@ -53,14 +70,29 @@ yoke_segment yoke_mpi_split_share(const yoke_mpi_split *split)
     return split ? split->shares[split->team->rank] : (yoke_segment){0, 0};
 }
 
-static yoke_status check_buffer(const yoke_mpi_split *split, const yoke_buffer *buffer, const char *call)
+yoke_segment yk_mpi_extent(const yoke_mpi_split *split, yoke_segment share)
+{
+    if (!share.count)
+        return share;
+    size_t later = split->rows - share.first - share.count;
+    size_t before = share.first < split->halo ? share.first : split->halo;
+    size_t after = later < split->halo ? later : split->halo;
+    return (yoke_segment){share.first - before, before + share.count + after};
+}
+
+yoke_segment yoke_mpi_split_extent(const yoke_mpi_split *split)
+{
+    return yk_mpi_extent(split, yoke_mpi_split_share(split));
+}
+
+yoke_status yk_mpi_check_buffer(const yoke_mpi_split *split, const yoke_buffer *buffer, const char *call)
 {
     if (!buffer)
         return yk_mpi_fail_null(call, "a buffer");
-    size_t rows = yoke_mpi_split_share(split).count;
+    size_t rows = yoke_mpi_split_extent(split).count;
     if (yoke_buffer_rows(buffer) != rows)
-        return yoke_set_error(YOKE_ERROR_ARGUMENT, "%s: a buffer has %zu rows, but the rank's share has %zu",
-                              call, yoke_buffer_rows(buffer), rows);
+        return yoke_set_error(YOKE_ERROR_ARGUMENT, "%s: a buffer has %zu rows, but the rank's %s has %zu",
+                              call, yoke_buffer_rows(buffer), split->halo ? "extent" : "share", rows);
     return YOKE_OK;
 }
 
@@ -71,7 +103,7 @@ static yoke_status check_buffers(const yoke_mpi_split *split, yoke_buffer *const
     if (!buffers && count)
         return yk_mpi_fail_null(call, "buffers");
     for (size_t i = 0; i < count; i++) {
-        yoke_status status = check_buffer(split, buffers[i], call);
+        yoke_status status = yk_mpi_check_buffer(split, buffers[i], call);
         if (status)
             return status;
         for (size_t j = 0; j < i; j++)
@@ -111,47 +143,15 @@ yoke_status yoke_mpi_rebalance(yoke_mpi_split *split, double seconds, yoke_buffe
     if (status || memcmp(split->shares, split->next, bytes) == 0)
         return status;
     for (size_t i = 0; i < buffer_count && !status; i++)
-        status = yk_mpi_move_rows(split, buffers[i]);
+        status = yk_mpi_move_rows(split, buffers[i], split->next, __func__);
     if (!status)
         memcpy(split->shares, split->next, bytes);
     return status;
 }
 
-static yoke_status read_own_rows(const yoke_mpi_split *split, yoke_buffer *buffer, yoke_segment wanted,
-                                 char *to)
-{
-    static const char call[] = "yoke_mpi_read";
-    yoke_status status =
-        to || !wanted.count ? check_buffer(split, buffer, call) : yk_mpi_fail_null(call, "to");
-    if (status)
-        return status;
-    if (wanted.first > split->rows || wanted.count > split->rows - wanted.first)
-        return yoke_set_error(YOKE_ERROR_ARGUMENT, "%s: %zu rows from row %zu on do not lie within %zu", call,
-                              wanted.count, wanted.first, split->rows);
-    yoke_segment share = yoke_mpi_split_share(split);
-    yoke_segment own = yk_mpi_overlap(share, wanted);
-    if (!own.count)
-        return YOKE_OK;
-    return yoke_buffer_read(buffer, own.first - share.first, own.count,
-                            to + (own.first - wanted.first) * yoke_buffer_row_size(buffer));
-}
-
-yoke_status yoke_mpi_read(yoke_mpi_split *split, yoke_buffer *buffer, size_t first_row, size_t rows, void *to)
+yoke_status yoke_mpi_exchange_halos(yoke_mpi_split *split, yoke_buffer *buffer)
 {
     if (!split)
         return yk_mpi_fail_null(__func__, "split");
-    yoke_mpi *team = split->team;
-    yoke_segment wanted = {first_row, rows};
-    size_t row_size = yoke_buffer_row_size(buffer);
-    yoke_status status = read_own_rows(split, buffer, wanted, to);
-    status = yk_mpi_meet(team, status, __func__, yk_mpi_digest(row_size, &wanted, sizeof wanted));
-    for (int rank = 0; rank < team->ranks && !status; rank++) {
-        yoke_segment held = yk_mpi_overlap(split->shares[rank], wanted);
-        size_t start = (held.first - first_row) * row_size;
-        size_t end = start + held.count * row_size;
-        for (size_t at = start; at < end && !status; at += YK_MPI_PIECE_BYTES)
-            status =
-                yk_mpi_check(MPI_Bcast((char *)to + at, yk_mpi_piece(end - at), MPI_BYTE, rank, team->comm));
-    }
-    return yk_mpi_meet(team, status, __func__, 0);
+    return yk_mpi_move_rows(split, buffer, split->shares, __func__);
 }

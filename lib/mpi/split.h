@@ -7,11 +7,12 @@
 /* Every array has an element for each rank. */
 struct yoke_mpi_split {
     yoke_mpi *team;
-    size_t rows;
+    size_t rows, halo;
     yoke_balancer *balancer; /* only rank 0 asks it, so that all get the same cut */
     yoke_segment *shares;
     yoke_segment *next; /* the cut that rows are moving to */
     double *seconds;
+    int *sizes, *offsets; /* for MPI_Allgatherv */
 };
 
 /* The rows that lie in both; perhaps none. */
@@ -22,7 +23,15 @@ static inline yoke_segment yk_mpi_overlap(yoke_segment a, yoke_segment b)
     return (yoke_segment){first, end > first ? end - first : 0};
 }
 
-/* Takes a buffer from this rank's old share to its next one. Collective. */
-yoke_status yk_mpi_move_rows(yoke_mpi_split *split, yoke_buffer *buffer);
+/* The rows that a rank with this share holds. */
+yoke_segment yk_mpi_extent(const yoke_mpi_split *split, yoke_segment share);
+
+/* The buffer has the rows of this rank's extent. */
+yoke_status yk_mpi_check_buffer(const yoke_mpi_split *split, const yoke_buffer *buffer, const char *call);
+
+/* Gives a buffer the extent of this rank's share in `cut`, with each row as its present owner has it.
+ * Collective. */
+yoke_status yk_mpi_move_rows(yoke_mpi_split *split, yoke_buffer *buffer, const yoke_segment *cut,
+                             const char *call);
 
 #endif

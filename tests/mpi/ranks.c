@@ -3,25 +3,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <yoke/mpi.h>
-
-#define EXPECT(condition) expect(condition, #condition, __LINE__)
-#define MUST(call) EXPECT((call) == YOKE_OK)
-#define REFUSED(call, status, words) EXPECT((call) == (status) && strstr(yoke_last_error(), words))
+#include "ranks.h"
 
 enum {
     ROWS = 1009
 };
 
-static int rank;
-static int ranks;
-static size_t bytes_sent;
+int rank;
+int ranks;
+size_t bytes_sent;
 
-static void expect(bool holds, const char *condition, int line)
+void expect(bool holds, const char *condition, const char *file, int line)
 {
     if (holds)
         return;
-    fprintf(stderr, "rank %d, line %d: %s: %s\n", rank, line, condition, yoke_last_error());
+    fprintf(stderr, "rank %d, %s:%d: %s: %s\n", rank, file, line, condition, yoke_last_error());
     MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
@@ -54,7 +50,7 @@ int MPI_Isend(const void *buf, int count, MPI_Datatype datatype, int dest, int t
     return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
 }
 
-static yoke_mpi *new_team(void)
+yoke_mpi *new_team(void)
 {
     yoke_mpi *team = NULL;
     MUST(yoke_mpi_create(MPI_COMM_WORLD, NULL, &team));
@@ -231,6 +227,7 @@ static void test_library(int machine_devices)
     for (int what = 0; what < (ranks > 1 ? MISHAP_COUNT : OTHER_SIZE); what++)
         errors_reach_all((mishap)what);
     bad_starts_and_buffers_reach_all();
+    test_halos_and_gathers();
     printf("passed\n");
 }
 
