@@ -4,8 +4,8 @@
 
 #include "bench.h"
 #include "kmeans/kmeans.h"
-#include "mining/basics.h"
 #include "sparsegrid/basis.h"
+#include "team/basics.h"
 
 typedef struct shape {
     size_t rows;
@@ -15,23 +15,20 @@ typedef struct shape {
 
 typedef struct product {
     basis matrix;
-    table weights;
-    table result;
+    double *weights;
+    double *result;
 } product;
 
-static table random_table(size_t rows, size_t columns)
+static void make_row(const void *columns, size_t row, double *values)
 {
-    table data;
-    uint64_t random = rows + columns;
-    bench_must(table_create(rows, columns, &data));
-    for (size_t i = 0; i < rows * columns; i++)
-        data.values[i] = uniform(&random);
-    return data;
+    uint64_t random = row_state(1, row);
+    for (size_t j = 0; j < *(const size_t *)columns; j++)
+        values[j] = uniform(&random);
 }
 
 static void restart(void *context)
 {
-    bench_must(kmeans_restart(context));
+    bench_must(kmeans_take_first(context));
 }
 
 static void step(void *context)
@@ -41,48 +38,52 @@ static void step(void *context)
 }
 
 /* A step sums only the rows that change cluster. In the first, that is all of them. */
-static void time_kmeans(const team *crew, shape of, const char *name)
+static void time_kmeans(team *crew, const table *data, size_t k, const char *name)
 {
-    table data = random_table(of.rows, of.columns);
-    kmeans model;
-    bench_must(kmeans_create(crew, &data, of.size, YOKE_F32, &model));
-    bench_report(1e3 * bench_median(restart, step, &model), "ms", "%s, first step", name);
-    bench_report(1e3 * bench_median(NULL, step, &model), "ms", "%s, later steps", name);
-    kmeans_destroy(&model);
-    free(data.values);
+    clustering model = {.k = k};
+    kmeans state;
+    bench_must(clustering_find_scales(data, false, &model));
+    bench_must(kmeans_create(crew, data, &model, YOKE_F32, &state));
+    bench_report(1e3 * bench_median(restart, step, &state), "ms", "%s, first step", name);
+    bench_report(1e3 * bench_median(NULL, step, &state), "ms", "%s, later steps", name);
+    kmeans_destroy(&state);
+    clustering_destroy(&model);
 }
 
 static void apply(void *context)
 {
     product *work = context;
-    bench_must(basis_apply_twice(&work->matrix, work->weights.values, work->result.values));
+    bench_must(basis_apply_twice(&work->matrix, work->weights, work->result));
 }
 
-static void time_sparse_grid(const team *crew, shape of, const char *name)
+static void time_sparse_grid(team *crew, const table *data, size_t level, const char *name)
 {
-    table data = random_table(of.rows, of.columns + 1);
-    grid mesh;
-    bench_must(grid_create(of.columns, of.size, &mesh));
-    product work = {.weights = random_table(mesh.points, 1), .result = random_table(mesh.points, 1)};
-    bench_must(basis_create(crew, &mesh, &data, YOKE_F64, &work.matrix));
+    surface model;
+    bench_must(surface_create(data, level, false, &model));
+    product work = {.weights = model.weights};
+    make_row(&model.mesh.points, 0, work.weights);
+    bench_must(doubles_create(1, model.mesh.points, &work.result));
+    bench_must(basis_create(crew, &model, data, YOKE_F64, &work.matrix));
     bench_report(1e3 * bench_median(NULL, apply, &work), "ms", "%s", name);
     basis_destroy(&work.matrix);
-    free(work.weights.values);
-    free(work.result.values);
-    free(mesh.spaces);
-    free(data.values);
+    free(work.result);
+    surface_destroy(&model);
 }
 
-static void time_shapes(const team *crew, const char *client, const char *size_name, const shape *shapes,
-                        size_t count, void (*time)(const team *, shape, const char *))
+static void time_shapes(team *crew, const char *client, const char *size_name, const shape *shapes,
+                        size_t count, void (*time)(team *, const table *, size_t, const char *))
 {
     for (size_t i = 0; i < (bench_small() ? 1 : count); i++) {
         shape of = shapes[i];
         of.rows = bench_small() ? 1000 : of.rows;
         char name[128];
         snprintf(name, sizeof name, "%s %zu x %zu, %s %zu", client, of.rows, of.columns, size_name, of.size);
-        if (bench_wanted(name))
-            time(crew, of, name);
+        if (!bench_wanted(name))
+            continue;
+        table data;
+        bench_must(table_generate(crew, of.rows, of.columns, make_row, &of.columns, &(request){0}, &data));
+        time(crew, &data, of.size, name);
+        table_close(&data);
     }
 }
 

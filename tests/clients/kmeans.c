@@ -14,26 +14,25 @@ static double square_distance(const double *a, const double *b, size_t columns)
 
 /* Clusters `data`, and checks that the written labels and centres are a fixed point of Lloyd's algorithm with
  * the reported inertia. */
-static void cluster_and_check(const table *data, size_t k, const char *options)
+static void cluster_and_check(const matrix *data, size_t k, const char *options)
 {
-    save_table("data.csv", data);
+    save_matrix("data.csv", data);
     assert_runs("yoke-kmeans -k %zu %s --json --labels labels --centres centres data.csv", k, options);
     ck_assert_str_eq(result_text("converged"), "true");
-    table labels = load_table("labels");
-    table centres = load_table("centres");
+    matrix labels = load_matrix("labels");
+    matrix centres = load_matrix("centres");
     ck_assert(labels.rows == data->rows && centres.rows == k && centres.columns == data->columns);
-    table pulls;
-    assert_ok(table_create(k, data->columns, &pulls));
+    matrix pulls = zero_matrix(k, data->columns);
     double inertia = 0;
     size_t misplaced = 0;
     for (size_t i = 0; i < data->rows; i++) {
         size_t label = (size_t)labels.values[i];
-        double own = square_distance(table_row(data, i), table_row(&centres, label), data->columns);
+        double own = square_distance(matrix_row(data, i), matrix_row(&centres, label), data->columns);
         for (size_t c = 0; c < k; c++)
             misplaced +=
-                square_distance(table_row(data, i), table_row(&centres, c), data->columns) < own * 0.9999;
+                square_distance(matrix_row(data, i), matrix_row(&centres, c), data->columns) < own * 0.9999;
         for (size_t j = 0; j < data->columns; j++)
-            table_row(&pulls, label)[j] += table_row(data, i)[j] - table_row(&centres, label)[j];
+            matrix_row(&pulls, label)[j] += matrix_row(data, i)[j] - matrix_row(&centres, label)[j];
         inertia += own;
     }
     ck_assert_uint_eq(misplaced, 0);
@@ -90,13 +89,14 @@ static const struct {
               {3001, 7, 1000, ""},
               {1500, 50, 5, "--init first"},
               {301, 700, 9, ""},
+              {2500, 21, 70, "--starts 2"},
               {2000, 7, 13, "--precision double"}};
 
 START_TEST(any_shape)
 {
     use_devices(TWO_SEPARATE);
     setenv("YOKE_SPLIT", "even", 1);
-    table data = random_table(shapes[_i].rows, shapes[_i].columns, (uint64_t)_i);
+    matrix data = random_matrix(shapes[_i].rows, shapes[_i].columns, (uint64_t)_i);
     cluster_and_check(&data, shapes[_i].k, shapes[_i].options);
     free(data.values);
 }
@@ -105,17 +105,131 @@ END_TEST
 /* Oclgrind runs the shape that GPUs do, which differs with the columns and with the points that move. */
 START_TEST(any_shape_as_on_a_gpu)
 {
-    static const size_t sizes[][3] = {{4200, 2, 2}, {150, 30, 70}, {40, 70, 17}};
+    static const size_t sizes[][3] = {{4200, 2, 2}, {150, 30, 70}, {40, 70, 17}, {70, 259, 6}};
     use_devices(ONLY_OCLGRIND);
-    table data = random_table(sizes[_i][0], sizes[_i][1], 3);
+    matrix data = random_matrix(sizes[_i][0], sizes[_i][1], 3);
     cluster_and_check(&data, sizes[_i][2], "--init first");
+    free(data.values);
+}
+END_TEST
+
+/* Oclgrind gives the GPU's shape, down to the CPU's for one work-item. */
+START_TEST(any_work_group_limit)
+{
+    static const struct {
+        const char *limit;
+        size_t rows, columns;
+    } cases[] = {{"1", 200, 3}, {"6", 200, 3}, {"100", 40, 256}};
+    setenv("OCLGRIND_MAX_WGSIZE", cases[_i].limit, 1);
+    use_devices(ONLY_OCLGRIND);
+    matrix data = random_matrix(cases[_i].rows, cases[_i].columns, 3);
+    cluster_and_check(&data, 3, "");
+    free(data.values);
+}
+END_TEST
+
+/* Lloyd's algorithm by the book, from the first k rows. Returns the number of steps. */
+static size_t cluster_plainly(const matrix *data, size_t k, const matrix *labels)
+{
+    matrix centres = zero_matrix(k, data->columns);
+    memcpy(centres.values, data->values, k * data->columns * sizeof(double));
+    size_t steps = 0;
+    for (bool has_moved = true; has_moved; steps++) {
+        has_moved = steps == 0;
+        matrix sums = zero_matrix(k, data->columns + 1);
+        for (size_t i = 0; i < data->rows; i++) {
+            const double *row = matrix_row(data, i);
+            size_t best = 0;
+            for (size_t c = 1; c < k; c++)
+                if (square_distance(row, matrix_row(&centres, c), data->columns) <
+                    square_distance(row, matrix_row(&centres, best), data->columns))
+                    best = c;
+            has_moved |= labels->values[i] != (double)best;
+            labels->values[i] = (double)best;
+            for (size_t j = 0; j <= data->columns; j++)
+                matrix_row(&sums, best)[j] += j < data->columns ? row[j] : 1;
+        }
+        for (size_t c = 0; c < k; c++)
+            for (size_t j = 0; j < data->columns; j++)
+                matrix_row(&centres, c)[j] = matrix_row(&sums, c)[j] / matrix_row(&sums, c)[data->columns];
+        free(sums.values);
+    }
+    free(centres.values);
+    return steps;
+}
+
+static void standardize(const matrix *data)
+{
+    for (size_t j = 0; j < data->columns; j++) {
+        double mean = 0;
+        double variance = 0;
+        for (size_t i = 0; i < data->rows; i++)
+            mean += matrix_row(data, i)[j] / (double)data->rows;
+        for (size_t i = 0; i < data->rows; i++)
+            variance += pow(matrix_row(data, i)[j] - mean, 2) / (double)data->rows;
+        for (size_t i = 0; i < data->rows && variance > 1e-9; i++)
+            matrix_row(data, i)[j] = (matrix_row(data, i)[j] - mean) / sqrt(variance);
+    }
+}
+
+/* Whole numbers have many ties, which go to the first centre. The last column is constant. */
+START_TEST(follows_the_book)
+{
+    use_devices(TWO_CPUS);
+    matrix data = random_matrix(3000, 7, 11);
+    for (size_t i = 0; i < data.rows * data.columns; i++)
+        data.values[i] = i % 7 == 6 ? 5 : data.values[i] * 9 * pow(_i ? 30 : 1, (double)(i % 7));
+    for (size_t i = 0; i < data.rows * data.columns && !_i; i++)
+        data.values[i] = floor(data.values[i]);
+    cluster_and_check(&data, 5, "--init first");
+    if (_i) {
+        assert_runs("yoke-kmeans -k 5 --init first --standardize --json --labels labels data.csv");
+        standardize(&data);
+    }
+    matrix expected = zero_matrix(data.rows, 1);
+    matrix labels = load_matrix("labels");
+    ck_assert_double_eq(result_number("iterations"), (double)cluster_plainly(&data, 5, &expected));
+    ck_assert_mem_eq(labels.values, expected.values, data.rows * sizeof(double));
+    free(data.values);
+    free(expected.values);
+    free(labels.values);
+}
+END_TEST
+
+START_TEST(keeps_the_best_start)
+{
+    use_devices(ONE_CPU);
+    matrix data = random_matrix(400, 3, 5);
+    double inertias[4];
+    cluster_and_check(&data, 9, "--seed 20 --starts 4");
+    double best = result_number("inertia");
+    for (int i = 0; i < 4; i++) {
+        assert_runs("yoke-kmeans -k 9 --seed %d --json data.csv", 20 + i);
+        inertias[i] = result_number("inertia");
+    }
+    ck_assert_double_eq(best, fmin(fmin(inertias[0], inertias[1]), fmin(inertias[2], inertias[3])));
+    ck_assert_double_ne(inertias[0], inertias[1]);
+    free(data.values);
+}
+END_TEST
+
+/* Only odds by distance find twenty lone rows among thousands, whichever tile and device they lie in. */
+START_TEST(seeds_far_rows)
+{
+    use_devices(TWO_SEPARATE);
+    matrix data = random_matrix(70000, 2, 6);
+    for (size_t i = 1; i <= 20; i++)
+        matrix_row(&data, i * 3499)[i % 2] = 1e4 * (double)i;
+    save_matrix("data.csv", &data);
+    assert_runs("YOKE_SPLIT=even yoke-kmeans -k 21 --max-iterations 1 --precision single --json data.csv");
+    assert_contains(result_text("sizes"), "69980");
     free(data.values);
 }
 END_TEST
 
 START_TEST(same_start_on_every_device)
 {
-    table data = random_table(400, 3, 5);
+    matrix data = random_matrix(400, 3, 5);
     use_devices(CPU_AND_OCLGRIND);
     setenv("YOKE_SPLIT", "1,0", 1);
     cluster_and_check(&data, 6, "--seed 3");
@@ -138,12 +252,12 @@ static const struct {
 START_TEST(far_from_the_origin)
 {
     use_devices(TWO_CPUS);
-    table data = random_table(6000, 2, 9);
+    matrix data = random_matrix(6000, 2, 9);
     for (size_t i = 0; i < data.rows; i++) {
-        table_row(&data, i)[0] += places[_i].offset + (double)(i % 2) * places[_i].gap + (double)(i % 3) * 5;
-        table_row(&data, i)[1] += places[_i].offset;
+        matrix_row(&data, i)[0] += places[_i].offset + (double)(i % 2) * places[_i].gap + (double)(i % 3) * 5;
+        matrix_row(&data, i)[1] += places[_i].offset;
     }
-    save_table("data.csv", &data);
+    save_matrix("data.csv", &data);
     assert_runs("yoke-kmeans -k 6 --json data.csv");
     ck_assert_str_eq(result_text("sizes"), "1000 1000 1000 1000 1000 1000");
     ck_assert_double_eq_tol(result_number("inertia"), 6000.0 / 6, 30);
@@ -169,7 +283,7 @@ END_TEST
 START_TEST(empty_clusters)
 {
     use_devices(ONE_CPU);
-    table twins = {7, 1, (double[]){0.1, 0.1, 0.1, 0.1, 5.3, 5.3, 9.7}};
+    matrix twins = {7, 1, (double[]){0.1, 0.1, 0.1, 0.1, 5.3, 5.3, 9.7}};
     cluster_and_check(&twins, 3, "--init first");
     ck_assert_double_lt(result_number("inertia"), 1e-20);
     for (int first = 0; first < 2; first++) {
@@ -192,6 +306,8 @@ START_TEST(reports_shares_and_giving_up)
     ck_assert_ptr_nonnull(strstr(program_output, yoke_device_name(yoke_manager_device(manager, 1))));
     ck_assert_str_eq(program_errors,
                      "yoke-kmeans: not converged after 2 iterations; raise --max-iterations\n");
+    assert_runs("YOKE_SPLIT=0,1 yoke-kmeans -k 8 --generate 9000x2");
+    assert_contains(program_output, "100.0 %           9000 ");
     yoke_manager_destroy(manager);
 }
 END_TEST
@@ -208,9 +324,8 @@ START_TEST(refuses_misuse)
     assert_refused("yoke-kmeans -k 1", "give one FILE");
     assert_refused("yoke-kmeans -k 1 --generate 5", "such as 100000x16");
     assert_refused("yoke-kmeans -k 1 --generate 999999999999x999999999", "no memory");
-    assert_refused("yoke-kmeans -k 1 --labels no/folder two.csv", "cannot write no/folder");
-    assert_refused("yoke-kmeans -k 1 --labels /dev/full two.csv", "No space left");
-    assert_refused("yoke-kmeans -k 1 --labels ./two.csv two.csv", "would overwrite");
+    assert_refused("yoke-kmeans -k 1 --starts 2 --init first two.csv", "--starts must be");
+    assert_refused("yoke-kmeans -k 1 --config absent two.csv", "absent");
     assert_runs("cat two.csv | yoke-kmeans -k 1 --json -");
     ck_assert_double_eq(result_number("inertia"), 4);
 }
@@ -240,7 +355,11 @@ Suite *test_suite(void)
     Suite *suite = suite_create("kmeans");
     TCase *tests = test_case(suite, "kmeans");
     tcase_add_loop_test(tests, any_shape, 0, COUNT_OF(shapes));
-    tcase_add_loop_test(tests, any_shape_as_on_a_gpu, 0, 3);
+    tcase_add_loop_test(tests, any_shape_as_on_a_gpu, 0, 4);
+    tcase_add_loop_test(tests, any_work_group_limit, 0, 3);
+    tcase_add_loop_test(tests, follows_the_book, 0, 2);
+    tcase_add_test(tests, keeps_the_best_start);
+    tcase_add_test(tests, seeds_far_rows);
     tcase_add_test(tests, same_start_on_every_device);
     tcase_add_loop_test(tests, far_from_the_origin, 0, COUNT_OF(places));
     tcase_add_test(tests, never_blurs_in_silence);

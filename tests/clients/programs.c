@@ -66,6 +66,11 @@ void assert_refused(const char *command, const char *words)
     ck_assert_str_eq(program_output, "");
 }
 
+void assert_contains(const char *text, const char *words)
+{
+    ck_assert_msg(strstr(text, words), "\"%s\" is not in: %.1000s", words, text);
+}
+
 const char *result_text(const char *key)
 {
     static char text[1 << 14];
@@ -96,7 +101,7 @@ bool have_real_tables(void)
     return false;
 }
 
-void save_table(const char *name, const table *data)
+void save_matrix(const char *name, const matrix *data)
 {
     char *path = test_path(name);
     FILE *file = fopen(path, "w");
@@ -107,19 +112,42 @@ void save_table(const char *name, const table *data)
     free(path);
 }
 
-table load_table(const char *name)
+matrix zero_matrix(size_t rows, size_t columns)
 {
-    table data;
-    char *path = test_path(name);
-    assert_ok(table_read(path, 0, &data));
-    free(path);
+    matrix data = {rows, columns, calloc(rows * columns + 1, sizeof(double))};
+    ck_assert_ptr_nonnull(data.values);
     return data;
 }
 
-table random_table(size_t rows, size_t columns, uint64_t seed)
+void copy_matrix_row(const void *context, size_t row, double *columns)
 {
-    table data;
-    assert_ok(table_create(rows, columns, &data));
+    const matrix *data = context;
+    memcpy(columns, matrix_row(data, row), data->columns * sizeof *columns);
+}
+
+matrix load_matrix(const char *name)
+{
+    static char text[1 << 22];
+    read_back(name, text, sizeof text);
+    size_t rows = 0;
+    size_t commas = 0;
+    for (const char *at = text; *at; at++) {
+        rows += *at == '\n';
+        commas += *at == ',' && rows == 0;
+    }
+    matrix data = zero_matrix(rows, commas + 1);
+    char *at = text;
+    for (size_t i = 0; i < data.rows * data.columns; i++) {
+        data.values[i] = strtod(at, &at);
+        if (*at++ != ((i + 1) % data.columns ? ',' : '\n'))
+            ck_abort_msg("%s: value %zu is no number", name, i + 1);
+    }
+    return data;
+}
+
+matrix random_matrix(size_t rows, size_t columns, uint64_t seed)
+{
+    matrix data = zero_matrix(rows, columns);
     for (size_t i = 0; i < rows * columns; i++)
         data.values[i] = (double)(test_random(&seed) >> 11) * 0x1p-53;
     return data;

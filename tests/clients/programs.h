@@ -1,9 +1,8 @@
-/* Running the example programs as a user does. */
+/* Running the data-mining programs as a user does. */
 #ifndef TESTS_CLIENTS_PROGRAMS_H
 #define TESTS_CLIENTS_PROGRAMS_H
 
 #include "support/support.h"
-#include "table/table.h"
 
 /* The output of the last command. */
 extern char program_output[1 << 16];
@@ -12,7 +11,7 @@ extern char program_errors[1 << 16];
 /* Later commands run on these devices. Returns their number. */
 size_t use_devices(test_machine machine);
 
-/* Runs a shell command in the test's own folder and returns its exit status. The examples are on its PATH,
+/* Runs a shell command in the test's own folder and returns its exit status. The programs are on its PATH,
  * and $TABLES is the folder of real data. */
 int run_command(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
@@ -21,6 +20,8 @@ int run_command(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* The command fails, prints no result, and its message contains `words`. */
 void assert_refused(const char *command, const char *words);
 
+void assert_contains(const char *text, const char *words);
+
 /* A value of the JSON object that the last command printed; an array's elements are joined by blanks. */
 double result_number(const char *key);
 const char *result_text(const char *key);
@@ -28,12 +29,27 @@ const char *result_text(const char *key);
 /* Whether the real tables are there. It reports a skip if not. */
 bool have_real_tables(void);
 
-/* Write and read CSV files in the test's own folder. */
-void save_table(const char *name, const table *data);
-table load_table(const char *name);
+typedef struct matrix {
+    size_t rows, columns;
+    double *values; /* free() them */
+} matrix;
+
+static inline double *matrix_row(const matrix *data, size_t row)
+{
+    return data->values + row * data->columns;
+}
+
+matrix zero_matrix(size_t rows, size_t columns);
+
+/* A row_maker of table.h, whose context is a matrix. */
+void copy_matrix_row(const void *context, size_t row, double *columns);
+
+/* Write and read plain CSV files in the test's own folder. */
+void save_matrix(const char *name, const matrix *data);
+matrix load_matrix(const char *name);
 
 /* Numbers in [0, 1). */
-table random_table(size_t rows, size_t columns, uint64_t seed);
+matrix random_matrix(size_t rows, size_t columns, uint64_t seed);
 
 /* Checks case 0, 1 or 2 of the known k-means answers, and case 0 or 1 of the sparse grids'. `launcher` goes
  * before the command. */

@@ -8,24 +8,24 @@
 /* The reference goes by the definition: it adds every basis function's part of B transpose(B) y, which does
  * not depend on how the functions are numbered. `values` holds the product of the hats before dimension `j`.
  */
-static size_t add_functions(const table *data, size_t j, size_t spare_levels, const double *values,
+static size_t add_functions(const matrix *data, size_t j, size_t spare_levels, const double *values,
                             double *result)
 {
     if (j == data->columns - 1) {
         double weight = 0;
         for (size_t i = 0; i < data->rows; i++)
-            weight += values[i] * table_row(data, i)[j];
+            weight += (j ? values[i] : 1) * matrix_row(data, i)[j];
         for (size_t i = 0; i < data->rows; i++)
-            result[i] += weight * values[i];
+            result[i] += weight * (j ? values[i] : 1);
         return 1;
     }
     size_t functions = 0;
-    double *next = calloc(data->rows, sizeof *next);
+    double *next = zero_matrix(data->rows, 1).values;
     for (size_t level = 1; level <= spare_levels + 1; level++)
         for (size_t index = 1; index < (size_t)1 << level; index += 2) {
             for (size_t i = 0; i < data->rows; i++)
                 next[i] = (j ? values[i] : 1) *
-                          fmax(0, 1 - fabs(ldexp(table_row(data, i)[j], (int)level) - (double)index));
+                          fmax(0, 1 - fabs(ldexp(matrix_row(data, i)[j], (int)level) - (double)index));
             functions += add_functions(data, j + 1, spare_levels + 1 - level, next, result);
         }
     free(next);
@@ -48,40 +48,125 @@ static const struct {
     size_t rows, dimensions, level;
     yoke_type real;
     test_machine machine;
-} grids[] = {{5, 1, 1, YOKE_F64, ONE_CPU},        {1001, 1, 14, YOKE_F64, TWO_CPUS},
-             {777, 2, 9, YOKE_F64, TWO_SEPARATE}, {500, 7, 4, YOKE_F32, TWO_SEPARATE},
-             {100, 50, 3, YOKE_F64, TWO_CPUS},    {150, 3, 7, YOKE_F64, TWO_CPUS_AND_OCLGRIND},
-             {70, 6, 3, YOKE_F32, ONLY_OCLGRIND}};
+    const char *group_limit;
+} grids[] = {{5, 1, 1, YOKE_F64, ONE_CPU, NULL},        {1001, 1, 14, YOKE_F64, TWO_CPUS, NULL},
+             {777, 2, 9, YOKE_F64, TWO_SEPARATE, NULL}, {500, 7, 4, YOKE_F32, TWO_SEPARATE, NULL},
+             {100, 50, 3, YOKE_F64, TWO_CPUS, NULL},    {150, 3, 7, YOKE_F64, TWO_CPUS_AND_OCLGRIND, NULL},
+             {70, 6, 3, YOKE_F32, ONLY_OCLGRIND, NULL}, {70, 6, 3, YOKE_F32, ONLY_OCLGRIND, "1"},
+             {70, 8, 3, YOKE_F64, ONLY_OCLGRIND, "6"},  {70, 2, 7, YOKE_F64, ONLY_OCLGRIND, "100"}};
 
 START_TEST(matches_the_definition)
 {
+    if (grids[_i].group_limit)
+        setenv("OCLGRIND_MAX_WGSIZE", grids[_i].group_limit, 1);
     team crew = {.manager = test_manager(grids[_i].machine, NULL)};
     test_split_evenly(crew.manager);
     size_t rows = grids[_i].rows;
-    table data = random_table(rows, grids[_i].dimensions + 1, (uint64_t)_i);
+    matrix data = random_matrix(rows, grids[_i].dimensions + 1, (uint64_t)_i);
     static const double edges[] = {0, 1, 0.5, 0.25, 1e-310};
     for (size_t i = 0; i < COUNT_OF(edges); i++)
-        table_row(&data, i)[i % grids[_i].dimensions] = edges[i];
-    grid mesh;
-    basis matrix;
-    assert_ok(grid_create(grids[_i].dimensions, grids[_i].level, &mesh));
-    assert_ok(basis_create(&crew, &mesh, &data, grids[_i].real, &matrix));
-    table weights = random_table(1, mesh.points, 0);
-    table values;
-    assert_ok(table_create(2, rows, &values));
-    double tolerance = grids[_i].real == YOKE_F64 ? 1e-12 : 1e-5;
+        matrix_row(&data, i)[i % grids[_i].dimensions] = edges[i];
+    table points;
+    surface model;
+    basis b;
+    request wanted = {.wants_target = true};
+    assert_ok(table_generate(&crew, rows, data.columns, copy_matrix_row, &data, &wanted, &points));
+    assert_ok(surface_create(&points, grids[_i].level, false, &model));
+    assert_ok(basis_create(&crew, &model, &points, grids[_i].real, &b));
+    matrix values = zero_matrix(2, rows);
+    double *got = matrix_row(&values, 1);
+    for (size_t i = 0; i < rows; i++)
+        got[i] = matrix_row(&data, i)[data.columns - 1];
 
-    ck_assert_uint_eq(add_functions(&data, 0, grids[_i].level - 1, NULL, table_row(&values, 0)), mesh.points);
-    assert_ok(basis_project_targets(&matrix, weights.values));
-    assert_ok(basis_evaluate(&matrix, weights.values, table_row(&values, 1)));
-    assert_close(table_row(&values, 1), table_row(&values, 0), rows, tolerance);
+    ck_assert_uint_eq(add_functions(&data, 0, grids[_i].level - 1, NULL, values.values), model.mesh.points);
+    assert_ok(basis_project(&b, got, model.weights));
+    assert_ok(basis_evaluate(&b, model.weights, got));
+    assert_close(got, values.values, rows, grids[_i].real == YOKE_F64 ? 1e-12 : 1e-5);
 
-    basis_destroy(&matrix);
+    basis_destroy(&b);
+    surface_destroy(&model);
+    table_close(&points);
     team_stop(&crew);
-    free(mesh.spaces);
     free(data.values);
-    free(weights.values);
     free(values.values);
+}
+END_TEST
+
+/* At the least squares' minimum the errors e sum to zero, and the fit less its intercept is
+ * B transpose(B) e / (lambda N), which the reference computes. */
+START_TEST(fits_an_intercept)
+{
+    use_devices(TWO_CPUS);
+    matrix data = random_matrix(300, 3, 8);
+    double mean = 0;
+    double variance = 0;
+    for (size_t i = 0; i < data.rows; i++) {
+        double *row = matrix_row(&data, i);
+        row[0] = i < 2 ? (double)i : row[0];
+        row[1] = i < 2 ? (double)i : row[1];
+        row[2] = 1000 + sin(5 * row[0]) + row[1] + row[2] / 10;
+        mean += row[2] / 300;
+    }
+    save_matrix("data.csv", &data);
+    assert_runs("yoke-sparsegrid --level 4 --lambda 1e-3 --json --predictions fitted data.csv");
+    matrix fitted = load_matrix("fitted");
+    double sum = 0;
+    for (size_t i = 0; i < data.rows; i++) {
+        double *row = matrix_row(&data, i);
+        variance += pow(row[2] - mean, 2) / 300;
+        row[0] = 0.1 + 0.8 * row[0];
+        row[1] = 0.1 + 0.8 * row[1];
+        row[2] = (row[2] - fitted.values[i]) / (1e-3 * 300);
+        sum += row[2];
+    }
+    matrix expected = zero_matrix(data.rows, 1);
+    add_functions(&data, 0, 3, NULL, expected.values);
+    ck_assert_double_eq_tol(sum, 0, 1e-7);
+    for (size_t i = 0; i < data.rows; i++)
+        ck_assert_double_eq_tol(fitted.values[i] - expected.values[i], fitted.values[0] - expected.values[0],
+                                1e-6);
+    ck_assert_double_eq_tol(result_number("train_baseline_mse"), variance, 1e-9);
+    ck_assert_double_lt(result_number("train_mse"), variance / 5);
+    ck_assert_ptr_null(strstr(program_errors, "yoke-sparsegrid:"));
+
+    assert_runs("yoke-sparsegrid --level 4 --lambda 1e-3 --json --no-intercept data.csv");
+    ck_assert_double_gt(result_number("train_mse"), 100 * variance);
+    assert_contains(program_errors, "hardly better than the targets' mean, or worse");
+    free(data.values);
+    free(fitted.values);
+    free(expected.values);
+}
+END_TEST
+
+START_TEST(says_when_the_grid_misses_the_data)
+{
+    use_devices(ONE_CPU);
+    matrix data = random_matrix(100, 51, 2);
+    save_matrix("wide.csv", &data);
+    assert_runs("yoke-sparsegrid --level 3 --lambda 1e-4 --json wide.csv");
+    assert_contains(program_errors, "does not cover the data");
+    ck_assert_double_eq(result_number("uncovered"), 100);
+    ck_assert_double_eq_tol(result_number("train_mse"), result_number("train_baseline_mse"), 1e-6);
+    free(data.values);
+}
+END_TEST
+
+START_TEST(classes_may_be_several_words)
+{
+    use_devices(TWO_CPUS);
+    free(test_file("train.csv",
+                   "kind,x,y\nash,1,1\n\"oak, red\",9,1\nelm,5,9\nash,1,2\n\"oak, red\",8,1\nelm,5,8\n"));
+    free(test_file("test.csv", "y,note,x,kind\n9,a,4.5,elm\n1,b,8.5,?\n1.5,c,1,elm\n"));
+    static const char command[] = "yoke-sparsegrid --level 4 --lambda 1e-4 --target kind train.csv";
+    assert_refused(command, "\"ash\" is not a finite number; pass --classify");
+    assert_runs("%s --classify --test test.csv --predictions classes --json", command);
+    ck_assert(result_number("train_right") == 6 && result_number("test_right") == 1);
+    assert_runs("cat classes");
+    ck_assert_str_eq(program_output, "elm\n\"oak, red\"\nash\n");
+    assert_refused(
+        "sed s/elm/fir/ test.csv | yoke-sparsegrid --level 4 --lambda 1e-4 --target kind --classify "
+        "--test - train.csv",
+        "line 2: \"fir\" is no class of the training data");
 }
 END_TEST
 
@@ -96,11 +181,11 @@ START_TEST(known_answers)
 END_TEST
 
 /* Two features in the given units, and a class by which is the larger. */
-static table two_classes(double offset, double unit, double lower, double upper)
+static matrix two_classes(double offset, double unit, double lower, double upper)
 {
-    table data = random_table(600, 3, 4);
+    matrix data = random_matrix(600, 3, 4);
     for (size_t i = 0; i < data.rows; i++) {
-        double *row = table_row(&data, i);
+        double *row = matrix_row(&data, i);
         row[2] = row[0] > row[1] ? upper : lower;
         row[0] = offset + unit * row[0];
     }
@@ -110,10 +195,10 @@ static table two_classes(double offset, double unit, double lower, double upper)
 START_TEST(scales_features_and_predicts)
 {
     use_devices(TWO_CPUS);
-    table plain = two_classes(0, 1, -1, 1);
-    table other = two_classes(1e6, 300, 3, 7);
-    save_table("plain.csv", &plain);
-    save_table("other.csv", &other);
+    matrix plain = two_classes(0, 1, -1, 1);
+    matrix other = two_classes(1e6, 300, 3, 7);
+    save_matrix("plain.csv", &plain);
+    save_matrix("other.csv", &other);
     assert_runs("yoke-sparsegrid --level 4 --lambda 1e-4 --json --predictions fitted plain.csv");
     double mse = result_number("train_mse");
     ck_assert_double_gt(result_number("train_right"), 570);
@@ -123,11 +208,11 @@ START_TEST(scales_features_and_predicts)
                 "classes other.csv");
     ck_assert_double_eq_tol(result_number("train_mse"), mse, 1e-8);
 
-    table fitted = load_table("fitted");
-    table classes = load_table("classes");
+    matrix fitted = load_matrix("fitted");
+    matrix classes = load_matrix("classes");
     ck_assert(fitted.rows == 600 && classes.rows == 100);
     for (size_t i = 0; i < fitted.rows; i++)
-        mse -= pow(fitted.values[i] - table_row(&plain, i)[2], 2) / 600;
+        mse -= pow(fitted.values[i] - matrix_row(&plain, i)[2], 2) / 600;
     ck_assert_double_eq_tol(mse, 0, 1e-12);
     for (size_t i = 0; i < classes.rows; i++)
         ck_assert_double_eq(classes.values[i], fitted.values[i] > 0 ? 7 : 3);
@@ -162,17 +247,19 @@ END_TEST
 START_TEST(boundary_and_misuse)
 {
     use_devices(ONE_CPU);
-    free(test_file("corners.csv", "0,1,2\n1,0.5,4\n"));
-    free(test_file("outside.csv", "0,1,2\n1,1.5,4\n0,0,5\n"));
+    free(test_file("corners.csv", "1,0.5,4\n0,1,2\n"));
+    free(test_file("outside.csv", "0,0,5\n1,1.5,4\n0,1,2\n"));
+    free(test_file("same.csv", "5,1,2\n3,1,4\n"));
     free(test_file("narrow.csv", "1\n2\n"));
     assert_runs("yoke-sparsegrid --level 4 --lambda 1 --no-scale --json corners.csv");
     ck_assert_double_eq(result_number("train_mse"), 10);
     assert_refused("yoke-sparsegrid --level 4 --lambda 1 --no-scale outside.csv",
-                   "row 2, column 2: 1.5 is outside");
+                   "line 2, column 2: 1.5 is outside");
     assert_refused("yoke-sparsegrid --level 4 --lambda 1 --no-scale --test outside.csv corners.csv",
                    "outside.csv");
-    assert_refused("yoke-sparsegrid --level 4 --lambda 1 --classify outside.csv", "exactly two values");
-    assert_refused("yoke-sparsegrid --level 4 --lambda 1 --test narrow.csv corners.csv", "has 1 columns");
+    assert_refused("yoke-sparsegrid --level 4 --lambda 1 --classify --ignore 3 same.csv",
+                   "at least two classes");
+    assert_refused("yoke-sparsegrid --level 4 --lambda 1 --test narrow.csv corners.csv", "it has 1 columns");
     assert_refused("yoke-sparsegrid --level 4 --lambda 1 narrow.csv", "needs features");
     assert_refused("yoke-sparsegrid --level 30 --lambda 1 corners.csv", "lower --level");
     assert_refused("yoke-sparsegrid --level 99999999999 --lambda 1 corners.csv", "lower --level");
@@ -187,6 +274,9 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "sparsegrid");
     tcase_add_loop_test(tests, matches_the_definition, 0, COUNT_OF(grids));
     tcase_add_test(tests, scales_features_and_predicts);
+    tcase_add_test(tests, fits_an_intercept);
+    tcase_add_test(tests, says_when_the_grid_misses_the_data);
+    tcase_add_test(tests, classes_may_be_several_words);
     tcase_add_test(tests, says_when_it_has_not_converged);
     tcase_add_test(tests, both_clients_keep_the_splitting_rules);
     tcase_add_test(tests, boundary_and_misuse);

@@ -95,6 +95,33 @@ START_TEST(clients_match_one_process)
 }
 END_TEST
 
+/* Each rank reads a part of the rows, with gaps, and some know only some of the classes. */
+START_TEST(clients_share_a_table)
+{
+    use_devices(TWO_CPUS);
+    assert_runs("seq 60000 | awk '{ print $1 %% 997 ? $1 * 37 %% 1009 : \"NA\", sqrt($1), $1 < 30000 ? "
+                "\"low\" : \"high\" }' >table");
+    static const char *const commands[] = {
+        "yoke-kmeans -k 5 --standardize --labels",
+        "yoke-sparsegrid --level 3 --lambda 1e-3 --classify --predictions"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        assert_runs("%s alone --skip-missing table && gzip <table | %s %s ranks --skip-missing - && cmp "
+                    "alone ranks && "
+                    "test $(wc -l <ranks) = 60000",
+                    commands[i], launcher(3), commands[i]);
+    ck_assert_int_eq(
+        run_command(
+            "%s yoke-kmeans -k 2 --skip-missing --labels table - <table; test -s table && grep -q low table",
+            launcher(2)),
+        0);
+    ck_assert_int_eq(
+        run_command("sed '50000s/ / x/' table >broken && %s yoke-kmeans -k 2 --skip-missing broken",
+                    launcher(2)),
+        1);
+    ck_assert_uint_eq(occurrences(program_errors, "broken: line 50000, column 2"), 1);
+}
+END_TEST
+
 START_TEST(one_failing_client_stops_all)
 {
     use_devices(TWO_CPUS);
@@ -121,6 +148,7 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "mpi");
     tcase_add_loop_test(tests, library, 0, 4);
     tcase_add_loop_test(tests, clients_match_one_process, 2, 4);
+    tcase_add_test(tests, clients_share_a_table);
     tcase_add_test(tests, one_failing_client_stops_all);
     tcase_add_test(tests, no_launcher_no_mpi);
     if (!getenv("YOKE_TEST_NATIVE"))

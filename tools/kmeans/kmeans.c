@@ -2,244 +2,242 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "mining/basics.h"
+#include "team/basics.h"
 
-static const double largest_value = 1e140; /* sums of squares stay finite */
+enum {
+    WIDE = 256,        /* columns, from which a GPU's workers share a point */
+    WIDE_PART = BLOCK, /* points that a work-group then takes */
+    MOST_FOURS = 4,    /* of centres, that one pass over a point measures */
+    LEAST_TILES = 32,
+    TILE_VALUES = 1 << 20,
+    LEAST_CENTRES = 8 /* that the buffer holds, for seed.c */
+};
 
-static const char source[] = {
+static const char distance_source[] = {
+#include "tools/kmeans/distance.inc"
+};
+static const char sums_source[] = {
+#include "tools/kmeans/sums.inc"
+};
+static const char assign_source[] = {
 #include "tools/kmeans/kmeans.inc"
 };
 
-yoke_status kmeans_kernel(const kmeans *model, const char *name, yoke_kernel **out)
+yoke_status kmeans_kernel(const kmeans *state, const char *text, const char *name, tile_kernel *out)
 {
-    char options[64];
-    snprintf(options, sizeof options, "-DCOLUMNS=%zu", model->data->columns);
-    return tiles_kernel(&model->set, source, name, options, out);
+    /* Only wide points are worth a kernel of their own for a small k. */
+    size_t fours = state->columns >= WIDE ? smaller(yoke_divide_up(state->k, 4), MOST_FOURS) : MOST_FOURS;
+    char sizes[128];
+    snprintf(sizes, sizeof sizes,
+             "#define COLUMNS %zu\n#define WIDE %d\n#define WIDE_PART %d\n#define MOST_FOURS %zu\n",
+             state->columns, WIDE, WIDE_PART, fours);
+    return tiles_kernel(&state->set, (const char *[]){sizes, distance_source, sums_source, text, NULL}, name,
+                        out);
 }
 
-static double scaled(const kmeans *model, size_t row, size_t column)
+double kmeans_resolution(const kmeans *state)
 {
-    return (table_row(model->data, row)[column] - model->mean[column]) * model->scale;
+    return fmax(state->set.real == YOKE_F64 ? DBL_EPSILON : FLT_EPSILON, 1 / state->unit);
 }
 
-void kmeans_point(const void *model, size_t row, double *columns)
+static size_t cell_count(const kmeans *state)
 {
-    const kmeans *self = model;
-    for (size_t j = 0; j < self->data->columns; j++)
-        columns[j] = row < self->data->rows ? scaled(self, row, j) : NAN;
+    return state->k * (state->columns + 1) + 1;
 }
 
-double kmeans_distance(const kmeans *model, size_t row, const double *centre)
+static yoke_status make_point(const void *view, const double *values, double *columns)
 {
-    double sum = 0;
-    for (size_t j = 0; j < model->data->columns; j++) {
-        double gap = scaled(model, row, j) - centre[j];
-        sum += gap * gap;
-    }
-    return sum;
-}
-
-static yoke_status find_scale(kmeans *model)
-{
-    const table *data = model->data;
-    double part = 1 / (double)data->rows;
-    for (size_t i = 0; i < data->rows; i++)
-        for (size_t j = 0; j < data->columns; j++)
-            model->mean[j] += table_row(data, i)[j] * part;
-    double reach = DBL_MIN;
-    for (size_t i = 0; i < data->rows; i++)
-        for (size_t j = 0; j < data->columns; j++) {
-            double gap = fabs(table_row(data, i)[j] - model->mean[j]);
-            reach = gap > reach ? gap : reach;
-        }
-    if (reach > largest_value)
-        return yoke_set_error(YOKE_ERROR_ARGUMENT, "values lie more than %g apart", largest_value);
-    model->scale = ldexp(1, -ilogb(reach) - 1);
-    model->unit = ldexpf(1, 61 - ilogb((double)data->rows));
+    frame_enter(view, values, columns);
     return YOKE_OK;
 }
 
-double kmeans_resolution(const kmeans *model)
+/* A CPU adds to the sums once for each tile, which costs as much as a great many points. */
+static size_t least_tile(const table *data)
 {
-    return fmax(model->set.real == YOKE_F64 ? DBL_EPSILON : FLT_EPSILON, 1 / model->unit);
+    size_t columns = data->used.features;
+    size_t size = BLOCK;
+    while (size < LARGEST_TILE && 2 * size * LEAST_TILES <= data->rows && 2 * size * columns <= TILE_VALUES)
+        size *= 2;
+    return size;
 }
 
-static size_t packed_fours(size_t centres)
+static yoke_status create_on_devices(kmeans *state, size_t fours)
 {
-    return yoke_round_up(centres, 16) / 4;
+    const tiles *set = &state->set;
+    TRY(tiles_load(set, state->data, &(point_form){state->columns, NAN, make_point, &state->view},
+                   &state->points));
+    yoke_manager *manager = set->crew->manager;
+    TRY(kmeans_kernel(state, assign_source, "assign", &state->assign));
+    TRY(tiles_buffer(set, sizeof(uint32_t), &state->labels));
+    TRY(yoke_cloned_create(manager, fours, 4 * state->columns * real_size(set->real),
+                           &state->packed_centres));
+    return yoke_cloned_create(manager, cell_count(state), sizeof(int64_t), &state->sums);
 }
 
-static size_t cell_count(const kmeans *model)
+yoke_status kmeans_create(team *crew, const table *data, const clustering *model, yoke_type real, kmeans *out)
 {
-    return model->k * (model->data->columns + 1) + 1;
-}
-
-static yoke_status create_on_devices(kmeans *model, size_t fours)
-{
-    yoke_manager *manager = model->set.crew->manager;
-    size_t columns = model->data->columns;
-    TRY(kmeans_kernel(model, "assign", &model->assign));
-    TRY(tiles_upload(&model->set, columns, kmeans_point, model, &model->points));
-    TRY(tiles_buffer(&model->set, sizeof(uint32_t), &model->point_labels));
-    TRY(yoke_cloned_create(manager, fours, 4 * columns * real_size(model->set.real), &model->packed_centres));
-    return yoke_cloned_create(manager, cell_count(model), sizeof(int64_t), &model->sums);
-}
-
-yoke_status kmeans_create(const team *crew, const table *data, size_t k, yoke_type real, kmeans *out)
-{
-    *out = (kmeans){.data = data, .k = k};
-    if (k > data->rows)
-        return yoke_set_error(YOKE_ERROR_ARGUMENT, "%zu rows are too few for %zu clusters", data->rows, k);
-    TRY(tiles_create(crew, real, data->rows, data->columns, &out->set));
-    TRY(table_create(k, data->columns, &out->centres));
-    size_t fours = packed_fours(k);
-    out->mean = calloc(data->columns, sizeof *out->mean);
-    out->labels = calloc(out->set.count * out->set.size, sizeof *out->labels);
+    *out = (kmeans){.data = data, .k = model->k, .columns = data->used.features};
+    TRY(frame_create(data, model, &out->view));
+    TRY(tiles_create(crew, real, data->rows, out->columns, least_tile(data), &out->set));
+    TRY(doubles_create(out->k + 1, out->columns, &out->centres));
+    out->far_centre = out->centres + out->k * out->columns;
+    for (size_t j = 0; j < out->columns; j++)
+        out->far_centre[j] = INFINITY;
+    size_t fours = yoke_divide_up(larger(out->k, LEAST_CENTRES), 4);
+    out->unit = ldexpf(1, 61 - ilogb((double)data->rows));
     out->totals = calloc(cell_count(out), sizeof *out->totals);
     out->scratch = calloc(cell_count(out), sizeof *out->scratch);
-    out->packed = calloc(4 * fours * data->columns, real_size(real));
-    if (!out->mean || !out->labels || !out->totals || !out->scratch || !out->packed)
+    out->packed = calloc(4 * fours * out->columns + 1, real_size(real));
+    if (!out->totals || !out->scratch || !out->packed)
         return out_of_memory();
-    TRY(find_scale(out));
-    TRY(create_on_devices(out, fours));
-    return kmeans_restart(out);
+    return create_on_devices(out, fours);
 }
 
-yoke_status kmeans_restart(kmeans *model)
+void kmeans_leave_devices(kmeans *state)
 {
-    for (size_t c = 0; c < model->k; c++)
-        kmeans_point(model, c, table_row(&model->centres, c));
-    memset(model->totals, 0, cell_count(model) * sizeof *model->totals);
-    return yoke_buffer_clear(model->point_labels, 0, model->set.rows.own.count);
+    tile_kernel_destroy(&state->assign);
+    yoke_buffer_destroy(state->points);
+    yoke_buffer_destroy(state->labels);
+    yoke_buffer_destroy(state->packed_centres);
+    yoke_buffer_destroy(state->sums);
+    state->points = state->labels = state->packed_centres = state->sums = NULL;
 }
 
-void kmeans_destroy(kmeans *model)
+void kmeans_destroy(kmeans *state)
 {
-    yoke_kernel_destroy(model->assign);
-    yoke_buffer_destroy(model->points);
-    yoke_buffer_destroy(model->point_labels);
-    yoke_buffer_destroy(model->packed_centres);
-    yoke_buffer_destroy(model->sums);
-    tiles_destroy(&model->set);
-    free(model->mean);
-    free(model->centres.values);
-    free(model->labels);
-    free(model->totals);
-    free(model->scratch);
-    free(model->packed);
-    *model = (kmeans){0};
+    kmeans_leave_devices(state);
+    tiles_destroy(&state->set);
+    free(state->view.offsets);
+    free(state->centres);
+    free(state->totals);
+    free(state->scratch);
+    free(state->packed);
+    *state = (kmeans){0};
 }
 
-yoke_status kmeans_send_centres(const kmeans *model, const table *centres)
+yoke_status kmeans_forget_labels(kmeans *state)
 {
-    size_t fours = packed_fours(centres->rows);
-    for (size_t c = 0; c < 4 * fours; c++)
-        for (size_t j = 0; j < centres->columns; j++)
-            real_set(model->set.real, model->packed, (c / 4 * centres->columns + j) * 4 + c % 4,
-                     c < centres->rows ? table_row(centres, c)[j] : INFINITY);
-    return yoke_buffer_write(model->packed_centres, 0, fours, model->packed);
+    memset(state->totals, 0, cell_count(state) * sizeof *state->totals);
+    return yoke_buffer_clear(state->labels, 0, state->set.rows.own.count);
 }
 
-static yoke_status run_assign(kmeans *model)
+yoke_status kmeans_read_points(const kmeans *state, size_t first, size_t count, double *to)
 {
-    uint32_t k = (uint32_t)model->k;
-    yoke_arg args[] = {yoke_in(model->points),
-                       yoke_in(model->packed_centres),
-                       yoke_inout(model->point_labels),
-                       yoke_merge(model->sums, YOKE_I64, YOKE_SUM),
-                       yoke_value(&model->set.size, sizeof model->set.size),
+    const tiles *set = &state->set;
+    void *tile = malloc(yoke_buffer_row_size(state->points));
+    yoke_status status = tile ? YOKE_OK : out_of_memory();
+    for (size_t row = first; row < first + count && !status; row++) {
+        if (row == first || row % set->size == 0)
+            status = share_read(&set->rows, state->points, row / set->size, 1, tile);
+        for (size_t j = 0; j < state->columns && !status; j++)
+            *to++ = real_get(set->real, tile, tiles_index(row % set->size, j, state->columns));
+    }
+    free(tile);
+    return status;
+}
+
+yoke_status kmeans_take_first(kmeans *state)
+{
+    TRY(kmeans_read_points(state, 0, state->k, state->centres));
+    return kmeans_forget_labels(state);
+}
+
+yoke_status kmeans_take_centres(kmeans *state, const clustering *model)
+{
+    for (size_t c = 0; c < state->k; c++)
+        frame_enter(&state->view, model->centres + c * state->columns, state->centres + c * state->columns);
+    return kmeans_forget_labels(state);
+}
+
+yoke_status kmeans_send_centres(const kmeans *state, const double *centres, size_t count)
+{
+    size_t fours = yoke_divide_up(count, 4);
+    size_t columns = state->columns;
+    yoke_type real = state->set.real;
+    void *packed = state->packed;
+    for (size_t c = 0; c < 4 * fours; c += 4) {
+        const double *rows[4];
+        for (size_t i = 0; i < 4; i++)
+            rows[i] = c + i < count ? centres + (c + i) * columns : state->far_centre;
+        for (size_t j = 0; j < columns; j++)
+            for (size_t i = 0; i < 4; i++)
+                real_set(real, packed, c * columns + 4 * j + i, rows[i][j]);
+    }
+    return yoke_buffer_write(state->packed_centres, 0, fours, packed);
+}
+
+static yoke_status run_assign(kmeans *state)
+{
+    const tiles *set = &state->set;
+    uint32_t k = (uint32_t)state->k;
+    uint32_t part = state->columns >= WIDE ? WIDE_PART : set->part;
+    yoke_arg args[] = {yoke_in(state->points),
+                       yoke_in(state->packed_centres),
+                       yoke_inout(state->labels),
+                       yoke_merge(state->sums, YOKE_I64, YOKE_SUM),
+                       yoke_value(&set->size, sizeof set->size),
+                       yoke_value(&part, sizeof part),
                        yoke_value(&k, sizeof k),
-                       yoke_value(&model->unit, sizeof model->unit)};
-    TRY(kmeans_send_centres(model, &model->centres));
-    TRY(yoke_buffer_clear(model->sums, 0, cell_count(model)));
-    return tiles_run(&model->set, model->assign, 1, args, LENGTH(args));
+                       yoke_value(&state->unit, sizeof state->unit)};
+    TRY(kmeans_send_centres(state, state->centres, state->k));
+    TRY(yoke_buffer_clear(state->sums, 0, cell_count(state)));
+    return tiles_run(set, &state->assign, set->size / part, args, LENGTH(args));
 }
 
-size_t kmeans_size(const kmeans *model, size_t cluster)
+yoke_status kmeans_assign(kmeans *state, size_t *moved)
 {
-    return (size_t)model->totals[model->data->columns * model->k + cluster];
+    int64_t *sums = state->scratch;
+    int64_t *totals = state->totals;
+    size_t cells = cell_count(state) - 1;
+    share_start_step(&state->set.rows);
+    TRY(run_assign(state));
+    TRY(share_end_step(&state->set.rows, (yoke_buffer *[]){state->points, state->labels}, 2));
+    TRY(team_read_sum(state->set.crew, state->sums, YOKE_I64, sums));
+    *moved = (size_t)sums[cells];
+    for (size_t i = 0; i < cells; i++)
+        sums[i] = totals[i] += sums[i];
+    return YOKE_OK;
 }
 
-yoke_status kmeans_fetch_labels(kmeans *model)
+static void move_centres(kmeans *state, const int64_t *sums)
 {
-    return share_read(&model->set.rows, model->point_labels, 0, model->set.count, model->labels);
-}
-
-/* Moves a row from its cluster to `cluster` in `sums`. The devices follow at the next step. */
-static void hand_over(const kmeans *model, size_t row, size_t cluster, int64_t *sums)
-{
-    size_t columns = model->data->columns;
-    for (size_t j = 0; j <= columns; j++) {
-        int64_t value = j < columns ? (int64_t)(scaled(model, row, j) * model->unit) : 1;
-        sums[j * model->k + model->labels[row] - 1] -= value;
-        sums[j * model->k + cluster] += value;
-    }
-}
-
-/* A row that is off its centre only by rounding founds no cluster: its twins would all follow it. */
-static size_t refill_from(const kmeans *model, double *distances, int64_t *sums)
-{
-    size_t rows = model->data->rows;
-    double rounding = 2 * kmeans_resolution(model);
-    for (size_t i = 0; i < rows; i++)
-        distances[i] = kmeans_distance(model, i, table_row(&model->centres, model->labels[i] - 1));
-    size_t refilled = 0;
-    for (size_t c = 0; c < model->k; c++) {
-        if (kmeans_size(model, c) > 0)
+    size_t columns = state->columns;
+    for (size_t c = 0; c < state->k; c++, sums += columns + 1) {
+        if (sums[columns] == 0)
             continue;
-        size_t farthest = 0;
-        for (size_t i = 1; i < rows; i++)
-            farthest = distances[i] > distances[farthest] ? i : farthest;
-        if (distances[farthest] <= rounding * rounding * (double)model->data->columns)
-            break;
-        hand_over(model, farthest, c, sums);
-        distances[farthest] = 0;
-        refilled++;
-    }
-    return refilled;
-}
-
-/* Each empty cluster takes the row that is farthest from its centre, as in scikit-learn. */
-static yoke_status refill(kmeans *model, int64_t *sums, size_t *moved)
-{
-    size_t c = 0;
-    while (c < model->k && kmeans_size(model, c) > 0)
-        c++;
-    if (c == model->k)
-        return YOKE_OK;
-    TRY(kmeans_fetch_labels(model));
-    double *distances = calloc(model->data->rows, sizeof *distances);
-    if (!distances)
-        return out_of_memory();
-    *moved += refill_from(model, distances, sums);
-    free(distances);
-    return YOKE_OK;
-}
-
-static void move_centres(kmeans *model, const int64_t *sums)
-{
-    size_t columns = model->data->columns;
-    for (size_t c = 0; c < model->k; c++) {
-        double divisor = (double)sums[columns * model->k + c] * model->unit;
-        for (size_t j = 0; j < columns && divisor > 0; j++)
-            table_row(&model->centres, c)[j] = (double)sums[j * model->k + c] / divisor;
+        double factor = 1 / ((double)sums[columns] * state->unit);
+        double *centre = state->centres + c * columns;
+        for (size_t j = 0; j < columns; j++)
+            centre[j] = (double)sums[j] * factor;
     }
 }
 
-yoke_status kmeans_step(kmeans *model, size_t *moved)
+yoke_status kmeans_step(kmeans *state, size_t *moved)
 {
-    int64_t *sums = model->scratch;
-    share_start_step(&model->set.rows);
-    TRY(run_assign(model));
-    TRY(share_end_step(&model->set.rows, (yoke_buffer *[]){model->points, model->point_labels}, 2));
-    TRY(team_read_sum(model->set.crew, model->sums, YOKE_I64, sums));
-    *moved = (size_t)sums[cell_count(model) - 1];
-    for (size_t i = 0; i + 1 < cell_count(model); i++)
-        sums[i] = model->totals[i] += sums[i];
-    TRY(refill(model, sums, moved));
-    move_centres(model, sums);
+    TRY(kmeans_assign(state, moved));
+    TRY(kmeans_refill(state, state->scratch, moved));
+    move_centres(state, state->scratch);
     return YOKE_OK;
+}
+
+/* The inertia is what the clusters' means leave of the points' squares. That difference cancels, so it only
+ * counts if it is a good part of them. */
+bool kmeans_is_surely_sharp(const kmeans *state)
+{
+    const table *data = state->data;
+    double squares = 0;
+    for (size_t j = 0; j < state->columns; j++) {
+        double factor = state->view.factors[j];
+        double mean = (moments_mean(&data->spread, 0, j) - state->view.offsets[j]) * factor;
+        squares += moments_scatter(&data->spread, 0, j) * factor * factor + (double)data->rows * mean * mean;
+    }
+    double inertia = squares * (1 - 1e-4);
+    for (size_t c = 0; c < state->k; c++)
+        for (size_t j = 0; j < state->columns && kmeans_size(state, c) > 0; j++) {
+            double sum = (double)state->totals[c * (state->columns + 1) + j] / state->unit;
+            inertia -= sum * sum / (double)kmeans_size(state, c);
+        }
+    return inertia > (double)data->rows * pow(2 * KMEANS_SHARP_RADIUS * kmeans_resolution(state), 2);
 }

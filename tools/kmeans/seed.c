@@ -1,137 +1,184 @@
 /* Greedy k-means++: each round draws candidates with odds in proportion to their squared distance from the
- * nearest centre, and keeps the one that lowers the sum of those distances most. */
+ * nearest centre, and keeps the one that lowers the sum of those distances most. The host only picks the
+ * parts to draw from; seed.cl does the rest. */
 #include "kmeans.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "mining/basics.h"
-#include "mining/progress.h"
+#include "team/basics.h"
+#include "team/progress.h"
 
 enum {
-    SLOTS = 8 /* the centre chosen last, then the candidates */
+    SLOTS = 8, /* the centre chosen last, then the candidates */
+    CANDIDATES = SLOTS - 1
 };
 
+static const char seed_source[] = {
+#include "tools/kmeans/seed.inc"
+};
+
+/* Asks for the point of a part at which `fraction` of its odds have passed. */
+typedef struct ticket {
+    uint64_t tile;  /* among this rank's; any greater number if another rank has it */
+    uint32_t first; /* the part's first point within the tile */
+    float fraction;
+} ticket;
+
 typedef struct seeding {
-    kmeans *model;
+    kmeans *state;
     uint64_t random;
-    table slots;
-    size_t chosen; /* which slot of the last round */
-    float *costs;  /* for each tile and slot */
-    float *odds;   /* for the points of one tile */
-    yoke_kernel *weigh;
-    yoke_buffer *least, *tile_costs;
+    double *slots;
+    uint32_t chosen;      /* which slot of the last round */
+    size_t parts;         /* in a tile */
+    float *costs;         /* for each part and slot */
+    double totals[SLOTS]; /* of the costs */
+    int64_t *bits;        /* of the candidates */
+    tile_kernel weigh, draw;
+    yoke_buffer *least, *part_costs, *tickets, *drawn;
 } seeding;
 
-static double sum_of(const float *values, size_t count, size_t step)
+static ticket draw_ticket(seeding *work)
 {
-    double sum = 0;
-    for (size_t i = 0; i < count; i++)
-        sum += values[i * step];
-    return sum;
-}
-
-static size_t draw(const float *odds, size_t count, size_t step, uint64_t *random)
-{
-    double left = uniform(random) * sum_of(odds, count, step);
+    const tiles *set = &work->state->set;
+    double left = uniform(&work->random) * work->totals[work->chosen];
     size_t drawn = 0;
-    for (size_t i = 0; i < count && left >= 0; i++) {
-        drawn = odds[i * step] > 0 ? i : drawn;
-        left -= odds[i * step];
+    for (size_t i = 0; i < set->count * work->parts && left >= 0; i++) {
+        float odds = work->costs[i * SLOTS + work->chosen];
+        if (odds > 0)
+            drawn = i;
+        left -= odds;
     }
-    return drawn;
+    size_t tile = drawn / work->parts;
+    yoke_segment own = set->rows.own;
+    return (ticket){tile < own.first ? UINT64_MAX : tile - own.first,
+                    (uint32_t)(drawn % work->parts) * set->part, (float)uniform(&work->random)};
 }
 
-/* Draws a tile, then a point in it. The devices have not yet seen slot 0 as a centre. */
-static yoke_status draw_candidate(seeding *state, size_t slot)
+static double real_of_bits(yoke_type real, int64_t bits)
 {
-    const tiles *set = &state->model->set;
-    size_t tile = draw(state->costs + state->chosen, set->count, SLOTS, &state->random);
-    size_t first = tile * set->size;
-    size_t count = set->points - first < set->size ? set->points - first : set->size;
-    TRY(share_read(&set->rows, state->least, tile, 1, state->odds));
-    for (size_t i = 0; i < count; i++)
-        state->odds[i] =
-            fminf(state->odds[i], (float)kmeans_distance(state->model, first + i, state->slots.values));
-    size_t row = first + draw(state->odds, count, 1, &state->random);
-    kmeans_point(state->model, row, table_row(&state->slots, slot));
+    union {
+        int64_t bits;
+        double value;
+    } wide = {bits};
+    union {
+        int32_t bits;
+        float value;
+    } narrow = {(int32_t)bits};
+    return real == YOKE_F64 ? wide.value : narrow.value;
+}
+
+/* The devices still hold the last round's slots. */
+static yoke_status draw_candidates(seeding *work)
+{
+    const kmeans *state = work->state;
+    const tiles *set = &state->set;
+    ticket tickets[CANDIDATES];
+    for (size_t i = 0; i < CANDIDATES; i++)
+        tickets[i] = draw_ticket(work);
+    yoke_arg args[] = {yoke_in(state->points),
+                       yoke_in(state->packed_centres),
+                       yoke_in(work->least),
+                       yoke_in(work->tickets),
+                       yoke_merge(work->drawn, YOKE_I64, YOKE_SUM),
+                       yoke_value(&set->size, sizeof set->size),
+                       yoke_value(&set->part, sizeof set->part),
+                       yoke_value(&work->chosen, sizeof work->chosen)};
+    TRY(yoke_buffer_write(work->tickets, 0, CANDIDATES, tickets));
+    TRY(yoke_buffer_clear(work->drawn, 0, CANDIDATES));
+    TRY(tiles_run(set, &work->draw, CANDIDATES, args, LENGTH(args)));
+    TRY(team_read_sum(set->crew, work->drawn, YOKE_I64, work->bits));
+    for (size_t i = 0; i < CANDIDATES * state->columns; i++)
+        work->slots[state->columns + i] = real_of_bits(set->real, work->bits[i]);
     return YOKE_OK;
 }
 
-static yoke_status weigh_slots(seeding *state, uint32_t is_first)
+static yoke_status weigh_slots(seeding *work, uint32_t is_first)
 {
-    const kmeans *model = state->model;
-    yoke_arg args[] = {yoke_in(model->points),
-                       yoke_in(model->packed_centres),
-                       yoke_inout(state->least),
-                       yoke_out(state->tile_costs),
-                       yoke_value(&model->set.size, sizeof model->set.size),
+    const kmeans *state = work->state;
+    const tiles *set = &state->set;
+    yoke_arg args[] = {yoke_in(state->points),
+                       yoke_in(state->packed_centres),
+                       yoke_inout(work->least),
+                       yoke_out(work->part_costs),
+                       yoke_value(&set->size, sizeof set->size),
+                       yoke_value(&set->part, sizeof set->part),
                        yoke_value(&is_first, sizeof is_first)};
-    TRY(kmeans_send_centres(model, &state->slots));
-    TRY(tiles_run(&model->set, state->weigh, 1, args, LENGTH(args)));
-    return share_read(&model->set.rows, state->tile_costs, 0, model->set.count, state->costs);
+    TRY(kmeans_send_centres(state, work->slots, SLOTS));
+    TRY(tiles_run(set, &work->weigh, work->parts, args, LENGTH(args)));
+    TRY(share_read(&set->rows, work->part_costs, 0, set->count, work->costs));
+    memset(work->totals, 0, sizeof work->totals);
+    for (size_t i = 0; i < set->count * work->parts; i++)
+        for (size_t slot = 0; slot < SLOTS; slot++)
+            work->totals[slot] += work->costs[i * SLOTS + slot];
+    return YOKE_OK;
 }
 
 /* A later candidate must be better by more than rounding, so that every device breaks a tie alike. */
-static size_t cheapest_candidate(const seeding *state)
+static uint32_t cheapest_candidate(const seeding *work)
 {
-    size_t cheapest = 1;
-    double least = INFINITY;
-    for (size_t slot = 1; slot < SLOTS; slot++) {
-        double cost = sum_of(state->costs + slot, state->model->set.count, SLOTS);
-        if (cost < least * (1 - 2e-6)) {
+    uint32_t cheapest = 1;
+    for (uint32_t slot = 2; slot < SLOTS; slot++)
+        if (work->totals[slot] < work->totals[cheapest] * (1 - 2e-6))
             cheapest = slot;
-            least = cost;
-        }
-    }
     return cheapest;
 }
 
-static yoke_status choose_centres(seeding *state)
+static yoke_status choose_centres(seeding *work)
 {
-    kmeans *model = state->model;
-    size_t bytes = model->centres.columns * sizeof(double);
-    kmeans_point(model, (size_t)(uniform(&state->random) * (double)model->data->rows), state->slots.values);
-    memcpy(model->centres.values, state->slots.values, bytes);
-    TRY(weigh_slots(state, true));
-    for (size_t c = 1; c < model->k; c++) {
-        progress_show(model->set.crew, "choosing centre %zu of %zu", c + 1, model->k);
-        for (size_t slot = 1; slot < SLOTS; slot++)
-            TRY(draw_candidate(state, slot));
-        TRY(weigh_slots(state, false));
-        state->chosen = cheapest_candidate(state);
-        memcpy(state->slots.values, table_row(&state->slots, state->chosen), bytes);
-        memcpy(table_row(&model->centres, c), state->slots.values, bytes);
+    kmeans *state = work->state;
+    size_t bytes = state->columns * sizeof(double);
+    TRY(kmeans_read_points(state, (size_t)(uniform(&work->random) * (double)state->set.points), 1,
+                           work->slots));
+    memcpy(state->centres, work->slots, bytes);
+    TRY(kmeans_forget_labels(state));
+    TRY(weigh_slots(work, true));
+    for (size_t c = 1; c < state->k; c++) {
+        progress_bar(state->set.crew, "seeding", (double)c / (double)state->k);
+        TRY(draw_candidates(work));
+        TRY(weigh_slots(work, false));
+        work->chosen = cheapest_candidate(work);
+        memcpy(work->slots, work->slots + work->chosen * state->columns, bytes);
+        memcpy(state->centres + c * state->columns, work->slots, bytes);
     }
     return YOKE_OK;
 }
 
-static yoke_status prepare(seeding *state)
+static yoke_status prepare(seeding *work)
 {
-    const tiles *set = &state->model->set;
-    state->costs = calloc(set->count, SLOTS * sizeof(float));
-    state->odds = calloc(set->size, sizeof(float));
-    if (!state->costs || !state->odds)
+    const kmeans *state = work->state;
+    const tiles *set = &state->set;
+    yoke_manager *manager = set->crew->manager;
+    work->parts = set->size / set->part;
+    size_t cost_bytes = work->parts * SLOTS * sizeof(float);
+    work->costs = calloc(set->count, cost_bytes);
+    work->slots = calloc(SLOTS * state->columns, sizeof *work->slots);
+    work->bits = calloc(CANDIDATES * state->columns, sizeof *work->bits);
+    if (!work->costs || !work->slots || !work->bits)
         return out_of_memory();
-    TRY(table_create(SLOTS, state->model->centres.columns, &state->slots));
-    TRY(kmeans_kernel(state->model, "weigh", &state->weigh));
-    TRY(tiles_buffer(set, sizeof(float), &state->least));
-    return yoke_stretched_create(set->crew->manager, set->rows.own.count, SLOTS * sizeof(float),
-                                 &state->tile_costs);
+    TRY(kmeans_kernel(state, seed_source, "weigh", &work->weigh));
+    TRY(kmeans_kernel(state, seed_source, "draw", &work->draw));
+    TRY(tiles_buffer(set, sizeof(float), &work->least));
+    TRY(yoke_cloned_create(manager, CANDIDATES, sizeof(ticket), &work->tickets));
+    TRY(yoke_cloned_create(manager, CANDIDATES, state->columns * sizeof(int64_t), &work->drawn));
+    return yoke_stretched_create(manager, set->rows.own.count, cost_bytes, &work->part_costs);
 }
 
-yoke_status kmeans_seed(kmeans *model, uint64_t seed)
+yoke_status kmeans_seed(kmeans *state, uint64_t seed)
 {
-    seeding state = {.model = model, .random = seed};
-    yoke_status status = prepare(&state);
+    seeding work = {.state = state, .random = seed};
+    yoke_status status = prepare(&work);
     if (!status)
-        status = choose_centres(&state);
-    yoke_kernel_destroy(state.weigh);
-    yoke_buffer_destroy(state.least);
-    yoke_buffer_destroy(state.tile_costs);
-    free(state.slots.values);
-    free(state.costs);
-    free(state.odds);
+        status = choose_centres(&work);
+    tile_kernel_destroy(&work.weigh);
+    tile_kernel_destroy(&work.draw);
+    yoke_buffer_destroy(work.least);
+    yoke_buffer_destroy(work.part_costs);
+    yoke_buffer_destroy(work.tickets);
+    yoke_buffer_destroy(work.drawn);
+    free(work.slots);
+    free(work.costs);
+    free(work.bits);
     return status;
 }

@@ -1,15 +1,11 @@
 #include "client.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
-#include <stdlib.h>
+#include <signal.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#include "basics.h"
-#include "progress.h"
+#include "team/basics.h"
+#include "team/progress.h"
 
 enum {
     EXIT_USAGE = 2
@@ -27,47 +23,19 @@ FILE *client_notes(const client *app)
     return app->json ? stderr : stdout;
 }
 
-static yoke_status cannot_write(const char *path)
+yoke_status client_plan_outputs(client *app, const char *first, const char *second, const char *other_input)
 {
-    return yoke_set_error(YOKE_ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
+    const char *paths[] = {first, second, app->save_path};
+    const char *inputs[] = {app->path, other_input, app->model_path, app->config_path, getenv("YOKE_CONFIG")};
+    return outputs_plan(&app->crew, paths, LENGTH(paths), inputs, LENGTH(inputs), &app->results);
 }
 
-static bool same_file(const char *path, const char *other)
+yoke_status client_open_table(client *app, row_maker *make, size_t extra, table *out)
 {
-    struct stat a;
-    struct stat b;
-    if (stat(path, &a) != 0 || stat(other, &b) != 0)
-        return strcmp(path, other) == 0;
-    return S_ISREG(a.st_mode) && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-yoke_status client_check_output(const client *app, const char *path, const char *other)
-{
-    if (!path || app->crew.rank > 0)
-        return YOKE_OK;
-    if ((app->path && same_file(path, app->path)) || (other && same_file(path, other)))
-        return yoke_set_error(YOKE_ERROR_FILE, "%s is named twice, and the output would overwrite it", path);
-    struct stat file;
-    if (stat(path, &file) == 0 && S_ISDIR(file.st_mode))
-        return yoke_set_error(YOKE_ERROR_FILE, "cannot write %s: it is a folder", path);
-    char folder[PATH_MAX];
-    snprintf(folder, sizeof folder, "%s", path);
-    if (access(path, W_OK) == 0 || (errno == ENOENT && access(dirname(folder), W_OK) == 0))
-        return YOKE_OK;
-    return cannot_write(path);
-}
-
-yoke_status client_write(const client *app, const char *path, const table *data)
-{
-    if (!path || app->crew.rank > 0)
-        return YOKE_OK;
-    FILE *file = fopen(path, "w");
-    if (!file)
-        return cannot_write(path);
-    for (size_t i = 0; i < data->rows * data->columns; i++)
-        fprintf(file, "%.15g%c", data->values[i], (i + 1) % data->columns ? ',' : '\n');
-    bool failed = ferror(file);
-    return fclose(file) != 0 || failed ? cannot_write(path) : YOKE_OK;
+    if (app->path)
+        return table_open(&app->crew, app->path, &app->wanted, out);
+    size_t columns = smaller(app->columns, SIZE_MAX - extra) + extra;
+    return table_generate(&app->crew, app->rows, columns, make, app, &app->wanted, out);
 }
 
 static yoke_status choose_input(client *app, const char *size, int argc, char **argv)
@@ -86,15 +54,16 @@ static yoke_status choose_input(client *app, const char *size, int argc, char **
     return YOKE_OK;
 }
 
-static int run_in_team(const program *self, client *app, const char *config_path)
+static int run_in_team(const program *self, client *app)
 {
-    yoke_status status = team_start(config_path, &app->crew);
+    yoke_status status = team_start(self->name, app->config_path, &app->crew);
     if (!status)
         status = self->run(app);
+    outputs_discard(&app->results);
     if (status == YOKE_ERROR_LOST)
         yoke_wait(app->crew.manager); /* if a queued run failed, this gives the cause */
     if (!status && (fflush(stdout) != 0 || ferror(stdout)))
-        status = cannot_write("the standard output");
+        status = yoke_set_error(YOKE_ERROR_FILE, "cannot write the standard output: %s", strerror(errno));
     status = team_agree(&app->crew, status);
     progress_clear();
     if (status && app->crew.rank == 0)
@@ -105,27 +74,38 @@ static int run_in_team(const program *self, client *app, const char *config_path
 
 int client_main(const program *self, int argc, char **argv)
 {
-    client app = {.seed = 1, .skip = TABLE_FIND_START, .max_iterations = self->max_iterations};
-    const char *config_path = NULL;
+    client app = {.seed = 1, .wanted.skip = FIND_START, .max_iterations = self->max_iterations};
     const char *size = NULL;
     bool help = false;
     bool version = false;
     char iterations_help[64];
     snprintf(iterations_help, sizeof iterations_help, "give up after N iterations (%zu)", app.max_iterations);
     const setting common[] = {
-        {"max-iterations", "N", iterations_help, .count = &app.max_iterations},
+        {"columns", "LIST", "use only these columns: names or numbers, such as a,b,5-9",
+         .text = &app.wanted.columns},
+        {"ignore", "LIST", "leave out these columns", .text = &app.wanted.ignore},
+        {"skip-missing", NULL, "leave out rows that lack a value, and write NA for them",
+         .flag = &app.wanted.skips_missing},
+        {"skip", "N", "the rows start after exactly N lines", .count = &app.wanted.skip},
+        {"standardize", NULL, "scale each feature by its standard deviation", .flag = &app.standardize,
+         .only_fits = true},
+        {"save", "FILE", "write the model", .text = &app.save_path, .only_fits = true},
+        {"model", "FILE", "apply this saved model instead of fitting one", .text = &app.model_path},
+        {"max-iterations", "N", iterations_help, .count = &app.max_iterations, .only_fits = true},
         {"precision", "single|double", "the devices' arithmetic", .text = &app.precision},
         {"generate", "ROWSxCOLUMNS", "make up data instead of reading FILE", .text = &size},
         {"seed", "N", "seed of every random choice (1)", .count = &app.seed},
-        {"skip", "N", "the rows start after exactly N lines", .count = &app.skip},
-        {"config", "FILE", "choose devices by this file ($YOKE_CONFIG)", .text = &config_path},
+        {"config", "FILE", "choose devices by this file ($YOKE_CONFIG)", .text = &app.config_path},
         {"json", NULL, "print the result as JSON", .flag = &app.json},
         {"help", NULL, "print this help", 'h', .flag = &help},
         {"version", NULL, "print the version", .flag = &version},
         {0}};
-    yoke_status status = options_parse(self->settings, common, argc, argv);
+    const char *fitting_option = NULL;
+    yoke_status status = options_parse(self->settings, common, argc, argv, &fitting_option);
     if (!status && help) {
-        printf("%s\nFILE is CSV or dense ARFF, all numbers; - is the standard input.\n\n", self->usage);
+        printf("%s\nFILE is CSV, blank-separated text, dense ARFF or .npy, plain or gzipped; - is the "
+               "standard input.\n\n",
+               self->usage);
         options_print(self->settings, common);
         return EXIT_SUCCESS;
     }
@@ -135,9 +115,13 @@ int client_main(const program *self, int argc, char **argv)
     }
     if (!status && app.max_iterations == 0)
         status = yoke_set_error(YOKE_ERROR_ARGUMENT, "--max-iterations must be at least 1");
+    if (!status && app.model_path && fitting_option)
+        status = yoke_set_error(YOKE_ERROR_ARGUMENT, "--%s is for fitting a model, but --model applies one",
+                                fitting_option);
     if (status || choose_input(&app, size, argc, argv)) {
         fprintf(stderr, "%s: %s; see --help\n", self->name, yoke_last_error());
         return EXIT_USAGE;
     }
-    return run_in_team(self, &app, config_path);
+    signal(SIGXFSZ, SIG_IGN); /* a limit on files' size then fails a write, as a full disk does */
+    return run_in_team(self, &app);
 }

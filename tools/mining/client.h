@@ -3,18 +3,20 @@
 #define TOOLS_CLIENT_H
 
 #include "options.h"
-#include "table/table.h"
-#include "team.h"
+#include "output.h"
 
 typedef struct client {
     team crew;
     const char *path;     /* of the input; NULL if it is to be generated */
     size_t rows, columns; /* to generate */
+    request wanted;       /* of the input */
     size_t seed;
-    size_t skip;
     size_t max_iterations;
     const char *precision; /* "single", "double", or NULL for the program's default */
+    const char *config_path, *save_path, *model_path;
+    bool standardize;
     bool json;
+    outputs results;
 } client;
 
 typedef struct program {
@@ -22,17 +24,18 @@ typedef struct program {
     const char *usage;       /* the top of --help */
     const setting *settings; /* the program's own, up to one without a name */
     size_t max_iterations;
-    yoke_status (*run)(const client *app);
+    yoke_status (*run)(client *app);
 } program;
 
 int client_main(const program *self, int argc, char **argv);
 
-/* Refuses, before the work starts, an output file that cannot be written or is the file `other`. Either may
- * be NULL. */
-yoke_status client_check_output(const client *app, const char *path, const char *other);
+/* Plans app->results: --save and these two. `other_input` is one more file that they must spare. Any may be
+ * NULL.
+ */
+yoke_status client_plan_outputs(client *app, const char *first, const char *second, const char *other_input);
 
-/* Writes a table as CSV from rank 0, unless `path` is NULL. */
-yoke_status client_write(const client *app, const char *path, const table *data);
+/* Opens FILE, or has `make` generate rows of app->columns and `extra` more. Its context is the client. */
+yoke_status client_open_table(client *app, row_maker *make, size_t extra, table *out);
 
 /* Where tables for people go: standard output, unless that is JSON. */
 FILE *client_notes(const client *app);

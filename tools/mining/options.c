@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "basics.h"
+#include "team/basics.h"
 
 enum {
     MAX_SETTINGS = 32,
@@ -65,7 +65,8 @@ static yoke_status take(const setting *option, const char *text)
     return YOKE_OK;
 }
 
-yoke_status options_parse(const setting *first, const setting *second, int argc, char **argv)
+yoke_status options_parse(const setting *first, const setting *second, int argc, char **argv,
+                          const char **fitting_option)
 {
     const setting *all[MAX_SETTINGS];
     struct option names[MAX_SETTINGS + 1] = {0};
@@ -84,9 +85,12 @@ yoke_status options_parse(const setting *first, const setting *second, int argc,
             return yoke_set_error(YOKE_ERROR_ARGUMENT, "unknown option -%c", optopt);
         if (code == '?')
             return yoke_set_error(YOKE_ERROR_ARGUMENT, "unknown option %s", argv[optind - 1]);
-        for (size_t i = 0; i < count; i++)
-            if (names[i].val == code)
-                TRY(take(all[i], optarg));
+        size_t i = 0;
+        while (i + 1 < count && names[i].val != code)
+            i++;
+        TRY(take(all[i], optarg));
+        if (all[i]->only_fits)
+            *fitting_option = all[i]->name;
     }
     return YOKE_OK;
 }

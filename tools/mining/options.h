@@ -4,7 +4,7 @@
 
 #include <yoke/yoke.h>
 
-/* Exactly one of the last four points to where the value goes. */
+/* Exactly one of the four pointers says where the value goes. */
 typedef struct setting {
     const char *name;
     const char *value; /* its name in the help, or the choices: "single|double" */
@@ -14,11 +14,13 @@ typedef struct setting {
     size_t *count;
     double *number; /* finite and not negative */
     const char **text;
+    bool only_fits; /* it has no meaning for a saved model */
 } setting;
 
 /* Both take two lists that each end with a setting without a name. The other arguments start at argv[optind].
- */
-yoke_status options_parse(const setting *first, const setting *second, int argc, char **argv);
+ * `*fitting_option` gets the name of one that was given and only fits, if any was. */
+yoke_status options_parse(const setting *first, const setting *second, int argc, char **argv,
+                          const char **fitting_option);
 void options_print(const setting *first, const setting *second);
 
 /* Reads digits and returns what follows them; NULL if there are none, or too many. */

@@ -1,28 +1,35 @@
 #include "basis.h"
 
-#include <stdlib.h>
+#include <math.h>
 #include <string.h>
 
-#include "mining/basics.h"
+#include "team/basics.h"
 
 enum {
-    GROUP_SPACES = 32,       /* subspaces that a work-group projects on */
-    GROUP_POINTS = 2 * GROUP /* points that one evaluates at */
+    GROUP_SPACES = 32,                /* subspaces that a work-group projects on */
+    GROUP_POINTS = 2 * LARGEST_GROUP, /* points that one evaluates at */
+    BATCH_TILES = 256
 };
 
 static const double boundary = 1e-30; /* nearer than this is on it: the reciprocal must fit a float */
 
-static const char source[] = {
+static const char kernel_source[] = {
 #include "tools/sparsegrid/sparsegrid.inc"
 };
 
 /* The columns that sparsegrid.cl describes. */
-static void point_columns(const void *context, size_t row, double *columns)
+static yoke_status make_point(const void *context, const double *values, double *columns)
 {
     const basis *b = context;
-    double root = row < b->data->rows;
-    for (size_t j = 0; j < b->mesh->dimensions && root > 0; j++) {
-        double x = table_row(b->data, row)[j];
+    size_t dimensions = b->model->mesh.dimensions;
+    double root = 1;
+    for (size_t j = 0; j < dimensions; j++) {
+        double x = surface_coordinate(b->model, j, values[j]);
+        const column *own = &b->data->used.columns[j];
+        if (x < 0 || x > 1)
+            return yoke_set_error(YOKE_ERROR_ARGUMENT,
+                                  ", %s: %.15g is outside [0, 1], which --no-scale needs",
+                                  title_of(own->name, own->place).text, x);
         x = b->set.real == YOKE_F32 ? (float)x : x;
         double half_hat = x < 1 - x ? x : 1 - x;
         root *= half_hat > boundary ? 2 * half_hat : 0;
@@ -31,29 +38,31 @@ static void point_columns(const void *context, size_t row, double *columns)
     }
     columns[0] = root;
     if (root == 0)
-        memset(columns + 1, 0, 2 * b->mesh->dimensions * sizeof *columns);
+        memset(columns + 1, 0, 2 * dimensions * sizeof *columns);
+    return YOKE_OK;
 }
 
-static void target_column(const void *context, size_t row, double *column)
+static yoke_status build(const basis *b, const char *name, tile_kernel *out)
 {
-    const table *data = context;
-    *column = row < data->rows ? table_row(data, row)[data->columns - 1] : 0;
+    const grid *mesh = &b->model->mesh;
+    char sizes[160];
+    snprintf(sizes, sizeof sizes,
+             "#define DIMENSIONS %zu\n#define LEVEL %zu\n#define FACTORS %zu\n#define GROUP_SPACES %d\n",
+             mesh->dimensions, mesh->level, mesh->factors, GROUP_SPACES);
+    return tiles_kernel(&b->set, (const char *[]){sizes, kernel_source, NULL}, name, out);
 }
 
-yoke_status basis_create(const team *crew, const grid *mesh, const table *data, yoke_type real, basis *out)
+yoke_status basis_create(team *crew, const surface *model, const table *data, yoke_type real, basis *out)
 {
-    *out = (basis){.mesh = mesh, .data = data};
-    TRY(tiles_create(crew, real, data->rows, mesh->dimensions, &out->set));
-    size_t padded = out->set.count * out->set.size;
-    out->reals = calloc(padded > mesh->points ? padded : mesh->points, real_size(real));
+    const grid *mesh = &model->mesh;
+    *out = (basis){.model = model, .data = data};
+    TRY(tiles_create(crew, real, data->rows, mesh->dimensions, BLOCK, &out->set));
+    out->reals = calloc(larger(mesh->points, BATCH_TILES * out->set.size), real_size(real));
     if (!out->reals)
         return out_of_memory();
-    char options[128];
-    snprintf(options, sizeof options, "-DDIMENSIONS=%zu -DLEVEL=%zu -DFACTORS=%zu -DGROUP_SPACES=%d",
-             mesh->dimensions, mesh->level, mesh->factors, GROUP_SPACES);
-    TRY(tiles_kernel(&out->set, source, "evaluate", options, &out->evaluate));
-    TRY(tiles_kernel(&out->set, source, "project", options, &out->project));
-    TRY(tiles_upload(&out->set, 2 * mesh->dimensions + 1, point_columns, out, &out->points));
+    TRY(tiles_load(&out->set, data, &(point_form){2 * mesh->dimensions + 1, 0, make_point, out},
+                   &out->points));
+    TRY(build(out, "evaluate", &out->evaluate));
     TRY(tiles_buffer(&out->set, real_size(real), &out->values));
     TRY(yoke_cloned_create(crew->manager, mesh->points, real_size(real), &out->weights));
     TRY(yoke_cloned_create(crew->manager, mesh->points, real_size(real), &out->result));
@@ -63,8 +72,8 @@ yoke_status basis_create(const team *crew, const grid *mesh, const table *data, 
 
 void basis_destroy(basis *b)
 {
-    yoke_kernel_destroy(b->evaluate);
-    yoke_kernel_destroy(b->project);
+    tile_kernel_destroy(&b->evaluate);
+    tile_kernel_destroy(&b->project);
     yoke_buffer_destroy(b->points);
     yoke_buffer_destroy(b->spaces);
     yoke_buffer_destroy(b->weights);
@@ -74,9 +83,9 @@ void basis_destroy(basis *b)
     free(b->reals);
 }
 
-static yoke_status run(const basis *b, yoke_kernel *kernel, size_t groups, yoke_arg input, yoke_arg output)
+static yoke_status run(const basis *b, tile_kernel *kernel, size_t groups, yoke_arg input, yoke_arg output)
 {
-    uint32_t space_count = (uint32_t)b->mesh->space_count;
+    uint32_t space_count = (uint32_t)b->model->mesh.space_count;
     yoke_arg args[] = {yoke_in(b->points),
                        yoke_in(b->spaces),
                        input,
@@ -86,20 +95,10 @@ static yoke_status run(const basis *b, yoke_kernel *kernel, size_t groups, yoke_
     return tiles_run(&b->set, kernel, groups, args, LENGTH(args));
 }
 
-static yoke_status run_evaluate(basis *b, const double *weights)
+static void narrow(const basis *b, const double *from, size_t count)
 {
-    for (size_t i = 0; i < b->mesh->points; i++)
-        real_set(b->set.real, b->reals, i, weights[i]);
-    TRY(yoke_buffer_write(b->weights, 0, b->mesh->points, b->reals));
-    size_t groups = yoke_divide_up(b->set.size, GROUP_POINTS);
-    return run(b, b->evaluate, groups, yoke_in(b->weights), yoke_out(b->values));
-}
-
-static yoke_status run_project(basis *b)
-{
-    TRY(yoke_buffer_clear(b->result, 0, b->mesh->points));
-    size_t groups = yoke_divide_up(b->mesh->space_count, GROUP_SPACES);
-    return run(b, b->project, groups, yoke_in(b->values), yoke_merge(b->result, b->set.real, YOKE_SUM));
+    for (size_t i = 0; i < count; i++)
+        real_set(b->set.real, b->reals, i, from[i]);
 }
 
 static void widen(const basis *b, size_t count, double *to)
@@ -108,26 +107,54 @@ static void widen(const basis *b, size_t count, double *to)
         to[i] = real_get(b->set.real, b->reals, i);
 }
 
+static yoke_status run_evaluate(basis *b, const double *weights)
+{
+    size_t points = b->model->mesh.points;
+    narrow(b, weights, points);
+    TRY(yoke_buffer_write(b->weights, 0, points, b->reals));
+    size_t groups = yoke_divide_up(b->set.size, GROUP_POINTS);
+    return run(b, &b->evaluate, groups, yoke_in(b->weights), yoke_out(b->values));
+}
+
+/* A saved model never needs this kernel. */
+static yoke_status run_project(basis *b)
+{
+    if (!b->project.built)
+        TRY(build(b, "project", &b->project));
+    TRY(yoke_buffer_clear(b->result, 0, b->model->mesh.points));
+    size_t groups = yoke_divide_up(b->model->mesh.space_count, GROUP_SPACES);
+    return run(b, &b->project, groups, yoke_in(b->values), yoke_merge(b->result, b->set.real, YOKE_SUM));
+}
+
 static yoke_status read_result(basis *b, double *result)
 {
     TRY(team_read_sum(b->set.crew, b->result, b->set.real, b->reals));
-    widen(b, b->mesh->points, result);
+    widen(b, b->model->mesh.points, result);
     return YOKE_OK;
 }
 
 yoke_status basis_evaluate(basis *b, const double *weights, double *values)
 {
     TRY(run_evaluate(b, weights));
-    TRY(share_read(&b->set.rows, b->values, 0, b->set.count, b->reals));
-    widen(b, b->data->rows, values);
+    size_t rows = tiles_own_points(&b->set).count;
+    for (size_t first = 0, size = b->set.size; first < rows; first += BATCH_TILES * size) {
+        size_t count = smaller(BATCH_TILES * size, rows - first);
+        TRY(yoke_buffer_read(b->values, first / size, yoke_divide_up(count, size), b->reals));
+        widen(b, count, values + first);
+    }
     return YOKE_OK;
 }
 
-yoke_status basis_project_targets(basis *b, double *result)
+yoke_status basis_project(basis *b, const double *values, double *result)
 {
-    yoke_buffer_destroy(b->values);
-    b->values = NULL;
-    TRY(tiles_upload(&b->set, 1, target_column, b->data, &b->values));
+    size_t rows = tiles_own_points(&b->set).count;
+    for (size_t first = 0, size = b->set.size; first < rows; first += BATCH_TILES * size) {
+        size_t count = smaller(BATCH_TILES * size, rows - first);
+        narrow(b, values + first, count);
+        for (size_t i = count; i % size != 0; i++)
+            real_set(b->set.real, b->reals, i, 0);
+        TRY(yoke_buffer_write(b->values, first / size, yoke_divide_up(count, size), b->reals));
+    }
     TRY(run_project(b));
     return read_result(b, result);
 }

@@ -3,13 +3,11 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "mining/basics.h"
+#include "team/basics.h"
 
 enum {
-    MAX_LEVEL = 32,
-    BYTES_PER_POINT = 9 * sizeof(double) /* the solver's vectors and their copies on a device */
+    BYTES_PER_POINT = 10 * sizeof(double) /* the solver's vectors and their copies on a device */
 };
 
 static uint32_t *space_at(const grid *mesh, size_t index)
@@ -49,33 +47,43 @@ static void enumerate(grid *mesh, uint32_t *factors, size_t slot, size_t first, 
         }
 }
 
+/* Counts each subspace of depth n as `growth` to the power of n. */
+static double count(size_t dimensions, size_t level, double growth)
+{
+    double total = 0;
+    double layer = 1; /* the subspaces of one depth */
+    for (size_t depth = 0; depth < level && depth < GRID_MAX_LEVEL; depth++) {
+        total += layer * pow(growth, (double)depth);
+        layer = layer * (double)(depth + dimensions) / (double)(depth + 1);
+    }
+    return total;
+}
+
+double grid_count_points(size_t dimensions, size_t level)
+{
+    return count(dimensions, level, 2);
+}
+
 yoke_status grid_create(size_t dimensions, size_t level, grid *out)
 {
     *out = (grid){.dimensions = dimensions, .level = level};
     if (dimensions > GRID_MAX_DIMENSIONS)
-        return yoke_set_error(YOKE_ERROR_ARGUMENT, "%zu features are too many: the limit is %d", dimensions,
-                              GRID_MAX_DIMENSIONS);
-    double spaces = 0;
-    double points = 0;
-    double layer = 1; /* the subspaces of one depth */
-    for (size_t depth = 0; depth < level && depth < MAX_LEVEL; depth++) {
-        spaces += layer;
-        points += ldexp(layer, (int)depth);
-        layer = layer * (double)(depth + dimensions) / (double)(depth + 1);
-    }
-    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    double limit = fmin(GRID_MAX_POINTS, floor(memory / BYTES_PER_POINT));
+        return yoke_set_error(YOKE_ERROR_ARGUMENT,
+                              "%zu features are too many: the limit is %d; choose some with --columns",
+                              dimensions, GRID_MAX_DIMENSIONS);
+    double points = grid_count_points(dimensions, level);
+    double limit = fmin(GRID_MAX_POINTS, floor(host_memory() / BYTES_PER_POINT));
     if (points > limit)
         return yoke_set_error(
             YOKE_ERROR_MEMORY,
             "a grid of level %zu in %zu dimensions has %s%.3g points, and the limit here is %.3g: "
             "lower --level",
-            level, dimensions, level > MAX_LEVEL ? "over " : "", points, limit);
+            level, dimensions, level > GRID_MAX_LEVEL ? "over " : "", points, limit);
     out->factors = level > dimensions ? dimensions : level - (level > 1);
-    out->spaces = calloc((size_t)spaces + 1, grid_space_size(out));
+    out->spaces = calloc((size_t)count(dimensions, level, 1) + 1, grid_space_size(out));
     if (!out->spaces)
         return out_of_memory();
-    uint32_t factors[MAX_LEVEL] = {0};
+    uint32_t factors[GRID_MAX_LEVEL] = {0};
     enumerate(out, factors, 0, 0, 0, level);
     *space_at(out, out->space_count) = (uint32_t)out->points;
     return YOKE_OK;

@@ -2,17 +2,20 @@
 #ifndef TOOLS_SOLVE_H
 #define TOOLS_SOLVE_H
 
-#include "basis.h"
+#include "sample.h"
 
 typedef struct solver {
     double lambda;
     double tolerance;
-    size_t max_iterations;
-    size_t iterations;
-    double residual; /* relative to the right-hand side */
+    size_t max_iterations; /* for each output */
+    bool fits_intercept;
+    size_t iterations; /* of all outputs */
+    double residual;   /* relative to the right-hand side; the greatest of all outputs */
 } solver;
 
-/* Solves (transpose(B) B + lambda N I) weights = transpose(B) targets. */
-yoke_status solve(solver *state, basis *b, double *weights);
+/* Sets the model's numbers. For each output they minimise |B weights + intercept - aims|^2 / N + lambda
+ * |weights|^2.
+ */
+yoke_status solve(solver *state, sample *train, surface *model);
 
 #endif

@@ -85,11 +85,10 @@ __kernel void evaluate(__global const reals *restrict points, __global const sub
 /* A group takes GROUP_SPACES subspaces. A worker takes RUN of them at one of SLICES slices of the tile, and
  * sums their first ROOM functions in local memory of its own, with no contention. Any further functions lie
  * in subspaces so large that atomics seldom meet. */
+#define RUN (WORKERS < GROUP_SPACES ? GROUP_SPACES / WORKERS : 1)
 #if WORKERS == 1
-#define RUN GROUP_SPACES
 #define ROOM 4096
 #else
-#define RUN 1
 #define ROOM (LEVEL > 5 ? 32 : 16)
 #endif
 #define SLICES (WORKERS * RUN / GROUP_SPACES)
@@ -101,7 +100,7 @@ __kernel void project(__global const reals *restrict points, __global const subs
 {
     __local real sums[ROOM][WORKERS];
     uint worker = get_local_id(0);
-    uint start = get_group_id(0) * GROUP_SPACES + worker / SLICES;
+    uint start = get_group_id(0) * GROUP_SPACES + worker / SLICES * RUN;
     if (is_idle() || start >= space_count)
         return;
     points += get_global_id(1) * (tile / LANES) * COLUMNS;

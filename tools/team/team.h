@@ -5,10 +5,12 @@
 #include <yoke/yoke.h>
 
 typedef struct team {
-    yoke_manager *manager;
-    struct yoke_mpi *mpi; /* NULL for one process */
+    const char *name;      /* of the program; without one, nothing is shown */
+    yoke_manager *manager; /* once team_await_devices has returned */
+    struct yoke_mpi *mpi;  /* NULL for one process */
     int rank;
     int ranks; /* 0 unless MPI was started */
+    struct device_task *pending;
 } team;
 
 /* Rows that are split between the ranks. */
@@ -21,17 +23,30 @@ typedef struct share {
     double fastest; /* step since the last cut */
 } share;
 
-/* Call team_stop whether this fails or not. */
-yoke_status team_start(const char *config_path, team *out);
+/* Drivers take a good part of a second to start, so one process lets them do it while it reads. Call
+ * team_stop whether this fails or not. */
+yoke_status team_start(const char *name, const char *config_path, team *out);
+yoke_status team_await_devices(team *crew);
+
+/* Lets one process's drivers stop while it goes on without them. */
+void team_dismiss_devices(team *crew);
 void team_stop(team *crew);
 
 yoke_status team_agree(const team *crew, yoke_status status);
 
+static inline size_t team_size(const team *crew)
+{
+    return crew->ranks > 0 ? (size_t)crew->ranks : 1;
+}
+
+/* Gives all ranks the bytes of rank `root`. */
+yoke_status team_broadcast(const team *crew, size_t root, void *data, size_t bytes);
+
+/* Replaces each value by its sum over all ranks. */
+yoke_status team_sum(const team *crew, double *values, size_t count);
+
 /* Reads the sum of all ranks' copies of a buffer. */
 yoke_status team_read_sum(const team *crew, yoke_buffer *buffer, yoke_type type, void *to);
-
-/* Prints each device's share of a kernel's work, from rank 0. */
-yoke_status team_print_stats(const team *crew, yoke_kernel *kernel, FILE *stream);
 
 yoke_status share_create(const team *crew, size_t rows, share *out);
 void share_destroy(share *rows);

@@ -3,13 +3,14 @@
 #include <stdlib.h>
 
 #include "basics.h"
+#include "lanes.h"
 
 #ifdef HAVE_MPI
 #include <yoke/mpi.h>
 
 enum {
     STEPS_PER_CUT = 4,
-    STATS_BYTES = 1 << 14
+    MESSAGE_ELEMENTS = 1 << 27 /* MPI counts in an int */
 };
 
 /* Starting MPI takes a while and can fail, so it is left alone unless a launcher asks for it. */
@@ -29,22 +30,21 @@ static yoke_status start_mpi(const char *config_path, team *out)
     return YOKE_OK;
 }
 
-static yoke_status print_stats_of_ranks(const team *crew, yoke_kernel *kernel, FILE *stream)
+/* The ranks agree first, since one that has failed would never join in. */
+static yoke_status broadcast(const team *crew, size_t root, char *data, size_t bytes)
 {
-    char text[STATS_BYTES] = "";
-    FILE *memory = fmemopen(text, sizeof text - 1, "w");
-    if (!memory)
-        return out_of_memory();
-    yoke_status status = yoke_kernel_print_stats(kernel, memory);
-    fclose(memory);
-    TRY(yoke_mpi_agree(crew->mpi, status));
-    if (crew->rank > 0)
-        MPI_Send(text, STATS_BYTES, MPI_CHAR, 0, 0, MPI_COMM_WORLD);
-    for (int rank = 0; crew->rank == 0 && rank < crew->ranks; rank++) {
-        if (rank > 0)
-            MPI_Recv(text, STATS_BYTES, MPI_CHAR, rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        fprintf(stream, "rank %d\n%s", rank, text);
-    }
+    TRY(yoke_mpi_agree(crew->mpi, YOKE_OK));
+    for (size_t at = 0; at < bytes; at += MESSAGE_ELEMENTS)
+        MPI_Bcast(data + at, (int)smaller(bytes - at, MESSAGE_ELEMENTS), MPI_BYTE, (int)root, MPI_COMM_WORLD);
+    return YOKE_OK;
+}
+
+static yoke_status sum(const team *crew, double *values, size_t count)
+{
+    TRY(yoke_mpi_agree(crew->mpi, YOKE_OK));
+    for (size_t at = 0; at < count; at += MESSAGE_ELEMENTS)
+        MPI_Allreduce(MPI_IN_PLACE, values + at, (int)smaller(count - at, MESSAGE_ELEMENTS), MPI_DOUBLE,
+                      MPI_SUM, MPI_COMM_WORLD);
     return YOKE_OK;
 }
 
@@ -62,14 +62,61 @@ static yoke_status balance_ranks(share *rows, yoke_buffer *const *buffers, size_
 }
 #endif
 
-yoke_status team_start(const char *config_path, team *out)
+typedef struct device_task {
+    const char *config_path;
+    yoke_manager *manager;
+    task work;
+} device_task;
+
+static yoke_status create_manager(void *context, size_t lane)
 {
-    *out = (team){0};
+    (void)lane;
+    device_task *start = context;
+    return yoke_manager_create(start->config_path, &start->manager);
+}
+
+yoke_status team_start(const char *name, const char *config_path, team *out)
+{
+    *out = (team){.name = name};
 #ifdef HAVE_MPI
     if (launched_by_mpi())
         return start_mpi(config_path, out);
 #endif
-    return yoke_manager_create(config_path, &out->manager);
+    out->pending = calloc(1, sizeof *out->pending);
+    if (!out->pending)
+        return out_of_memory();
+    out->pending->config_path = config_path;
+    task_start(&out->pending->work, create_manager, out->pending, 0);
+    return YOKE_OK;
+}
+
+yoke_status team_await_devices(team *crew)
+{
+    if (!crew->pending)
+        return YOKE_OK;
+    yoke_status status = task_finish(&crew->pending->work);
+    crew->manager = crew->pending->manager;
+    free(crew->pending);
+    crew->pending = NULL;
+    return status;
+}
+
+static yoke_status destroy_manager(void *context, size_t lane)
+{
+    (void)lane;
+    device_task *stop = context;
+    yoke_manager_destroy(stop->manager);
+    stop->manager = NULL;
+    return YOKE_OK;
+}
+
+void team_dismiss_devices(team *crew)
+{
+    if (crew->ranks > 0 || !(crew->pending = calloc(1, sizeof *crew->pending)))
+        return;
+    crew->pending->manager = crew->manager;
+    crew->manager = NULL;
+    task_start(&crew->pending->work, destroy_manager, crew->pending, 0);
 }
 
 void team_stop(team *crew)
@@ -81,6 +128,7 @@ void team_stop(team *crew)
         return;
     }
 #endif
+    team_await_devices(crew);
     yoke_manager_destroy(crew->manager);
 }
 
@@ -104,14 +152,24 @@ yoke_status team_read_sum(const team *crew, yoke_buffer *buffer, yoke_type type,
     return yoke_buffer_read(buffer, 0, yoke_buffer_rows(buffer), to);
 }
 
-yoke_status team_print_stats(const team *crew, yoke_kernel *kernel, FILE *stream)
+yoke_status team_broadcast(const team *crew, size_t root, void *data, size_t bytes)
 {
 #ifdef HAVE_MPI
     if (crew->mpi)
-        return print_stats_of_ranks(crew, kernel, stream);
+        return broadcast(crew, root, data, bytes);
 #endif
-    (void)crew;
-    return yoke_kernel_print_stats(kernel, stream);
+    (void)crew, (void)root, (void)data, (void)bytes;
+    return YOKE_OK;
+}
+
+yoke_status team_sum(const team *crew, double *values, size_t count)
+{
+#ifdef HAVE_MPI
+    if (crew->mpi)
+        return sum(crew, values, count);
+#endif
+    (void)crew, (void)values, (void)count;
+    return YOKE_OK;
 }
 
 yoke_status share_create(const team *crew, size_t rows, share *out)
