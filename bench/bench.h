@@ -11,6 +11,9 @@ extern "C" {
 /* Ends the program with yoke_last_error() unless the call succeeded. */
 void bench_must(yoke_status status);
 
+/* Ends the program unless the result of `what` is right. */
+void bench_verify(bool right, const char *what);
+
 /* A manager of the selected devices. */
 yoke_manager *bench_manager(void);
 
@@ -34,6 +37,9 @@ bool bench_small(void);
 
 /* Whether the case `name` is wanted under --only PATTERN. */
 bool bench_wanted(const char *name);
+
+/* Takes the value of a --gib option. */
+void bench_capacity_add_size(const char *text);
 
 /* The median seconds of step(context) after a warm-up, over enough calls to fill about a quarter second.
  * `prepare` may be NULL; it runs before each call and is not timed. */
@@ -61,6 +67,9 @@ void bench_launch(void);
 void bench_transfer(void);
 void bench_balance(void);
 void bench_unlike(void);
+void bench_several(void);
+void bench_capacity(void);
+void bench_loops(void);
 void bench_calls(void);
 void bench_soak(void);
 void bench_build(void);

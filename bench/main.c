@@ -18,6 +18,9 @@ static const struct {
     {"transfer", bench_transfer, "uploads, downloads and streaming, beside raw OpenCL"},
     {"balance", bench_balance, "all devices together, beside each alone"},
     {"unlike", bench_unlike, "the balancer on its first runs, beside simpler ways to split"},
+    {"several", bench_several, "the fixed cost of a step on 1 to 8 queues, beside hand-written OpenCL"},
+    {"capacity", bench_capacity, "passes over one buffer that fills the devices, or is larger"},
+    {"loops", bench_loops, "whole loops on all devices, beside each alone"},
     {"calls", bench_calls, "start-up and buffer calls, beside raw OpenCL"},
     {"soak", bench_soak, "whether time grows over a million runs, or with scattered writes"},
 #ifdef HAVE_CLIENTS
@@ -101,6 +104,7 @@ static int usage(FILE *stream, int status)
           "Measures Yoke on the devices that YOKE_CONFIG and YOKE_DEVICES select.\n\n"
           "  --json          print the figures as JSON\n"
           "  --small         use tiny sizes, to see that everything runs\n"
+          "  --gib SIZE      a size for the group capacity; may be repeated\n"
           "  --only PATTERN  only the cases whose name matches this shell pattern\n\n"
           "Groups (default: all):\n",
           stream);
@@ -120,17 +124,18 @@ static bool choose_group(const char *name, bool *chosen)
 
 int main(int argc, char **argv)
 {
-    static const struct option known[] = {{"json", no_argument, NULL, 'j'},
-                                          {"small", no_argument, NULL, 's'},
-                                          {"only", required_argument, NULL, 'o'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+    static const struct option known[] = {
+        {"json", no_argument, NULL, 'j'},       {"small", no_argument, NULL, 's'},
+        {"only", required_argument, NULL, 'o'}, {"gib", required_argument, NULL, 'g'},
+        {"help", no_argument, NULL, 'h'},       {0}};
     for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         if (option == 'h' || option == '?')
             return option == 'h' ? usage(stdout, EXIT_SUCCESS) : usage(stderr, 2);
         options.json |= option == 'j';
         options.small |= option == 's';
         options.only = option == 'o' ? optarg : options.only;
+        if (option == 'g')
+            bench_capacity_add_size(optarg);
     }
     bool chosen[GROUP_COUNT] = {false};
     for (int i = optind; i < argc; i++)

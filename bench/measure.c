@@ -21,6 +21,12 @@ void bench_must(yoke_status status)
     exit(EXIT_FAILURE);
 }
 
+void bench_verify(bool right, const char *what)
+{
+    if (!right)
+        bench_must(yoke_set_error(YOKE_ERROR_DEVICE, "wrong result: %s", what));
+}
+
 yoke_manager *bench_manager(void)
 {
     yoke_manager *manager = NULL;
