@@ -50,8 +50,9 @@ include lib/balance/local.am
 include lib/access/local.am
 include lib/config/local.am
 include lib/platform/local.am
-include lib/memory/local.am
 include lib/program/local.am
+include lib/stream/local.am
+include lib/memory/local.am
 include lib/run/local.am
 include lib/direct/local.am
 include lib/primitives/local.am

@@ -15,6 +15,9 @@ dnl Only yoke_* is exported, so calls inside the library may be inlined.
 AX_CHECK_COMPILE_FLAG([-fno-semantic-interposition], [LIBRARY_CFLAGS=-fno-semantic-interposition], [], [-Werror])
 AC_SUBST([LIBRARY_CFLAGS])
 
+AC_ARG_ENABLE([debug], [AS_HELP_STRING([--enable-debug], [check the library's invariants, and abort if one is broken])])
+AS_IF([test "$enable_debug" = yes], [AC_DEFINE([YOKE_DEBUG])])
+
 dnl What the library needs.
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [YOKE_MISSING([pkg-config], [pkg-config])])

@@ -4,17 +4,15 @@
 
 #include <yoke/sizes.h>
 
+#include "balance/policy.h"
 #include "base/span.h"
-
-/* A worker with less than this part of the largest share is more trouble than help. */
-static const double LEAST_PART = 0.015;
 
 static double seconds_for(const yk_cost *cost, double items)
 {
-    const yk_haul *haul = &cost->haul;
-    return haul->setup + yk_line_at(cost->line, items) +
-           (items > haul->held ? haul->move * (items - haul->held) : 0) +
-           (items > haul->capacity ? haul->overflow * (items - haul->capacity) : 0);
+    const yk_transfer_cost *transfer = &cost->transfer;
+    return transfer->setup + yk_line_at(cost->line, items) +
+           (items > transfer->held ? transfer->move * (items - transfer->held) : 0) +
+           (items > transfer->capacity ? transfer->overflow * (items - transfer->capacity) : 0);
 }
 
 double yk_cost_seconds(const yk_cost *cost, size_t items)
@@ -25,16 +23,16 @@ double yk_cost_seconds(const yk_cost *cost, size_t items)
 /* The inverse. The cost is the highest of four lines, so this is the lowest of their inverses. */
 static double items_within(const yk_cost *cost, double seconds)
 {
-    const yk_haul *haul = &cost->haul;
-    double left = seconds - haul->setup - cost->line.fixed;
+    const yk_transfer_cost *transfer = &cost->transfer;
+    double left = seconds - transfer->setup - cost->line.fixed;
     if (!cost->available || left <= 0)
         return 0;
     double rate = cost->line.rate;
-    double unmoved = haul->move * haul->held;
-    double unstreamed = haul->overflow * haul->capacity;
-    return fmin(fmin(left / rate, (left + unmoved) / (rate + haul->move)),
-                fmin((left + unstreamed) / (rate + haul->overflow),
-                     (left + unmoved + unstreamed) / (rate + haul->move + haul->overflow)));
+    double unmoved = transfer->move * transfer->held;
+    double unstreamed = transfer->overflow * transfer->capacity;
+    return fmin(fmin(left / rate, (left + unmoved) / (rate + transfer->move)),
+                fmin((left + unstreamed) / (rate + transfer->overflow),
+                     (left + unmoved + unstreamed) / (rate + transfer->move + transfer->overflow)));
 }
 
 /* A time just short of that in which all can finish `count` items together. */
@@ -63,7 +61,7 @@ static bool drop_marginal(yk_cost *costs, size_t workers, double finish)
     bool dropped = false;
     for (size_t i = 0; i < workers; i++) {
         double items = items_within(&costs[i], finish);
-        if (items > 0 && items < LEAST_PART * largest) {
+        if (items > 0 && items < YK_LEAST_PART * largest) {
             costs[i].available = false;
             dropped = true;
         }

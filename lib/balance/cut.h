@@ -6,19 +6,19 @@
 
 #include "balance/model.h"
 
-/* What having its rows in place adds to a worker's time. All zero for work without rows. */
-typedef struct yk_haul {
+/* What having its bytes in place adds to a worker's time. All zero for work without buffers. */
+typedef struct yk_transfer_cost {
     double setup;    /* seconds to take part at all */
-    double held;     /* items whose rows it has */
+    double held;     /* items whose bytes it has */
     double move;     /* seconds for each item beyond those */
     double capacity; /* items that its memory holds */
     double overflow; /* seconds for each item beyond those, which must stream; 0 if all fit */
-} yk_haul;
+} yk_transfer_cost;
 
 typedef struct yk_cost {
     bool available;
     yk_line line;
-    yk_haul haul;
+    yk_transfer_cost transfer;
 } yk_cost;
 
 /* 0 for no items. */

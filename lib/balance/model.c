@@ -1,9 +1,10 @@
 #include "balance/model.h"
 
+#include <math.h>
 #include <stddef.h>
 
-static const double CHANGE = 1.25;   /* a larger ratio is a change of speed, a smaller one noise */
-static const double SMOOTHING = 0.3; /* the weight of the newest time in the face of noise */
+#include "balance/policy.h"
+
 static const double LONGEST_SECONDS = 1e7;
 
 unsigned yk_size_class(double items)
@@ -45,32 +46,22 @@ static const yk_point *partner(const yk_model *model, const yk_point *near)
     return other;
 }
 
-static yk_line line_near(const yk_model *model, double items)
+yk_line yk_model_line(const yk_model *model, double items)
 {
     const yk_point *near = nearest(model, items);
     if (!near)
         return (yk_line){0, 0};
     const yk_point *other = partner(model, near);
+    double seconds = near->seconds.value;
+    double shortest = seconds;
     double fixed = model->latency;
     if (other) {
-        double slope = (near->seconds - other->seconds) / (near->items - other->items);
-        fixed = near->seconds - slope * near->items;
+        fixed = seconds - near->items * (seconds - other->seconds.value) / (near->items - other->items);
+        shortest = fmin(seconds, other->seconds.value);
     }
     /* Noise may put the crossing anywhere; a rate of nothing would draw all work to this worker. */
-    double most = 0.95 * (other && other->seconds < near->seconds ? other->seconds : near->seconds);
-    fixed = fixed < 0 ? 0 : fixed > most ? most : fixed;
-    return (yk_line){fixed, (near->seconds - fixed) / near->items};
-}
-
-static double breadth_of(const yk_model *model)
-{
-    return model->breadth > 1 ? model->breadth : 1;
-}
-
-yk_line yk_model_line(const yk_model *model, double items)
-{
-    yk_line line = line_near(model, items * breadth_of(model));
-    return (yk_line){line.fixed, line.rate * breadth_of(model)};
+    fixed = fmin(fmax(fixed, 0), YK_MOST_FIXED_PART * shortest);
+    return (yk_line){fixed, (seconds - fixed) / near->items};
 }
 
 double yk_model_seconds(const yk_model *model, double items)
@@ -80,66 +71,71 @@ double yk_model_seconds(const yk_model *model, double items)
 
 double yk_model_reach(const yk_model *model)
 {
-    return model->classes ? below(model, YK_SIZE_CLASSES)->items / breadth_of(model) : 0;
+    return model->classes ? below(model, YK_SIZE_CLASSES)->items : 0;
 }
 
-static void scale_point(yk_point *point, double factor)
+double yk_model_distance(const yk_model *model, double items)
 {
-    point->seconds *= factor;
-    for (size_t i = 0; i < YK_RECENT; i++)
-        point->recent[i] *= factor;
+    const yk_point *near = nearest(model, items);
+    return near ? fmax(items / near->items, near->items / items) : INFINITY;
+}
+
+bool yk_model_is_proven(const yk_model *model, double items)
+{
+    unsigned size_class = yk_size_class(items);
+    return (model->classes >> size_class & 1) && yk_average_is_proven(&model->points[size_class].seconds);
 }
 
 /* A change of speed seen at one size holds at the others, except where latency is all there is. */
 static void scale_others(yk_model *model, const yk_point *seen, double factor)
 {
-    double least = 10 * model->latency;
-    if (seen->seconds < least && seen->seconds / factor < least)
+    double least = YK_LATENCY_BOUND * model->latency;
+    if (seen->seconds.value < least && seen->seconds.value / factor < least)
         return;
     for (unsigned i = 0; i < YK_SIZE_CLASSES; i++) {
         yk_point *point = &model->points[i];
-        if ((model->classes >> i & 1) && point != seen && point->seconds > least)
-            scale_point(point, factor);
+        if ((model->classes >> i & 1) && point != seen && point->seconds.value > least)
+            yk_average_scale(&point->seconds, factor);
     }
 }
 
-/* Disturbances only ever add time, so of two times the shorter is trusted. */
-static double typical(const double recent[YK_RECENT])
-{
-    double low = recent[0] < recent[1] ? recent[0] : recent[1];
-    double high = recent[0] < recent[1] ? recent[1] : recent[0];
-    return recent[2] < low ? low : recent[2] > high ? high : recent[2];
-}
-
-static bool refine(yk_model *model, yk_point *point, double items, double seconds)
+static double refine(yk_model *model, yk_point *point, double items, double seconds)
 {
     if (items != point->items) {
-        scale_point(point, yk_line_at(line_near(model, point->items), items) / point->seconds);
+        double expected = yk_line_at(yk_model_line(model, point->items), items);
+        yk_average_scale(&point->seconds, expected / point->seconds.value);
         point->items = items;
     }
-    point->recent[2] = point->recent[1];
-    point->recent[1] = point->recent[0];
-    point->recent[0] = seconds;
-    double factor = typical(point->recent) / point->seconds;
-    bool changed = factor > CHANGE || factor < 1 / CHANGE;
-    if (!changed && point->recent[2] > 0)
-        factor = 1 + SMOOTHING * (factor - 1);
-    point->seconds *= factor;
+    double factor = yk_average_add(&point->seconds, seconds);
     scale_others(model, point, factor);
-    return changed;
+    return factor;
 }
 
-/* Fewer items being slower each is common, but their being much faster means that the other points are stale.
- */
-static bool add_point(yk_model *model, yk_point *point, double items, double seconds)
+/* More items take no less time, and no more for each item. A time outside those bounds means that the speed
+ * has changed since the neighbour was measured. */
+static double add_point(yk_model *model, yk_point *point, double items, double seconds)
 {
-    const yk_point *larger = at_or_above(model, (unsigned)(point - model->points));
-    double factor = larger ? seconds / items / (larger->seconds / larger->items) : 1;
-    *point = (yk_point){items, seconds, {seconds}};
-    if (factor < 1 / CHANGE)
-        scale_others(model, point, factor);
+    const yk_point *near = nearest(model, items);
+    double factor = 1;
+    if (near) {
+        double scaled = near->seconds.value * items / near->items;
+        double expected =
+            fmin(fmax(seconds, fmin(scaled, near->seconds.value)), fmax(scaled, near->seconds.value));
+        factor = seconds / expected;
+    }
+    *point = (yk_point){items, {seconds, {seconds}}};
     model->classes |= 1U << (point - model->points);
-    return factor < 1 / CHANGE;
+    if (factor < 1 && yk_is_change(factor))
+        scale_others(model, point, factor);
+    return factor;
+}
+
+/* More items cannot take less time, so such a point is from before the worker slowed down. */
+static void drop_outdated(yk_model *model, unsigned seen)
+{
+    for (unsigned i = seen + 1; i < YK_SIZE_CLASSES; i++)
+        if (model->points[i].seconds.value * YK_CHANGE < model->points[seen].seconds.value)
+            model->classes &= ~(1U << i);
 }
 
 bool yk_sample_is_sound(double items, double seconds)
@@ -147,13 +143,14 @@ bool yk_sample_is_sound(double items, double seconds)
     return items >= 1 && items <= 0x1p64 && seconds > 1e-12 && seconds < LONGEST_SECONDS;
 }
 
-bool yk_model_observe(yk_model *model, double items, double seconds)
+double yk_model_observe(yk_model *model, double items, double seconds)
 {
-    items *= breadth_of(model);
     if (!yk_sample_is_sound(items, seconds))
-        return false;
+        return 1;
     unsigned size_class = yk_size_class(items);
     yk_point *point = &model->points[size_class];
-    return model->classes >> size_class & 1 ? refine(model, point, items, seconds)
-                                            : add_point(model, point, items, seconds);
+    double factor = model->classes >> size_class & 1 ? refine(model, point, items, seconds)
+                                                     : add_point(model, point, items, seconds);
+    drop_outdated(model, size_class);
+    return factor;
 }

@@ -6,9 +6,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "balance/average.h"
+
 enum {
-    YK_SIZE_CLASSES = 24, /* a class spans a factor of 4 */
-    YK_RECENT = 3
+    YK_SIZE_CLASSES = 24 /* a class spans a factor of 4 */
 };
 
 typedef struct yk_line {
@@ -16,14 +17,13 @@ typedef struct yk_line {
 } yk_line;
 
 typedef struct yk_point {
-    double items, seconds;
-    double recent[YK_RECENT]; /* newest first, scaled to `items`; 0 where there is none yet */
+    double items;
+    yk_average seconds;
 } yk_point;
 
 typedef struct yk_model {
     uint32_t classes; /* a bit for each point that is there */
     double latency;   /* the fixed cost to assume until two sizes are known */
-    double breadth;   /* the work-items that an item now stands for, if several; points count those */
     yk_point points[YK_SIZE_CLASSES];
 } yk_model;
 
@@ -42,10 +42,16 @@ double yk_model_seconds(const yk_model *model, double items);
 /* The most items that were measured. */
 double yk_model_reach(const yk_model *model);
 
+/* The factor between `items` and the nearest size that was measured; infinite for an empty model. */
+double yk_model_distance(const yk_model *model, double items);
+
+/* Whether about so many items have been timed often enough to outvote an outlier. */
+bool yk_model_is_proven(const yk_model *model, double items);
+
 bool yk_sample_is_sound(double items, double seconds);
 
-/* Learns from one time; nonsense is dropped, and one outlier has no effect. True if the worker's speed turns
- * out to have changed. */
-bool yk_model_observe(yk_model *model, double items, double seconds);
+/* Learns from one time; nonsense is dropped, and one outlier has no effect. Returns the factor by which the
+ * worker's times have changed. */
+double yk_model_observe(yk_model *model, double items, double seconds);
 
 #endif

@@ -4,9 +4,11 @@
 
 #include <json.h>
 
+#include "balance/state.h"
+
 enum {
-    FORMAT_VERSION = 1,
-    MAX_DEPTH = 6,
+    FORMAT_VERSION = 2,
+    MAX_DEPTH = 8,
     MAX_BYTES = 1 << 20
 };
 
@@ -24,10 +26,33 @@ static bool read_point(json_object *pair, yk_model *model)
     double seconds = json_object_get_double(json_object_array_get_idx(pair, 1));
     if (!yk_sample_is_sound(items, seconds))
         return false;
-    if (model) {
-        model->points[yk_size_class(items)] = (yk_point){items, seconds, {seconds}};
-        model->classes |= 1U << yk_size_class(items);
-    }
+    model->points[yk_size_class(items)] = (yk_point){items, {seconds, {seconds}}};
+    model->classes |= 1U << yk_size_class(items);
+    return true;
+}
+
+static bool read_profile(json_object *object, yk_profile *profile)
+{
+    json_object *points = json_object_object_get(object, "points");
+    double scale = json_object_get_double(json_object_object_get(object, "transfer_scale"));
+    if (!is_array(points, 0, YK_SIZE_CLASSES) || (scale != 0 && !yk_sample_is_sound(1, scale)))
+        return false;
+    profile->transfer_scale = (yk_average){scale, {scale}};
+    for (size_t i = 0; i < json_object_array_length(points); i++)
+        if (!read_point(json_object_array_get_idx(points, i), &profile->model))
+            return false;
+    return true;
+}
+
+static bool read_worker(json_object *object, yk_worker *worker)
+{
+    json_object *profiles = json_object_object_get(object, "profiles");
+    if (!is_array(profiles, YK_CONTENTIONS, YK_CONTENTIONS))
+        return false;
+    worker->timed_runs = json_object_get_uint64(json_object_object_get(object, "runs"));
+    for (size_t i = 0; i < YK_CONTENTIONS; i++)
+        if (!read_profile(json_object_array_get_idx(profiles, i), &worker->profiles[i]))
+            return false;
     return true;
 }
 
@@ -36,16 +61,10 @@ static bool read_workers(json_object *workers, yoke_balancer *balancer, bool kee
 {
     if (!is_array(workers, balancer->count, balancer->count))
         return false;
-    for (size_t i = 0; i < balancer->count; i++) {
-        json_object *points = json_object_array_get_idx(workers, i);
-        if (!is_array(points, 0, YK_SIZE_CLASSES))
+    yk_worker scratch = {0};
+    for (size_t i = 0; i < balancer->count; i++)
+        if (!read_worker(json_object_array_get_idx(workers, i), keep ? &balancer->workers[i] : &scratch))
             return false;
-        for (size_t k = 0; k < json_object_array_length(points); k++)
-            if (!read_point(json_object_array_get_idx(points, k), keep ? &balancer->workers[i].model : NULL))
-                return false;
-        balancer->workers[i].in_doubt |= keep;
-        balancer->workers[i].runs += keep && balancer->workers[i].model.classes ? YK_RECENT : 0;
-    }
     return true;
 }
 
@@ -89,18 +108,28 @@ static json_object *put(json_object *object, const char *key, json_object *item)
     return NULL;
 }
 
-static bool write_model(json_object *workers, const yk_model *model)
+static bool write_profile(json_object *object, const yk_profile *profile)
 {
-    json_object *points = append(workers, json_object_new_array());
+    const yk_model *model = &profile->model;
+    json_object *points = put(object, "points", json_object_new_array());
     for (unsigned i = 0; i < YK_SIZE_CLASSES; i++) {
         if (!(model->classes >> i & 1))
             continue;
         json_object *pair = append(points, json_object_new_array());
         if (!append(pair, json_object_new_double(model->points[i].items)) ||
-            !append(pair, json_object_new_double(model->points[i].seconds)))
+            !append(pair, json_object_new_double(model->points[i].seconds.value)))
             return false;
     }
-    return points != NULL;
+    return points && put(object, "transfer_scale", json_object_new_double(profile->transfer_scale.value));
+}
+
+static bool write_worker(json_object *object, const yk_worker *worker)
+{
+    json_object *profiles = put(object, "profiles", json_object_new_array());
+    for (size_t i = 0; i < YK_CONTENTIONS; i++)
+        if (!write_profile(append(profiles, json_object_new_object()), &worker->profiles[i]))
+            return false;
+    return put(object, "runs", json_object_new_uint64(worker->timed_runs)) != NULL;
 }
 
 void yk_balancer_save(const yoke_balancer *balancer, yk_key key)
@@ -109,7 +138,7 @@ void yk_balancer_save(const yoke_balancer *balancer, yk_key key)
     bool whole = put(root, "version", json_object_new_int(FORMAT_VERSION)) != NULL;
     json_object *workers = put(root, "workers", json_object_new_array());
     for (size_t i = 0; whole && i < balancer->count; i++)
-        whole = write_model(workers, &balancer->workers[i].model);
+        whole = write_worker(append(workers, json_object_new_object()), &balancer->workers[i]);
     size_t size = 0;
     const char *text = whole ? json_object_to_json_string_length(root, JSON_C_TO_STRING_PLAIN, &size) : NULL;
     if (text)

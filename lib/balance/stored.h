@@ -1,4 +1,6 @@
-/* A balancer's models as JSON: {"version": 1, "workers": [[[items, seconds], ...], ...]}. */
+/* What a balancer has learnt, as JSON:
+ * {"version": 2, "workers": [{"runs": 3, "profiles": [PROFILE, PROFILE]}, ...]}, where a profile is
+ * {"transfer_scale": 1.2, "points": [[items, seconds], ...]}, first without contention and then with it. */
 #ifndef YK_BALANCE_STORED_H
 #define YK_BALANCE_STORED_H
 

@@ -1,128 +1,114 @@
-#include "balance/trial.h"
-
+/* Trials: splits that are chosen for what they teach. A worker that was left out gets a small share, and one
+ * that has worked only under contention gets the whole run. Either is due once its expected loss is a small
+ * part of the time that has passed since, and sooner by as much as it promises to save. */
 #include <math.h>
+#include <string.h>
 
+#include <yoke/sizes.h>
+
+#include "balance/estimate.h"
+#include "balance/policy.h"
 #include "base/span.h"
 
-/* The part of all time that trials may cost: of a worker that is known, and of one that is not. */
-static const double ROUTINE_PART = 0.004;
-static const double URGENT_PART = 0.1;
-
-/* What a driver may take to compile at its first launch. */
-static const double FIRST_LAUNCH_SECONDS = 0.1;
-
-enum {
-    ROUTINE_INTERVAL = 16, /* runs */
-    BARELY_RATIO = 4,
-    UNPROVEN_RATIO = 64,
-    PROMPT_TRIALS = 5
-};
-
-/* Timed only on so much less than one launch's worth that its rate is likely all latency. A weak worker is
- * not given the benefit of that doubt. */
-static bool is_barely_measured(const yoke_balancer *balancer, size_t index)
+/* `promise` is the part of each run's time that may be saved. */
+static bool is_due(const yoke_balancer *balancer, double since, double promise, double loss)
 {
-    const yk_offer *offer = &balancer->plan.offers[index];
-    const yk_model *model = &balancer->workers[index].model;
-    return model->classes && !offer->weak && BARELY_RATIO * yk_model_reach(model) < (double)offer->least;
+    return fmax(YK_TRIAL_BUDGET, pow(2 * promise, 3)) * (balancer->state->clock - since) >= loss;
 }
 
-/* Moved rows usually move back, so they count twice. */
-static yk_line trial_line(const yoke_balancer *balancer, size_t index, size_t reference)
+/* Taking items from a neighbour leaves the other shares where they are. */
+static size_t neighbour_of(const yoke_balancer *balancer, size_t worker)
 {
-    const yk_plan *plan = &balancer->plan;
-    const yk_offer *offer = &plan->offers[index];
-    yk_line line = yk_model_line(&balancer->workers[index].model, (double)offer->least);
-    if (!balancer->workers[index].model.classes || is_barely_measured(balancer, index))
-        line.rate = yk_model_line(&balancer->workers[reference].model, (double)plan->count).rate *
-                    plan->offers[reference].power / offer->power;
-    line.fixed += offer->now.setup + balancer->least_overhead;
-    line.rate += offer->now.held < (double)plan->count ? 2 * offer->now.move : 0;
-    return line;
-}
-
-/* Measured only on so little that its fixed cost may have been taken for a poor rate. */
-static bool is_unproven(const yk_plan *plan, const yk_model *model)
-{
-    double reach = yk_model_reach(model);
-    return reach * UNPROVEN_RATIO < (double)plan->count && yk_model_seconds(model, reach) < plan->seconds / 8;
-}
-
-/* One that should be of use is not written off on a time or two, which may have been disturbed. */
-static bool is_newcomer(const yoke_balancer *balancer, size_t index)
-{
-    return balancer->workers[index].runs < YK_RECENT && !balancer->plan.offers[index].weak &&
-           balancer->workers[index].idle_runs > 0 && balancer->plan.seconds > 10 * balancer->least_overhead &&
-           !balancer->plan.solo;
-}
-
-static bool is_due(const yoke_balancer *balancer, size_t index, bool unproven, yk_line line, size_t least)
-{
-    const yk_worker *worker = &balancer->workers[index];
-    const yk_plan *plan = &balancer->plan;
-    double cost = yk_line_at(line, (double)least) +
-                  (plan->offers[index].weak && !worker->launched ? FIRST_LAUNCH_SECONDS : 0);
-    if (is_newcomer(balancer, index))
-        return true;
-    if (unproven && cost < plan->seconds / 2 &&
-        worker->idle_runs + PROMPT_TRIALS > worker->trials * worker->trials)
-        return true; /* this run alone hides it */
-    /* The more it promises to save, as when the others are bound by their links, the sooner it is worth the
-     * cost. */
-    double promise =
-        worker->model.classes ? 0 : plan->seconds / (plan->seconds + yk_line_at(line, (double)plan->count));
-    if (!worker->model.classes || worker->in_doubt)
-        return worker->idle_runs > 0 && fmax(URGENT_PART, promise) * worker->idle_seconds >= cost;
-    double delay = fmax(worker->trial_seconds, cost > plan->seconds / 2 ? cost : cost / 4);
-    return worker->idle_runs >= ROUTINE_INTERVAL && ROUTINE_PART * worker->idle_seconds >= delay;
-}
-
-static size_t largest_share(const yoke_balancer *balancer)
-{
-    size_t largest = 0;
-    for (size_t i = 1; i < balancer->count; i++)
-        if (balancer->plan.shares[i].items > balancer->plan.shares[largest].items)
-            largest = i;
-    return largest;
-}
-
-/* Only the last share may end within a block, so the odd items go to whichever of the two is later. */
-static void hand_over(yk_plan *plan, size_t workers, size_t from, size_t to, size_t wanted)
-{
-    size_t given = yk_min((wanted + plan->block - 1) / plan->block * plan->block, plan->shares[from].items);
-    plan->shares[from].items -= given;
-    plan->shares[to].items = given;
-    size_t odd = plan->count % plan->block;
-    size_t last = 0;
-    for (size_t i = 0; i < workers; i++) {
-        plan->shares[i].items -= plan->shares[i].items % plan->block;
-        last = plan->shares[i].items ? i : last;
+    const size_t *split = balancer->state->chosen;
+    for (size_t distance = 1;; distance++) {
+        if (distance <= worker && split[worker - distance])
+            return worker - distance;
+        if (worker + distance < balancer->count && split[worker + distance])
+            return worker + distance;
     }
-    plan->shares[yk_max(last, to)].items += odd;
 }
 
-void yk_add_trial(yoke_balancer *balancer, size_t reference)
+static void hand_over(yoke_balancer *balancer, size_t from, size_t to, size_t items)
 {
-    yk_plan *plan = &balancer->plan;
-    for (size_t i = 0; i < balancer->count; i++) {
-        const yk_worker *worker = &balancer->workers[i];
-        if (!plan->offers[i].usable || plan->shares[i].items || plan->shares[i].standby)
-            continue;
-        bool unproven = is_unproven(plan, &worker->model);
-        size_t least = plan->solo ? plan->count : yk_min(plan->offers[i].least, plan->count);
-        yk_line line = trial_line(balancer, i, reference);
-        if (!is_due(balancer, i, unproven, line, least))
-            continue;
-        size_t from = largest_share(balancer);
-        double affordable =
-            is_barely_measured(balancer, i)
-                ? 0
-                : fmin((plan->seconds / 4 - line.fixed) / line.rate, (double)plan->shares[from].items / 8);
-        hand_over(plan, balancer->count, from, i, yk_max(least, (size_t)fmax(affordable, 0)));
-        plan->shares[i].line = yk_model_line(&worker->model, (double)plan->shares[i].items);
-        plan->shares[i].probing = true;
-        plan->trial = i;
-        plan->steady = false;
-        return;
-    }
+    const yk_problem *problem = &balancer->problem;
+    yk_state *state = balancer->state;
+    for (size_t i = 0; i < balancer->count; i++)
+        state->weights[i] = (double)yoke_divide_up(state->chosen[i], problem->block);
+    state->weights[to] = fmin((double)yoke_divide_up(items, problem->block), state->weights[from]);
+    state->weights[from] -= state->weights[to];
+    yk_cut_by_weight(state->weights, balancer->count, problem->count, problem->block, state->chosen);
+    state->tried = to;
+}
+
+/* A time or two may have been disturbed, so until there are more, a worker may be as good as it seems. */
+static double promise_of(const yoke_balancer *balancer, size_t worker, double seconds)
+{
+    const yk_offer *offer = &balancer->problem.offers[worker];
+    if (balancer->workers[worker].timed_runs >= YK_RECENT)
+        return 0;
+    yk_cost hoped = yk_cost_of(balancer, worker, YK_CONTENDED, balancer->problem.count);
+    hoped.line = yk_guessed_line(balancer, worker);
+    size_t count = balancer->problem.count;
+    hoped.line.rate = fmax(hoped.line.rate,
+                           yk_measured_line(balancer, worker, YK_CONTENDED, (double)count).rate / YK_DOUBT);
+    double alone = yk_cost_seconds(&hoped, count);
+    if (balancer->problem.solo)
+        return 1 - alone / seconds;
+    return (seconds - offer->latency - offer->overhead) / (seconds + alone);
+}
+
+static bool try_joining(yoke_balancer *balancer, size_t worker, double seconds)
+{
+    const yk_problem *problem = &balancer->problem;
+    const yk_offer *offer = &problem->offers[worker];
+    const yk_worker *it = &balancer->workers[worker];
+    if (!offer->usable || offer->latency + offer->overhead >= seconds)
+        return false;
+    size_t from = neighbour_of(balancer, worker);
+    double spare = (double)balancer->state->chosen[from];
+    double least = problem->solo ? spare : fmin((double)yk_max(offer->least, problem->block), spare);
+    yk_cost cost = yk_cost_of(balancer, worker, YK_CONTENDED, (size_t)least);
+    yk_line line = {cost.line.fixed + cost.transfer.setup, cost.line.rate + cost.transfer.move};
+    /* Moved bytes usually move back, so they count twice. */
+    double move = 2 * offer->once.move;
+    double affordable = (YK_TRIAL_TIME * seconds - line.fixed) / (line.rate + move);
+    double items = fmax(least, fmin(affordable, YK_TRIAL_ITEMS * spare));
+    double loss =
+        offer->overhead + offer->once.setup + move * items + fmax(yk_line_at(line, items) - seconds, 0);
+    loss = fmax(fmax(loss, it->trial_seconds), YK_LEAST_TRIAL_COST * seconds);
+    if (offer->compiles_late && !it->launched)
+        loss += fmax(YK_COMPILE_SECONDS - seconds, 0);
+    if (!is_due(balancer, it->worked_at, promise_of(balancer, worker, seconds), loss))
+        return false;
+    hand_over(balancer, from, worker, (size_t)items);
+    return true;
+}
+
+static bool try_alone(yoke_balancer *balancer, size_t worker, double seconds)
+{
+    yk_state *state = balancer->state;
+    const yk_worker *it = &balancer->workers[worker];
+    double count = (double)balancer->problem.count;
+    double part = (double)state->chosen[worker] / count;
+    if (part < YK_ALONE_SHARE || !yk_is_measured(it) ||
+        yk_contention_of(balancer, state->chosen) != YK_CONTENDED)
+        return false;
+    memset(state->candidate, 0, balancer->count * sizeof *state->candidate);
+    state->candidate[worker] = balancer->problem.count;
+    double loss = fmax(yk_seconds_now(balancer, state->candidate) - seconds, YK_LEAST_TRIAL_COST * seconds);
+    bool known =
+        yk_model_distance(&it->profiles[YK_UNCONTENDED].model, count * yk_breadth(balancer)) <= YK_NEAR;
+    /* The more of the work it does already, the less contention it takes for it to be better off alone. */
+    if (!is_due(balancer, it->alone_at, known ? 0 : part * part, loss))
+        return false;
+    memcpy(state->chosen, state->candidate, balancer->count * sizeof *state->chosen);
+    state->tried = worker;
+    return true;
+}
+
+void yk_consider_trials(yoke_balancer *balancer, double seconds)
+{
+    for (size_t i = 0; i < balancer->count; i++)
+        if (balancer->state->chosen[i] ? try_alone(balancer, i, seconds) : try_joining(balancer, i, seconds))
+            return;
 }

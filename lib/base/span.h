@@ -1,4 +1,4 @@
-/* Half-open ranges of rows or items. */
+/* Half-open ranges of bytes, rows or items. */
 #ifndef YK_BASE_SPAN_H
 #define YK_BASE_SPAN_H
 
@@ -32,6 +32,11 @@ static inline bool yk_span_empty(yk_span span)
 static inline bool yk_span_covers(yk_span outer, yk_span inner)
 {
     return outer.begin <= inner.begin && inner.end <= outer.end;
+}
+
+static inline bool yk_spans_meet(yk_span a, yk_span b)
+{
+    return yk_max(a.begin, b.begin) < yk_min(a.end, b.end);
 }
 
 static inline yk_span yk_span_overlap(yk_span a, yk_span b)

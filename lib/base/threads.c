@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/queue.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -13,104 +14,72 @@
 static const double SPIN_SECONDS = 150e-6;
 
 typedef struct batch {
+    TAILQ_ENTRY(batch) in_line;
     yk_task task;
     void *context;
-    atomic_size_t running;
-    pthread_cond_t done;
+    size_t next, count;
+    atomic_size_t unfinished;
 } batch;
-
-typedef struct worker {
-    yk_threads *pool;
-    struct worker *next_idle;
-    pthread_t thread;
-    pthread_cond_t wake;
-    _Atomic(batch *) batch; /* NULL while idle */
-    size_t index;
-} worker;
 
 struct yk_threads {
     pthread_mutex_t lock;
-    worker *idle;
+    pthread_cond_t offered, finished;
+    TAILQ_HEAD(, batch) batches; /* those with tasks that nobody has begun */
+    atomic_size_t waiting_tasks;
+    size_t idle, count, most;
     bool stopping;
+    pthread_t threads[];
 };
+
+void yk_spin_while_equal(const atomic_size_t *counter, size_t value, bool equal)
+{
+    for (double until = yk_now() + SPIN_SECONDS; (*counter == value) == equal && yk_now() < until;)
+        sched_yield();
+}
+
+/* The pool is locked, but not during the task. A batch goes to the back of the line, so that several share
+ * the threads evenly. */
+static void do_next(yk_threads *pool, batch *tasks)
+{
+    size_t index = tasks->next++;
+    pool->waiting_tasks--;
+    TAILQ_REMOVE(&pool->batches, tasks, in_line);
+    if (tasks->next < tasks->count)
+        TAILQ_INSERT_TAIL(&pool->batches, tasks, in_line);
+    pthread_mutex_unlock(&pool->lock);
+    tasks->task(tasks->context, index);
+    pthread_mutex_lock(&pool->lock);
+    if (--tasks->unfinished == 0)
+        pthread_cond_broadcast(&pool->finished);
+}
 
 static void *work(void *argument)
 {
-    worker *self = argument;
-    yk_threads *pool = self->pool;
+    yk_threads *pool = argument;
     pthread_mutex_lock(&pool->lock);
-    for (;;) {
-        while (!self->batch && !pool->stopping)
-            pthread_cond_wait(&self->wake, &pool->lock);
-        batch *mine = self->batch;
-        if (!mine)
-            break;
+    while (!pool->stopping) {
+        if (!TAILQ_EMPTY(&pool->batches)) {
+            do_next(pool, TAILQ_FIRST(&pool->batches));
+            continue;
+        }
+        pool->idle++;
         pthread_mutex_unlock(&pool->lock);
-        mine->task(mine->context, self->index);
+        yk_spin_while_equal(&pool->waiting_tasks, 0, true);
         pthread_mutex_lock(&pool->lock);
-        self->batch = NULL;
-        self->next_idle = pool->idle;
-        pool->idle = self;
-        if (--mine->running == 0)
-            pthread_cond_signal(&mine->done);
-        pthread_mutex_unlock(&pool->lock);
-        for (double until = yk_now() + SPIN_SECONDS; !self->batch && yk_now() < until;)
-            sched_yield();
-        pthread_mutex_lock(&pool->lock);
+        while (TAILQ_EMPTY(&pool->batches) && !pool->stopping)
+            pthread_cond_wait(&pool->offered, &pool->lock);
+        pool->idle--;
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
 }
 
-static void free_worker(worker *self)
+static void call_helpers(yk_threads *pool, size_t wanted)
 {
-    pthread_cond_destroy(&self->wake);
-    free(self);
-}
-
-/* An idle or new worker, or NULL. The pool is locked. */
-static worker *hire(yk_threads *pool)
-{
-    worker *hired = pool->idle;
-    if (hired) {
-        pool->idle = hired->next_idle;
-        return hired;
-    }
-    hired = calloc(1, sizeof *hired);
-    if (!hired)
-        return NULL;
-    hired->pool = pool;
-    pthread_cond_init(&hired->wake, NULL);
-    if (pthread_create(&hired->thread, NULL, work, hired) == 0)
-        return hired;
-    free_worker(hired);
-    return NULL;
-}
-
-static bool hand_out(yk_threads *pool, batch *tasks, size_t index)
-{
-    pthread_mutex_lock(&pool->lock);
-    worker *hired = hire(pool);
-    if (hired) {
-        hired->batch = tasks;
-        hired->index = index;
-        tasks->running++;
-    }
-    pthread_mutex_unlock(&pool->lock);
-    if (hired)
-        pthread_cond_signal(&hired->wake);
-    return hired != NULL;
-}
-
-static void await(yk_threads *pool, batch *tasks)
-{
-    double until = yk_now() + SPIN_SECONDS;
-    while (tasks->running && yk_now() < until)
-        sched_yield();
-    pthread_mutex_lock(&pool->lock);
-    while (tasks->running)
-        pthread_cond_wait(&tasks->done, &pool->lock);
-    pthread_mutex_unlock(&pool->lock);
+    for (size_t i = 0; i < wanted && i < pool->idle; i++)
+        pthread_cond_signal(&pool->offered);
+    for (size_t i = pool->idle; i + 1 < pool->waiting_tasks && pool->count < pool->most; i++)
+        pool->count += pthread_create(&pool->threads[pool->count], NULL, work, pool) == 0;
 }
 
 void yk_parallel(yk_threads *threads, size_t count, yk_task task, void *context)
@@ -120,24 +89,32 @@ void yk_parallel(yk_threads *threads, size_t count, yk_task task, void *context)
             task(context, 0);
         return;
     }
-    batch tasks = {.task = task, .context = context};
-    pthread_cond_init(&tasks.done, NULL);
-    size_t next = 1;
-    while (next < count && hand_out(threads, &tasks, next))
-        next++;
-    task(context, 0);
-    for (; next < count; next++)
-        task(context, next);
-    await(threads, &tasks);
-    pthread_cond_destroy(&tasks.done);
+    batch tasks = {.task = task, .context = context, .count = count, .unfinished = count};
+    pthread_mutex_lock(&threads->lock);
+    TAILQ_INSERT_TAIL(&threads->batches, &tasks, in_line);
+    threads->waiting_tasks += count;
+    call_helpers(threads, count - 1);
+    while (tasks.next < tasks.count)
+        do_next(threads, &tasks);
+    pthread_mutex_unlock(&threads->lock);
+    yk_spin_while_equal(&tasks.unfinished, 0, false);
+    pthread_mutex_lock(&threads->lock);
+    while (tasks.unfinished)
+        pthread_cond_wait(&threads->finished, &threads->lock);
+    pthread_mutex_unlock(&threads->lock);
 }
 
 yoke_status yk_threads_create(yk_threads **out)
 {
-    *out = calloc(1, sizeof **out);
-    if (!*out)
+    size_t most = yk_core_count();
+    yk_threads *pool = *out = calloc(1, sizeof *pool + most * sizeof *pool->threads);
+    if (!pool)
         return yk_fail_memory();
-    pthread_mutex_init(&(*out)->lock, NULL);
+    pthread_mutex_init(&pool->lock, NULL);
+    pthread_cond_init(&pool->offered, NULL);
+    pthread_cond_init(&pool->finished, NULL);
+    TAILQ_INIT(&pool->batches);
+    pool->most = most;
     return YOKE_OK;
 }
 
@@ -147,13 +124,12 @@ void yk_threads_destroy(yk_threads *threads)
         return;
     pthread_mutex_lock(&threads->lock);
     threads->stopping = true;
+    pthread_cond_broadcast(&threads->offered);
     pthread_mutex_unlock(&threads->lock);
-    for (worker *next; threads->idle; threads->idle = next) {
-        next = threads->idle->next_idle;
-        pthread_cond_signal(&threads->idle->wake);
-        pthread_join(threads->idle->thread, NULL);
-        free_worker(threads->idle);
-    }
+    for (size_t i = 0; i < threads->count; i++)
+        pthread_join(threads->threads[i], NULL);
+    pthread_cond_destroy(&threads->offered);
+    pthread_cond_destroy(&threads->finished);
     pthread_mutex_destroy(&threads->lock);
     free(threads);
 }

@@ -5,7 +5,8 @@
 #include <yoke/opencl.h>
 
 #include "base/format.h"
-#include "memory/allocation.h"
+#include "memory/budget.h"
+#include "platform/wait.h"
 
 yoke_status yk_direct_check(const yoke_device *device)
 {
@@ -85,7 +86,7 @@ yoke_status yoke_device_get_info(yoke_device *device, yoke_device_info *out)
                               .memory_budget = traits->memory_budget,
                               .largest_allocation = traits->max_allocation,
                               .memory_in_use = device->allocated,
-                              .memory_available = yk_memory_available(device)};
+                              .memory_available = yk_budget_available(device)};
     snprintf(out->description, sizeof out->description,
              "%.100s (%.60s): %zu compute unit%s, a budget of %s, %s", device->name,
              yoke_platform_name(device->platform), traits->compute_units,

@@ -118,7 +118,8 @@ static yoke_status enqueue(yk_function *kernel, const shape *launch, const yoke_
         status = yk_function_check_group(kernel, launch->group, local_bytes);
     if (status != YOKE_OK || !launch->size[0] || !launch->size[1] || !launch->size[2])
         return status;
-    return yk_function_enqueue(kernel, launch->dimensions, NULL, launch->size, launch->group, NULL, NULL);
+    return yk_function_enqueue(kernel, launch->dimensions, NULL, launch->size, launch->group, (yk_events){0},
+                               NULL);
 }
 
 yoke_status yoke_launch(yoke_function *function, unsigned dimensions, const size_t *grid, const size_t *block,

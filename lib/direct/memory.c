@@ -7,8 +7,11 @@
 
 #include "base/cl_error.h"
 #include "base/span.h"
-#include "memory/allocation.h"
-#include "memory/pinned.h"
+#include "memory/budget.h"
+#include "memory/evict.h"
+#include "memory/start.h"
+#include "platform/wait.h"
+#include "stream/pinned.h"
 
 enum {
     PITCH_ALIGNMENT = 128 /* the largest type, and a GPU's cache line */
@@ -21,15 +24,15 @@ static yoke_status allocate(yoke_memory *memory)
     yoke_status status = yk_direct_enter(device);
     if (status != YOKE_OK)
         return status;
-    (void)yk_turn_settle(device->manager->turn); /* a failure is kept for yoke_wait */
-    if (memory->size)
-        status = yk_memory_allocate(device, memory->size, &memory->handle);
+    status = yk_memory_start(device->manager);
+    if (status == YOKE_OK && memory->size)
+        status = yk_allocate_evicting(device, memory->size, &memory->handle);
     /* This also makes a driver that allocates at first use do so now. */
     if (status == YOKE_OK)
         status = yk_fill_on_device(yk_memory_at(memory, 0), &zero,
                                    memory->size % sizeof zero ? 1 : sizeof zero, memory->size);
     if (status != YOKE_OK)
-        yk_memory_release(device, memory->handle, memory->size);
+        yk_budget_release(device, memory->handle, memory->size);
     return yk_direct_leave(device, status);
 }
 
@@ -97,7 +100,7 @@ void yoke_memory_destroy(yoke_memory *memory)
     if (yk_turn_enter(manager->turn) != YOKE_OK)
         return;
     (void)unmap(memory);
-    yk_memory_release(memory->device, memory->handle, memory->size);
+    yk_budget_release(memory->device, memory->handle, memory->size);
     yk_turn_leave(manager->turn);
     free(memory);
     yk_manager_release(manager);

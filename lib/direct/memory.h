@@ -3,7 +3,7 @@
 #define YK_DIRECT_MEMORY_H
 
 #include "direct/device.h"
-#include "memory/transfer.h"
+#include "direct/transfer.h"
 
 /* Copies that pass through the host go in pieces of this size. */
 enum {

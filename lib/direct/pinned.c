@@ -1,5 +1,5 @@
 /* Pinned host memory that the user holds. */
-#include "memory/pinned.h"
+#include "stream/pinned.h"
 
 #include <stdlib.h>
 

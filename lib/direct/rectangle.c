@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/span.h"
 #include "direct/memory.h"
-#include "memory/pinned.h"
+#include "stream/pinned.h"
 
 static bool is_empty(yoke_rectangle area)
 {
@@ -71,9 +71,7 @@ static yoke_status transfer(const yoke_memory *memory, yoke_rectangle area, void
         yk_direct_finish(device, code, event, up ? "clEnqueueWriteBufferRect" : "clEnqueueReadBufferRect");
     if (status != YOKE_OK)
         return status;
-    atomic_fetch_add(up ? &device->uploaded : &device->downloaded, bytes);
-    yk_trace_span(device->manager->trace, device->trace_id, up ? YK_TRACK_UPLOADS : YK_TRACK_DOWNLOADS,
-                  "rectangle", start, bytes);
+    yk_note_transfer(device, up ? YK_UP : YK_DOWN, start, bytes);
     return YOKE_OK;
 }
 

@@ -1,79 +1,102 @@
 /* The host's access to rows: write, read, clear and map. */
 #include <string.h>
 
+#include "balance/limits.h"
+#include "memory/acquire.h"
+#include "memory/buffer.h"
+#include "memory/contents.h"
+#include "memory/directory.h"
 #include "memory/homes.h"
 #include "memory/host_copy.h"
-#include "memory/rows.h"
+#include "memory/settle.h"
+#include "memory/window.h"
+#include "memory/withheld.h"
+#include "stream/host_work.h"
 
-/* Smaller writes wait on the host, and go up with the next run at less cost. */
-enum {
-    LEAST_DIRECT_WRITE = 128 << 10
-};
+typedef struct writing {
+    yoke_buffer *buffer;
+    yk_span bytes;
+    const char *from;
+    bool is_direct;
+} writing;
 
-static void note_rewrite(yoke_buffer *buffer, size_t rows)
+static yoke_status write_to_host(const writing *write, yk_span bytes)
 {
-    if (rows > buffer->rows / 8) {
-        buffer->habit.quiet_runs = 0;
-        buffer->habit.patience = 1;
-    }
-}
-
-static yoke_status write_to_host(yoke_buffer *buffer, yk_span rows, const char *from)
-{
-    if (yk_span_empty(rows))
+    yoke_buffer *buffer = write->buffer;
+    if (yk_span_empty(bytes))
         return YOKE_OK;
     yoke_status status = yk_host_copy_ensure(buffer);
+    if (!status)
+        status = yk_directory_change(buffer, bytes, 0, 0, YK_HOST);
     if (status)
         return status;
+    char *to = buffer->host.bytes + bytes.begin;
+    const char *from = write->from + (bytes.begin - write->bytes.begin);
     if (buffer->wrapped) /* `from` may lie in the array itself */
-        memmove(yk_host_row(buffer, rows.begin), from, yk_bytes_of(buffer, rows));
+        memmove(to, from, yk_span_size(bytes));
     else
-        yk_copy_on_host(buffer->manager, yk_host_row(buffer, rows.begin), from, yk_bytes_of(buffer, rows));
-    yk_rows_change(buffer, rows, 0, YK_HOST);
+        yk_copy_on_host(buffer->manager, to, from, yk_span_size(bytes));
     return YOKE_OK;
 }
 
-/* If the device fails, the host takes the rows. */
-static yoke_status write_to_device(yoke_buffer *buffer, yk_span rows, const char *from, yoke_device *device)
+static yoke_status plan_upload(yk_plan *plan, const writing *write, yk_window *window, yk_span bytes)
 {
-    yk_remote to = yk_window_at(buffer, &buffer->windows[device->index], device, rows.begin);
-    bool arrived = yk_upload(to, from, yk_bytes_of(buffer, rows)) == YOKE_OK;
-    yk_rows_change(buffer, rows, arrived ? 0 : ~yk_device_bit(device), arrived ? yk_device_bit(device) : 0);
-    return arrived ? YOKE_OK : write_to_host(buffer, rows, from);
+    yk_place to = yk_place_in_window(window);
+    yk_place from = yk_place_in_array(write->from, write->bytes.begin);
+    yk_command *command = NULL;
+    yoke_status status = yk_plan_copy(plan, write->buffer, &to, &from, &(yk_selection){.hull = bytes},
+                                      window->device, YK_KERNELS, &command);
+    yk_stripes written = yk_stripes_of(bytes);
+    return status ? status : yk_commit_write(write->buffer, &written, &to, command);
 }
 
-/* Rows skip the host only where it is clear which one device will want them. */
+/* Sends what lies in the device's home and its windows, and gives the host what comes before. */
+static yoke_status plan_home(yk_plan *plan, const writing *write, yoke_device *device, yk_span *left)
+{
+    yk_span home = yk_span_overlap(*left, yk_home_on(write->buffer, device));
+    if (yk_span_empty(home) || device->failure || yk_works_in_place(write->buffer, device))
+        return YOKE_OK;
+    yk_home_open(write->buffer, device);
+    yoke_status status = YOKE_OK;
+    for (yk_window *window; !status && !yk_span_empty(home); home.begin = left->begin) {
+        window = yk_window_covering(write->buffer, device, (yk_span){home.begin, home.begin + 1}, SIZE_MAX);
+        if (!window)
+            break;
+        yk_span sent = yk_span_overlap(home, window->bytes);
+        status = write_to_host(write, (yk_span){left->begin, sent.begin});
+        if (!status)
+            status = plan_upload(plan, write, window, sent);
+        left->begin = sent.end;
+    }
+    return status;
+}
+
+/* If a device fails, the host takes the bytes. */
+static yoke_status plan_writing(yk_plan *plan, void *context)
+{
+    const writing *write = context;
+    yoke_manager *manager = write->buffer->manager;
+    yk_span left = write->bytes;
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; write->is_direct && !plan->broken && !status && i < manager->device_count; i++)
+        status = plan_home(plan, write, &manager->devices[i], &left);
+    return status ? status : write_to_host(write, left);
+}
+
+/* Bytes skip the host only where it is clear which one device will want them. */
 static bool homes_are_certain(yoke_buffer *buffer)
 {
-    yk_guess_homes(buffer);
+    yk_homes_guess(buffer);
     size_t homes = 0;
     for (size_t i = 0; i < buffer->manager->device_count; i++)
-        homes += !yk_span_empty(buffer->windows[i].home);
-    return homes == 1 || (buffer->stretched && buffer->habit.placed);
+        homes += !yk_span_empty(yk_home_on(buffer, &buffer->manager->devices[i]));
+    return homes == 1 || (buffer->stretched && buffer->homes.placed);
 }
 
-static yoke_status write_rows(yoke_buffer *buffer, yk_span rows, const char *from)
+static void note_replaced(yoke_buffer *buffer, yk_span bytes)
 {
-    bool direct =
-        !buffer->wrapped && yk_bytes_of(buffer, rows) >= LEAST_DIRECT_WRITE && homes_are_certain(buffer);
-    for (size_t i = 0; direct && i < buffer->manager->device_count; i++) {
-        yoke_device *device = &buffer->manager->devices[i];
-        const yk_window *window = &buffer->windows[i];
-        if (yk_span_empty(yk_span_overlap(rows, window->home)) || !yk_open_home(buffer, device))
-            continue;
-        yk_span part = yk_span_overlap(rows, yk_span_overlap(window->home, window->rows));
-        if (yk_span_empty(part))
-            continue;
-        yk_span before = {rows.begin, part.begin};
-        yoke_status status = write_to_host(buffer, before, from);
-        if (!status)
-            status = write_to_device(buffer, part, from + yk_bytes_of(buffer, before), device);
-        if (status)
-            return status;
-        from += yk_bytes_of(buffer, before) + yk_bytes_of(buffer, part);
-        rows.begin = part.end;
-    }
-    return write_to_host(buffer, rows, from);
+    yk_homes_note_rewrite(buffer, yk_span_size(bytes));
+    yk_note_replaced(buffer, yk_span_size(bytes));
 }
 
 yoke_status yoke_buffer_write(yoke_buffer *buffer, size_t first_row, size_t rows, const void *from)
@@ -83,25 +106,24 @@ yoke_status yoke_buffer_write(yoke_buffer *buffer, size_t first_row, size_t rows
     yoke_status status = yk_buffer_enter(buffer, first_row, rows);
     if (status)
         return status;
-    yk_turn_settle(buffer->manager->turn);
-    note_rewrite(buffer, rows);
-    status = write_rows(buffer, (yk_span){first_row, first_row + rows}, from);
+    yk_settle_buffer(buffer);
+    writing write = {buffer, yk_bytes_of_rows(buffer, first_row, rows), from, false};
+    write.is_direct =
+        !buffer->wrapped && yk_span_size(write.bytes) >= YK_LEAST_DIRECT_WRITE && homes_are_certain(buffer);
+    status = yk_carry_out(yk_memory_of(buffer->manager), plan_writing, &write);
     if (!status)
-        yk_buffer_note_replaced(buffer, rows);
+        note_replaced(buffer, write.bytes);
     return yk_buffer_leave(buffer, status);
 }
 
-/* A download waits behind its device's launches by itself, which saves a round trip. Only if they failed, and
- * so changed what is current, are the rows read again. */
-static yoke_status read_rows(yoke_buffer *buffer, yk_span rows, char *to)
+static yoke_status check_readable(yoke_buffer *buffer, yk_span bytes)
 {
-    yk_stretch first = yk_row_map_first(&buffer->holders, rows);
-    bool on_one_device = first.rows.end == rows.end && !(first.holders & ~YK_DEVICES);
-    yoke_status status = on_one_device ? yk_rows_read(buffer, rows, to) : YOKE_OK;
-    bool launches_failed = yk_turn_settle(buffer->manager->turn) != YOKE_OK;
-    return on_one_device && !launches_failed ? status : yk_rows_read(buffer, rows, to);
+    yk_stripes set = yk_stripes_of(bytes);
+    yoke_status status = yk_check_not_withheld(buffer);
+    return status ? status : yk_directory_check(buffer, &set);
 }
 
+/* The runs that it waits for may fail, so the bytes are checked afterwards too. */
 yoke_status yoke_buffer_read(yoke_buffer *buffer, size_t first_row, size_t rows, void *to)
 {
     if (!to && rows)
@@ -109,9 +131,14 @@ yoke_status yoke_buffer_read(yoke_buffer *buffer, size_t first_row, size_t rows,
     yoke_status status = yk_buffer_enter(buffer, first_row, rows);
     if (status)
         return status;
-    status = yk_buffer_check_withheld(buffer);
+    yk_span bytes = yk_bytes_of_rows(buffer, first_row, rows);
+    status = check_readable(buffer, bytes);
     if (!status)
-        status = read_rows(buffer, (yk_span){first_row, first_row + rows}, to);
+        status = yk_contents_read(buffer, bytes, to);
+    if (!status)
+        status = check_readable(buffer, bytes);
+    if (!status)
+        yk_homes_note_read(buffer, yk_span_size(bytes));
     return yk_buffer_leave(buffer, status);
 }
 
@@ -120,32 +147,31 @@ yoke_status yoke_buffer_clear(yoke_buffer *buffer, size_t first_row, size_t rows
     yoke_status status = yk_buffer_enter(buffer, first_row, rows);
     if (status)
         return status;
-    yk_turn_settle(buffer->manager->turn); /* a launch that failed later would lose the cleared rows */
-    yk_buffer_note_replaced(buffer, rows);
-    yk_span cleared = {first_row, first_row + rows};
+    yk_settle_buffer(buffer); /* a launch that failed later would lose the cleared rows */
+    yk_span bytes = yk_bytes_of_rows(buffer, first_row, rows);
     if (buffer->wrapped && rows)
-        memset(yk_host_row(buffer, first_row), 0, yk_bytes_of(buffer, cleared));
-    yk_rows_change(buffer, cleared, 0, buffer->wrapped ? YK_HOST : YK_ZERO);
-    return yk_buffer_leave(buffer, YOKE_OK);
+        yk_zero_on_host(buffer->manager, buffer->host.bytes + bytes.begin, yk_span_size(bytes));
+    yk_note_replaced(buffer, yk_span_size(bytes));
+    return yk_buffer_leave(buffer,
+                           yk_directory_change(buffer, bytes, 0, 0, buffer->wrapped ? YK_HOST : YK_ZERO));
 }
 
-static yoke_status map_rows(yoke_buffer *buffer, yk_span rows, yoke_access access, void **out)
+static yoke_status map_bytes(yoke_buffer *buffer, yk_span bytes, yoke_access access, void **out)
 {
-    yk_turn_settle(buffer->manager->turn);
-    yoke_status status = access & YOKE_READ ? yk_buffer_check_withheld(buffer) : YOKE_OK;
+    yk_settle_buffer(buffer);
+    yoke_status status = access & YOKE_READ ? check_readable(buffer, bytes) : YOKE_OK;
     if (!status)
         status = yk_host_copy_pin(buffer);
     if (!status && (access & YOKE_READ))
-        status = yk_rows_to_host(buffer, rows);
+        status = yk_contents_fetch(buffer, bytes);
+    if (!status && (access & YOKE_WRITE))
+        status = yk_contents_take_over(buffer, bytes);
     if (status)
         return status;
-    if (access & YOKE_WRITE) {
-        yk_rows_change(buffer, rows, 0, YK_HOST);
-        note_rewrite(buffer, yk_span_size(rows));
-        yk_buffer_note_replaced(buffer, yk_span_size(rows));
-    }
-    buffer->mapped = true;
-    *out = buffer->rows ? yk_host_row(buffer, rows.begin) : buffer->host.bytes;
+    if (access & YOKE_WRITE)
+        note_replaced(buffer, bytes);
+    yk_buffer_set_mapped(buffer, true);
+    *out = buffer->rows ? buffer->host.bytes + bytes.begin : buffer->host.bytes;
     return YOKE_OK;
 }
 
@@ -160,7 +186,7 @@ yoke_status yoke_buffer_map(yoke_buffer *buffer, size_t first_row, size_t rows, 
     yoke_status status = yk_buffer_enter(buffer, first_row, rows);
     if (status)
         return status;
-    return yk_buffer_leave(buffer, map_rows(buffer, (yk_span){first_row, first_row + rows}, access, out));
+    return yk_buffer_leave(buffer, map_bytes(buffer, yk_bytes_of_rows(buffer, first_row, rows), access, out));
 }
 
 yoke_status yoke_buffer_unmap(yoke_buffer *buffer)
@@ -172,6 +198,6 @@ yoke_status yoke_buffer_unmap(yoke_buffer *buffer)
         return status;
     if (!buffer->mapped)
         status = yk_fail(YOKE_ERROR_ARGUMENT, "yoke_buffer_unmap: the buffer is not mapped");
-    buffer->mapped = false;
+    yk_buffer_set_mapped(buffer, false);
     return yk_buffer_leave(buffer, status);
 }

@@ -1,12 +1,12 @@
 #include "memory/buffer.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/format.h"
+#include "memory/homes.h"
 #include "memory/host_copy.h"
-#include "memory/spare.h"
+#include "memory/settle.h"
+#include "memory/start.h"
 #include "memory/window.h"
 
 static yoke_status check_cloned_fits(const yoke_manager *manager, size_t bytes)
@@ -23,7 +23,7 @@ static yoke_status check_cloned_fits(const yoke_manager *manager, size_t bytes)
 
 static yoke_status check_stretched_fits(const yoke_manager *manager, size_t bytes)
 {
-    size_t capacity = yk_memory_of(manager)->host_size;
+    size_t capacity = manager->host_memory;
     for (size_t i = 0; i < manager->device_count; i++)
         capacity += manager->devices[i].traits.discrete ? manager->devices[i].traits.memory_budget : 0;
     if (bytes <= capacity)
@@ -52,22 +52,18 @@ yoke_status yk_buffer_check_shape(const yoke_manager *manager, bool stretched, s
 
 static void free_buffer(yoke_buffer *buffer)
 {
-    for (size_t i = 0; buffer->windows && i < buffer->manager->device_count; i++) {
-        yk_window_release(buffer, &buffer->manager->devices[i]);
-        if (yk_buffer_bytes(buffer) >= YK_LARGE_SPARES) /* they may have been for this one */
-            yk_spares_free(&buffer->manager->devices[i], YK_LARGE_SPARES);
+    yoke_manager *manager = buffer->manager;
+    yk_windows_free(buffer);
+    for (size_t i = 0; buffer->size >= YK_LARGE_BLOCKS && i < manager->device_count; i++) {
+        /* They may have been for this one. */
+        yk_blocks_free(&manager->devices[i], YK_ON_DEVICE, YK_LARGE_BLOCKS);
+        yk_blocks_free(&manager->devices[i], YK_ON_HOST, YK_LARGE_BLOCKS);
     }
+    yk_homes_free(buffer);
     yk_host_copy_free(buffer);
-    yk_row_map_free(&buffer->holders);
-    pthread_mutex_destroy(&buffer->lock);
-    free(buffer->windows);
+    yk_holder_map_free(&buffer->directory.map);
+    yk_buffer_set_rows(buffer, 0);
     free(buffer);
-}
-
-static void claim_windows(yoke_buffer *buffer)
-{
-    for (size_t i = 0; i < buffer->manager->device_count; i++)
-        buffer->windows[i].buffer = buffer;
 }
 
 static yoke_status allocate(const yoke_buffer *model, yoke_buffer **out)
@@ -76,14 +72,12 @@ static yoke_status allocate(const yoke_buffer *model, yoke_buffer **out)
     if (!buffer)
         return yk_fail_memory();
     *buffer = *model;
-    buffer->habit.patience = 1;
-    pthread_mutex_init(&buffer->lock, NULL);
-    buffer->windows = calloc(buffer->manager->device_count, sizeof *buffer->windows);
-    if (!buffer->windows || yk_row_map_init(&buffer->holders, buffer->wrapped ? YK_HOST : YK_ZERO)) {
+    yk_buffer_set_rows(buffer, model->rows);
+    if (yk_windows_init(buffer) || yk_homes_init(buffer) ||
+        yk_holder_map_init(&buffer->directory.map, buffer->wrapped ? YK_HOST : YK_ZERO)) {
         free_buffer(buffer);
         return yk_fail_memory();
     }
-    claim_windows(buffer);
     if (!buffer->internal)
         yk_manager_retain(buffer->manager);
     *out = buffer;
@@ -141,7 +135,7 @@ yoke_status yk_buffer_create_internal(yoke_manager *manager, bool stretched, siz
 static yoke_status wrap(yoke_buffer *model, void *array, yoke_buffer **out)
 {
     model->wrapped = true;
-    model->host = (yk_host_copy){array, model->rows * model->row_size, YK_HOST_WRAPPED};
+    model->host = (yk_host_copy){array, model->rows * model->row_size, .kind = YK_HOST_WRAPPED};
     return create(model, out);
 }
 
@@ -164,7 +158,7 @@ void yoke_buffer_destroy(yoke_buffer *buffer)
         return;
     yoke_manager *manager = buffer->manager;
     bool holds_reference = !buffer->internal;
-    yk_turn_settle(manager->turn);
+    yk_settle_buffer(buffer);
     free_buffer(buffer);
     yk_turn_leave(manager->turn);
     if (holds_reference)
@@ -183,17 +177,38 @@ size_t yoke_buffer_row_size(const yoke_buffer *buffer)
 
 static void take_contents(yoke_buffer *to, const yoke_buffer *from)
 {
-    to->holders = from->holders;
+    to->directory = from->directory;
     to->host = from->host;
     to->windows = from->windows;
-    claim_windows(to);
+    to->homes.by_device = from->homes.by_device;
+    yk_windows_claim(to);
 }
 
 void yk_buffer_swap(yoke_buffer *a, yoke_buffer *b)
 {
-    yoke_buffer was_a = {.holders = a->holders, .host = a->host, .windows = a->windows};
+    yoke_buffer was_a = *a;
     take_contents(a, b);
     take_contents(b, &was_a);
+}
+
+void yk_buffer_set_rows(yoke_buffer *buffer, size_t rows)
+{
+    yk_memory *memory = yk_memory_of(buffer->manager);
+    memory->buffer_bytes -= buffer->size;
+    buffer->rows = rows;
+    buffer->size = rows * buffer->row_size;
+    memory->buffer_bytes += buffer->size;
+}
+
+void yk_buffer_set_mapped(yoke_buffer *buffer, bool mapped)
+{
+    buffer->mapped = mapped;
+}
+
+void yk_buffer_set_misaligned(yoke_buffer *buffer)
+{
+    buffer->misaligned = true;
+    yk_views_release(buffer);
 }
 
 yoke_status yk_buffer_check_usable(const yoke_buffer *buffer)
@@ -215,33 +230,6 @@ yoke_status yk_buffer_check_rows(const yoke_buffer *buffer, size_t first_row, si
     return status;
 }
 
-#define WITHHELD_BECAUSE                                                                                     \
-    "the buffer is withheld until yoke_wait, as a queued run that was to write it failed: "
-
-void yk_buffer_withhold(yoke_buffer *buffer, yoke_status status)
-{
-    const char *nested = strstr(yoke_last_error(), WITHHELD_BECAUSE);
-    buffer->withheld.job = yk_turn_current_job(buffer->manager->turn);
-    buffer->withheld.status = status;
-    snprintf(buffer->withheld.cause, sizeof buffer->withheld.cause, "%s",
-             nested ? nested + strlen(WITHHELD_BECAUSE) : yoke_last_error());
-}
-
-yoke_status yk_buffer_check_withheld(yoke_buffer *buffer)
-{
-    yk_withheld *withheld = &buffer->withheld;
-    if (withheld->job && !yk_turn_has_reported(buffer->manager->turn, withheld->job))
-        return yk_fail(withheld->status, WITHHELD_BECAUSE "%s", withheld->cause);
-    withheld->job = 0;
-    return YOKE_OK;
-}
-
-void yk_buffer_note_replaced(yoke_buffer *buffer, size_t rows)
-{
-    if (rows == buffer->rows)
-        buffer->withheld.job = 0;
-}
-
 yoke_status yk_buffer_enter(yoke_buffer *buffer, size_t first_row, size_t rows)
 {
     if (!buffer)
@@ -251,7 +239,7 @@ yoke_status yk_buffer_enter(yoke_buffer *buffer, size_t first_row, size_t rows)
         return status;
     status = yk_buffer_check_rows(buffer, first_row, rows);
     if (!status)
-        status = yk_row_map_reserve(&buffer->holders);
+        status = yk_holder_map_reserve(&buffer->directory.map);
     return status ? yk_buffer_leave(buffer, status) : YOKE_OK;
 }
 

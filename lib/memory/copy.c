@@ -1,76 +1,114 @@
 /* Copying rows between buffers. */
 #include <string.h>
 
-#include "memory/allocation.h"
+#include "memory/acquire.h"
+#include "memory/buffer.h"
+#include "memory/contents.h"
+#include "memory/directory.h"
 #include "memory/host_copy.h"
-#include "memory/rows.h"
+#include "memory/settle.h"
+#include "memory/window.h"
+#include "memory/withheld.h"
 
-/* Whether the device's window of `to` covers `rows`. A buffer without one gets the like of its source's. */
-static bool can_receive(yoke_buffer *to, yk_span rows, const yoke_buffer *from, yoke_device *device)
+typedef struct copying {
+    yoke_buffer *to, *from;
+    yk_span target, source;
+} copying;
+
+static yk_span target_of(const copying *copy, yk_span source)
 {
-    const yk_window *window = &to->windows[device->index];
-    if (to->wrapped || device->failure || yk_works_in_place(to, device))
-        return false;
-    if (window->memory)
-        return yk_span_covers(window->rows, rows);
-    yk_span like_source = from->windows[device->index].rows;
-    yk_span wanted =
-        to->rows == from->rows && yk_span_covers(like_source, rows) ? like_source : yk_all_rows(to);
-    size_t bytes = yk_window_over(to, wanted).bytes;
-    return bytes <= yk_min(yk_memory_unused(device), device->traits.max_allocation) &&
-           yk_window_place(to, device, wanted) == YOKE_OK;
+    size_t begin = copy->target.begin + (source.begin - copy->source.begin);
+    return (yk_span){begin, begin + yk_span_size(source)};
 }
 
-static bool copy_on_device(yoke_buffer *to, yk_span target, yoke_buffer *from, yk_stretch source)
+/* A window of `to` over `target` beside the source's. A buffer without any there gets the like of that. */
+static yk_window *receiver(yoke_buffer *to, yk_span target, const yk_window *source)
 {
-    yk_holders devices = source.holders & yk_working_devices(from->manager);
-    yoke_device *device = devices ? yk_first_holder(from, devices) : NULL;
-    if (!device || !can_receive(to, target, from, device))
-        return false;
-    bool copied =
-        yk_copy_on_device(yk_window_at(to, &to->windows[device->index], device, target.begin),
-                          yk_window_at(from, &from->windows[device->index], device, source.rows.begin),
-                          yk_bytes_of(to, target)) == YOKE_OK;
-    yk_rows_change(to, target, copied ? 0 : ~yk_device_bit(device), copied ? yk_device_bit(device) : 0);
-    return copied;
+    yoke_device *device = source->device;
+    if (to->wrapped || yk_works_in_place(to, device))
+        return NULL;
+    if (to->windows.by_device[device->index])
+        return yk_window_covering(to, device, target, SIZE_MAX);
+    yk_span like_source = yk_span_overlap(source->bytes, yk_all_bytes(to));
+    bool is_alike = to->size == source->buffer->size && yk_span_covers(like_source, target);
+    yk_window *window = NULL;
+    (void)yk_window_create(to, device, is_alike ? like_source : yk_all_bytes(to), &window);
+    return window;
 }
 
-static yoke_status copy_stretch(yoke_buffer *to, size_t to_row, yoke_buffer *from, yk_stretch source)
+static yoke_status plan_on_device(yk_plan *plan, const copying *copy, yk_span source, yk_window *from_window,
+                                  yk_window *to_window)
 {
-    yk_span target = {to_row, to_row + yk_span_size(source.rows)};
-    if (source.holders & YK_ZERO)
-        return yoke_buffer_clear(to, to_row, yk_span_size(target));
-    if (copy_on_device(to, target, from, source))
-        return YOKE_OK;
-    yoke_status status = yk_host_copy_ensure(to);
-    if (status)
-        return status;
-    status = yk_rows_read(from, source.rows, yk_host_row(to, to_row));
-    yk_rows_change(to, target, status ? ~YK_HOST : 0, status ? 0 : YK_HOST);
+    yk_stripes target = yk_stripes_of(target_of(copy, source));
+    yk_place to = yk_place_in_window(to_window);
+    yk_place from = yk_place_in_window(from_window);
+    from.origin += target.hull.begin - source.begin; /* so that both count the target's bytes */
+    yk_command *command = NULL;
+    yoke_status status = yk_plan_copy(plan, copy->to, &to, &from, &(yk_selection){.hull = target.hull},
+                                      to_window->device, YK_KERNELS, &command);
+    return status ? status : yk_commit_write(copy->to, &target, &to, command);
+}
+
+static yoke_status copy_through_host(const copying *copy, yk_span source)
+{
+    yk_span target = target_of(copy, source);
+    yoke_status status = yk_host_copy_ensure(copy->to);
+    if (!status)
+        status = yk_contents_read(copy->from, source, copy->to->host.bytes + target.begin);
+    (void)yk_directory_change(copy->to, target, 0, status ? ~YK_HOST : 0, status ? 0 : YK_HOST);
     return status;
+}
+
+typedef struct attempt {
+    const copying *copy;
+    yk_stretch stretch;
+    bool is_planned;
+} attempt;
+
+/* After a failure it plans nothing, and the bytes go through the host. */
+static yoke_status plan_attempt(yk_plan *plan, void *context)
+{
+    attempt *work = context;
+    const copying *copy = work->copy;
+    yk_holders usable =
+        work->stretch.holders & yk_windows_on(copy->from, yk_working_devices(copy->from->manager));
+    yk_window *from = usable && !plan->broken ? yk_first_window(copy->from, usable) : NULL;
+    yk_window *to = from ? receiver(copy->to, target_of(copy, work->stretch.bytes), from) : NULL;
+    work->is_planned = to != NULL;
+    return to ? plan_on_device(plan, copy, work->stretch.bytes, from, to) : YOKE_OK;
+}
+
+static yoke_status copy_stretch(const copying *copy, yk_stretch stretch)
+{
+    yoke_buffer *to = copy->to;
+    if ((stretch.holders & YK_ZERO) && !to->wrapped)
+        return yk_directory_change(to, target_of(copy, stretch.bytes), 0, 0, YK_ZERO);
+    attempt work = {copy, stretch, false};
+    yoke_status status = yk_carry_out(yk_memory_of(to->manager), plan_attempt, &work);
+    return !status && work.is_planned ? YOKE_OK : copy_through_host(copy, stretch.bytes);
 }
 
 static yoke_status move_within(yoke_buffer *buffer, yk_span target, yk_span source)
 {
-    yoke_status status = yk_rows_to_host(buffer, source);
-    if (status)
-        return status;
-    memmove(yk_host_row(buffer, target.begin), yk_host_row(buffer, source.begin),
-            yk_bytes_of(buffer, source));
-    yk_rows_change(buffer, target, 0, YK_HOST);
-    return YOKE_OK;
+    yoke_status status = yk_contents_fetch(buffer, source);
+    if (!status)
+        status = yk_contents_take_over(buffer, target);
+    if (!status)
+        memmove(buffer->host.bytes + target.begin, buffer->host.bytes + source.begin, yk_span_size(source));
+    return status;
 }
 
-static yoke_status copy_rows(yoke_buffer *to, yk_span target, yoke_buffer *from, yk_span source)
+static yoke_status copy_bytes(const copying *copy)
 {
-    yoke_status status = yk_rows_check_present(from, source);
-    if (!status && to == from && !yk_span_empty(yk_span_overlap(target, source)))
-        return move_within(to, target, source);
-    to->busy = from->busy = true;
-    YK_FOR_STRETCHES (it, &from->holders, source)
+    yk_stripes source = yk_stripes_of(copy->source);
+    yoke_status status = yk_check_not_withheld(copy->from);
+    if (!status)
+        status = yk_directory_check(copy->from, &source);
+    if (!status && copy->to == copy->from && yk_spans_meet(copy->target, copy->source))
+        return move_within(copy->to, copy->target, copy->source);
+    YK_FOR_HOLDERS (it, copy->from, copy->source)
         if (!status)
-            status = copy_stretch(to, target.begin + (it.rows.begin - source.begin), from, it);
-    to->busy = from->busy = false;
+            status = copy_stretch(copy, it);
     return status;
 }
 
@@ -89,13 +127,13 @@ yoke_status yoke_buffer_copy(yoke_buffer *to, size_t to_row, yoke_buffer *from, 
     yoke_status status = yk_buffer_enter(to, to_row, rows);
     if (status)
         return status;
-    yk_turn_settle(to->manager->turn);
     status = check_source(to, from, from_row, rows);
+    if (status)
+        return yk_buffer_leave(to, status);
+    yk_settle_all(yk_memory_of(to->manager));
+    copying copy = {to, from, yk_bytes_of_rows(to, to_row, rows), yk_bytes_of_rows(from, from_row, rows)};
+    status = copy_bytes(&copy);
     if (!status)
-        status = yk_buffer_check_withheld(from);
-    if (!status)
-        status = copy_rows(to, (yk_span){to_row, to_row + rows}, from, (yk_span){from_row, from_row + rows});
-    if (!status)
-        yk_buffer_note_replaced(to, rows);
+        yk_note_replaced(to, yk_span_size(copy.target));
     return yk_buffer_leave(to, status);
 }

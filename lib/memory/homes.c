@@ -1,59 +1,114 @@
 #include "memory/homes.h"
 
-#include "memory/allocation.h"
-#include "memory/rows.h"
+#include <math.h>
+#include <stdlib.h>
 
-static const double WEAK_RATIO = 20;
+#include "balance/balancer.h"
+#include "balance/limits.h"
+#include "memory/budget.h"
+#include "memory/host_copy.h"
+#include "memory/window.h"
 
-bool yk_seems_weak(const yoke_device *device, yk_holders among)
+/* Less than these parts of a buffer is the drift of a split, or an edit. */
+enum {
+    MOVED_PART = 64,
+    REWRITTEN_PART = 8
+};
+
+yoke_status yk_homes_init(yoke_buffer *buffer)
+{
+    buffer->homes.by_device = calloc(buffer->manager->device_count, sizeof(yk_span));
+    return buffer->homes.by_device ? YOKE_OK : yk_fail_memory();
+}
+
+void yk_homes_free(yoke_buffer *buffer)
+{
+    free(buffer->homes.by_device);
+}
+
+static double expected_weight(const yoke_device *device)
 {
     const yoke_manager *manager = device->manager;
-    for (size_t i = 0; i < manager->device_count; i++)
-        if ((among >> i & 1) && manager->devices[i].traits.power > WEAK_RATIO * device->traits.power)
-            return true;
-    return false;
-}
-
-static double expected_weight(const yoke_device *device, yk_holders working)
-{
     if (device->failure)
         return 0;
-    if (device->manager->split_fixed)
-        return device->manager->split[device->index];
-    return yk_seems_weak(device, working) ? 0 : device->traits.power;
+    if (manager->split_fixed)
+        return manager->split[device->index];
+    double strongest = 0;
+    for (size_t i = 0; i < manager->device_count; i++)
+        strongest = fmax(strongest, manager->devices[i].failure ? 0 : manager->devices[i].traits.power);
+    return yk_seems_weak(device->traits.power, strongest) ? 0 : device->traits.power;
 }
 
-void yk_guess_homes(yoke_buffer *buffer)
+void yk_homes_guess(yoke_buffer *buffer)
 {
-    if (buffer->habit.placed)
+    if (buffer->homes.placed)
         return;
     const yoke_manager *manager = buffer->manager;
-    yk_holders working = yk_working_devices(manager);
     double total = 0;
     for (size_t i = 0; i < manager->device_count; i++)
-        total += expected_weight(&manager->devices[i], working);
+        total += expected_weight(&manager->devices[i]);
     double passed = 0;
     size_t begin = 0;
     for (size_t i = 0; i < manager->device_count; i++) {
-        double weight = expected_weight(&manager->devices[i], working);
+        double weight = expected_weight(&manager->devices[i]);
         passed += weight;
         size_t end =
             weight > 0 ? yk_min((size_t)((double)buffer->rows * (passed / total)), buffer->rows) : begin;
-        buffer->windows[i].home =
-            buffer->stretched || weight <= 0 ? (yk_span){begin, end} : yk_all_rows(buffer);
+        bool is_cut = buffer->stretched || weight <= 0;
+        buffer->homes.by_device[i] =
+            is_cut ? yk_bytes_of_rows(buffer, begin, end - begin) : yk_all_bytes(buffer);
         begin = end;
     }
 }
 
-bool yk_open_home(yoke_buffer *buffer, yoke_device *device)
+void yk_homes_set(yoke_buffer *buffer, const yk_span *by_device, const void *kernel, bool replicates)
 {
-    yk_window *window = &buffer->windows[device->index];
-    if (yk_span_empty(window->home) || device->failure || yk_works_in_place(buffer, device))
-        return false;
-    if (window->memory)
-        return true;
-    size_t bytes = yk_window_over(buffer, window->home).bytes;
-    if (bytes > device->traits.max_allocation || bytes > yk_memory_unused(device) / 2)
-        return false;
-    return yk_window_place(buffer, device, window->home) == YOKE_OK;
+    yk_homes *homes = &buffer->homes;
+    size_t moved = 0;
+    for (size_t i = 0; i < buffer->manager->device_count; i++) {
+        yk_span common = yk_span_overlap(by_device[i], homes->by_device[i]);
+        if (!yk_works_in_place(buffer, &buffer->manager->devices[i]))
+            moved +=
+                yk_span_size(by_device[i]) + yk_span_size(homes->by_device[i]) - 2 * yk_span_size(common);
+        homes->by_device[i] = by_device[i];
+    }
+    bool has_moved = homes->placed && !replicates && moved > buffer->size / MOVED_PART;
+    yk_reuse_note_run(&homes->reuse, has_moved ? kernel : NULL);
+    yk_memory_of(buffer->manager)->moves += has_moved;
+    homes->placed = true;
+}
+
+void yk_homes_keep(yoke_buffer *buffer)
+{
+    yk_reuse_note_run(&buffer->homes.reuse, NULL);
+}
+
+void yk_homes_note_rewrite(yoke_buffer *buffer, size_t size)
+{
+    if (size > buffer->size / REWRITTEN_PART)
+        yk_reuse_note_rewrite(&buffer->homes.reuse);
+}
+
+/* If the allocation fails, the bytes wait on the host. */
+void yk_home_open(yoke_buffer *buffer, yoke_device *device)
+{
+    yk_span home = yk_home_on(buffer, device);
+    if (yk_span_empty(home) || device->failure || yk_works_in_place(buffer, device) ||
+        buffer->windows.by_device[device->index])
+        return;
+    size_t size = yk_span_size(yk_window_span(home));
+    yk_window *window = NULL;
+    if (size <= device->traits.max_allocation && size <= yk_budget_unused(device) / 2)
+        (void)yk_window_create(buffer, device, home, &window);
+}
+
+void yk_homes_note_read(yoke_buffer *buffer, size_t size)
+{
+    if (size == buffer->size && size <= YK_MOST_READ_BACK && buffer->windows.taken)
+        buffer->homes.is_read_back = yk_host_copy_ensure(buffer) == YOKE_OK;
+}
+
+void yk_homes_note_written(yoke_buffer *buffer)
+{
+    buffer->homes.is_read_back = false;
 }

@@ -1,16 +1,34 @@
-/* Where a buffer's rows are expected to be used next. */
+/* Where a buffer's bytes are expected to be used next. Large writes and prefetches go straight there. */
 #ifndef YK_MEMORY_HOMES_H
 #define YK_MEMORY_HOMES_H
 
-#include "memory/buffer.h"
+#include "memory/types.h"
 
-/* Whether the device is, by its traits alone, far weaker than the strongest of `among`. */
-bool yk_seems_weak(const yoke_device *device, yk_holders among);
+yoke_status yk_homes_init(yoke_buffer *buffer);
+void yk_homes_free(yoke_buffer *buffer);
 
-/* Unless a run has set the windows' homes, guesses them from the fixed split or the devices' traits. */
-void yk_guess_homes(yoke_buffer *buffer);
+static inline yk_span yk_home_on(const yoke_buffer *buffer, const yoke_device *device)
+{
+    return yk_span_overlap(buffer->homes.by_device[device->index], yk_all_bytes(buffer));
+}
 
-/* Gives the device a window over its home if it lacks one and has ample room. True if it has one then. */
-bool yk_open_home(yoke_buffer *buffer, yoke_device *device);
+/* Unless a run has set the homes, guesses them from the fixed split or the devices' traits. */
+void yk_homes_guess(yoke_buffer *buffer);
+
+/* A run of `kernel` has used the bytes `by_device`. Unless it `replicates` them, it may have moved them. */
+void yk_homes_set(yoke_buffer *buffer, const yk_span *by_device, const void *kernel, bool replicates);
+
+/* A run has used the same bytes in the same places as the last. */
+void yk_homes_keep(yoke_buffer *buffer);
+
+/* So many bytes were replaced in one place. */
+void yk_homes_note_rewrite(yoke_buffer *buffer, size_t size);
+
+/* Gives the device a window over its home if it has none and ample room. */
+void yk_home_open(yoke_buffer *buffer, yoke_device *device);
+
+/* The host has read those bytes; a run has written some. */
+void yk_homes_note_read(yoke_buffer *buffer, size_t size);
+void yk_homes_note_written(yoke_buffer *buffer);
 
 #endif

@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "balance/limits.h"
 #include "base/format.h"
-#include "memory/pinned.h"
-#include "memory/transfer.h"
+#include "memory/directory.h"
 #include "memory/window.h"
+#include "stream/host_work.h"
+#include "stream/pinned.h"
 
 enum {
     LEAST_PAGES = 32 << 20, /* up to here malloc reuses freed memory, which spares the page faults */
@@ -15,86 +17,88 @@ enum {
     LEAST_PINNED = 64 << 10
 };
 
-static void *map_pages(size_t bytes)
+static void *map_pages(size_t size)
 {
     void *pages =
-        mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return pages == MAP_FAILED ? NULL : pages;
 }
 
 /* Aligned for devices that work in place. */
-static yoke_status allocate(size_t bytes, yk_host_copy *out)
+static yoke_status allocate(size_t size, yk_host_copy *out)
 {
-    size_t capacity = (bytes / YK_WINDOW_ALIGNMENT + 1) * YK_WINDOW_ALIGNMENT;
-    if (capacity < LEAST_PAGES)
-        *out = (yk_host_copy){aligned_alloc(YK_WINDOW_ALIGNMENT, capacity), capacity, YK_HOST_HEAP};
-    else
-        *out = (yk_host_copy){map_pages(capacity), capacity, YK_HOST_PAGES};
+    size_t capacity = (size / YK_WINDOW_ALIGNMENT + 1) * YK_WINDOW_ALIGNMENT;
+    *out =
+        (yk_host_copy){.capacity = capacity, .kind = capacity < LEAST_PAGES ? YK_HOST_HEAP : YK_HOST_PAGES};
+    out->bytes =
+        out->kind == YK_HOST_HEAP ? aligned_alloc(YK_WINDOW_ALIGNMENT, capacity) : map_pages(capacity);
     if (!out->bytes)
-        return yk_fail(YOKE_ERROR_MEMORY, "out of host memory for %s of rows", yk_bytes(bytes).text);
+        return yk_fail(YOKE_ERROR_MEMORY, "out of host memory for %s of rows", yk_bytes(size).text);
     if (capacity >= LEAST_HUGE)
         madvise(out->bytes, capacity, MADV_HUGEPAGE);
     return YOKE_OK;
 }
 
+static void unpin_parts(yoke_buffer *buffer)
+{
+    yk_host_copy *host = &buffer->host;
+    if (host->has_pins)
+        yk_unpin_in_place(buffer->manager, host->bytes, host->capacity);
+    host->has_pins = false;
+}
+
 void yk_host_copy_free(yoke_buffer *buffer)
 {
     yk_host_copy *host = &buffer->host;
+    unpin_parts(buffer);
     if (host->kind == YK_HOST_HEAP)
         free(host->bytes);
     else if (host->kind == YK_HOST_PAGES)
         munmap(host->bytes, host->capacity);
     else if (host->kind == YK_HOST_PINNED)
         yk_pinned_give_back(buffer->manager, host->bytes);
+    yk_hazards_free(&host->hazards);
     *host = (yk_host_copy){0};
 }
 
-/* Carries the first `rows` rows over to `next`, which replaces the host's copy. */
-static void move_to(yoke_buffer *buffer, yk_host_copy next, size_t rows)
+/* Fresh pages hold the buffer's zeros already. If that cannot be recorded, they are just written again. */
+static void install(yoke_buffer *buffer, yk_host_copy next, yk_span kept)
 {
-    yk_span kept = {0, rows};
-    bool zeroed = next.kind == YK_HOST_PAGES;
-    YK_FOR_STRETCHES (it, &buffer->holders, kept) {
-        size_t offset = it.rows.begin * buffer->row_size;
-        if (it.holders & YK_ZERO)
-            yk_row_map_change(&buffer->holders, it.rows, ~YK_HOST, zeroed ? YK_HOST : 0);
-        else if (it.holders & YK_HOST)
-            yk_copy_on_host(buffer->manager, next.bytes + offset, buffer->host.bytes + offset,
-                            yk_bytes_of(buffer, it.rows));
-    }
-    for (size_t i = 0; buffer->host.bytes && i < buffer->manager->device_count; i++)
-        if (buffer->windows[i].view)
-            yk_window_release(buffer, &buffer->manager->devices[i]);
-    yk_host_copy_free(buffer);
     buffer->host = next;
+    YK_FOR_HOLDERS (it, buffer, kept)
+        if ((it.holders & YK_ZERO) && next.kind == YK_HOST_PAGES)
+            (void)yk_directory_change(buffer, it.bytes, YK_ZERO, YK_ANYONE, YK_HOST);
 }
 
-static yoke_status reallocate(yoke_buffer *buffer, size_t bytes, size_t kept_rows)
+/* Carries the first `size` bytes over to `next`, which replaces the host's copy. */
+static void move_to(yoke_buffer *buffer, yk_host_copy next, size_t size)
 {
-    yk_host_copy next;
-    yoke_status status = allocate(bytes, &next);
-    if (!status)
-        move_to(buffer, next, kept_rows);
-    return status;
+    yk_span kept = {0, size};
+    YK_FOR_HOLDERS (it, buffer, kept) {
+        if (it.holders & YK_ZERO)
+            (void)yk_directory_change(buffer, it.bytes, 0, ~YK_HOST, 0);
+        else if (it.holders & YK_HOST)
+            yk_copy_on_host(buffer->manager, next.bytes + it.bytes.begin, buffer->host.bytes + it.bytes.begin,
+                            yk_span_size(it.bytes));
+    }
+    yk_views_release(buffer);
+    yk_host_copy_free(buffer);
+    install(buffer, next, kept);
 }
 
 yoke_status yk_host_copy_ensure(yoke_buffer *buffer)
 {
     if (buffer->host.bytes || buffer->wrapped)
         return YOKE_OK;
-    return reallocate(buffer, yk_buffer_bytes(buffer), buffer->rows);
-}
-
-yoke_status yk_host_copy_ensure_locking(yoke_buffer *buffer)
-{
-    pthread_mutex_lock(&buffer->lock);
-    yoke_status status = yk_host_copy_ensure(buffer);
-    pthread_mutex_unlock(&buffer->lock);
+    yk_host_copy first;
+    yoke_status status = allocate(buffer->size, &first);
+    if (!status)
+        install(buffer, first, yk_all_bytes(buffer));
     return status;
 }
 
-/* The strongest discrete device, if pinning `bytes` for it is worthwhile and safe. */
-static yoke_device *device_to_pin_for(const yoke_manager *manager, size_t bytes)
+/* The strongest discrete device, if pinning `size` bytes for it is worthwhile and safe. */
+static yoke_device *device_to_pin_for(const yoke_manager *manager, size_t size)
 {
     yoke_device *best = NULL;
     for (size_t i = 0; i < manager->device_count; i++) {
@@ -103,7 +107,7 @@ static yoke_device *device_to_pin_for(const yoke_manager *manager, size_t bytes)
             (!best || device->traits.power > best->traits.power))
             best = device;
     }
-    return bytes >= LEAST_PINNED && bytes <= yk_memory_of(manager)->host_size / 4 ? best : NULL;
+    return size >= LEAST_PINNED && size <= manager->host_memory / 4 ? best : NULL;
 }
 
 static bool aligned_for_all(const yoke_manager *manager, const void *address)
@@ -118,24 +122,49 @@ yoke_status yk_host_copy_pin(yoke_buffer *buffer)
 {
     if (buffer->wrapped || buffer->host.kind == YK_HOST_PINNED)
         return YOKE_OK;
-    size_t bytes = yk_buffer_bytes(buffer);
-    yoke_device *device = device_to_pin_for(buffer->manager, bytes);
+    if (buffer->host.capacity > YK_PINNED_CHUNK) /* the user's transfers know of no chunks */
+        unpin_parts(buffer);
+    yoke_device *device = device_to_pin_for(buffer->manager, buffer->size);
     void *pinned = NULL;
-    if (device && yk_pinned_take(device, bytes, &pinned) == YOKE_OK) {
+    if (device && yk_pinned_take(device, buffer->size, &pinned) == YOKE_OK) {
         if (aligned_for_all(buffer->manager, pinned))
-            move_to(buffer, (yk_host_copy){pinned, bytes, YK_HOST_PINNED}, buffer->rows);
+            move_to(buffer, (yk_host_copy){pinned, buffer->size, .kind = YK_HOST_PINNED}, buffer->size);
         else
             yk_pinned_give_back(buffer->manager, pinned);
     }
     return yk_host_copy_ensure(buffer);
 }
 
-/* Growth leaves headroom, so that growing row by row takes linear time. */
-yoke_status yk_host_copy_resize(yoke_buffer *buffer, size_t rows)
+void yk_host_copy_pin_part(yoke_buffer *buffer, yoke_device *device, yk_span bytes)
 {
-    size_t bytes = rows * buffer->row_size;
+    yk_host_copy *host = &buffer->host;
+    size_t begin = bytes.begin / YK_PINNED_CHUNK * YK_PINNED_CHUNK;
+    for (; host->kind == YK_HOST_PAGES && !host->refuses_pins && begin < bytes.end;
+         begin += YK_PINNED_CHUNK) {
+        if (yk_pinned_holds(device, host->bytes + begin, 1))
+            continue;
+        host->refuses_pins =
+            !yk_pin_in_place(device, host->bytes + begin, yk_min(YK_PINNED_CHUNK, host->capacity - begin));
+        host->has_pins |= !host->refuses_pins;
+    }
+}
+
+yk_span yk_host_copy_chunk(const yoke_buffer *buffer, yk_span bytes)
+{
+    if (buffer->host.kind == YK_HOST_PAGES)
+        bytes.end = yk_min(bytes.end, (bytes.begin / YK_PINNED_CHUNK + 1) * YK_PINNED_CHUNK);
+    return bytes;
+}
+
+/* Growth leaves headroom, so that growing row by row takes linear time. */
+yoke_status yk_host_copy_resize(yoke_buffer *buffer, size_t size)
+{
     size_t capacity = buffer->host.capacity;
-    if (!buffer->host.bytes || (bytes <= capacity && (bytes > capacity / 4 || capacity < LEAST_SHRUNK)))
+    if (!buffer->host.bytes || (size <= capacity && (size > capacity / 4 || capacity < LEAST_SHRUNK)))
         return YOKE_OK;
-    return reallocate(buffer, bytes + bytes / 2, yk_min(rows, buffer->rows));
+    yk_host_copy next;
+    yoke_status status = allocate(size + size / 2, &next);
+    if (!status)
+        move_to(buffer, next, yk_min(size, buffer->size));
+    return status;
 }

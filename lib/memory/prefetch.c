@@ -1,16 +1,19 @@
 /* Moving rows ahead of need, at once or as a queued job. */
 #include <stdlib.h>
 
+#include "memory/acquire.h"
+#include "memory/buffer.h"
+#include "memory/contents.h"
 #include "memory/homes.h"
-#include "memory/rows.h"
+#include "memory/settle.h"
+#include "memory/window.h"
+#include "memory/withheld.h"
 
 typedef yoke_status (*mover)(yoke_buffer *buffer, size_t first_row, size_t rows);
 
 typedef struct prefetch {
     yoke_buffer *buffer;
-    yk_span parts[YK_MAX_DEVICES];
-    yoke_device *devices[YK_MAX_DEVICES];
-    bool failed[YK_MAX_DEVICES];
+    yk_span bytes;
 } prefetch;
 
 typedef struct move_job {
@@ -20,39 +23,43 @@ typedef struct move_job {
     size_t first_row, rows;
 } move_job;
 
-static void send_part(void *context, size_t index)
+static yoke_status plan_home(yk_plan *plan, yoke_buffer *buffer, yoke_device *device, yk_span bytes)
 {
-    prefetch *work = context;
-    yoke_device *device = work->devices[index];
-    yk_rows_to_device(work->buffer, work->parts[index], device);
-    work->failed[index] = yk_device_wait(device, device->queue, NULL, 0) != YOKE_OK;
+    if (yk_works_in_place(buffer, device))
+        return yk_acquire_on_host(plan, buffer, &(yk_stripes){.hull = bytes}, 0);
+    yk_home_open(buffer, device);
+    yoke_status status = YOKE_OK;
+    YK_FOR_WINDOWS (window, buffer, device) {
+        yk_place to = yk_place_in_window(window);
+        if (!status)
+            status = yk_acquire(plan, buffer, &(yk_stripes){.hull = yk_span_overlap(bytes, window->bytes)},
+                                &to, 0);
+    }
+    return status;
 }
 
-/* A device that fails here goes without; the run that needs the rows deals with it. */
-static yoke_status prefetch_rows(yoke_buffer *buffer, yk_span rows)
+/* A device that fails here goes without; the run that needs the bytes deals with it. */
+static yoke_status plan_prefetch(yk_plan *plan, void *context)
 {
-    yoke_status status = yk_rows_check_present(buffer, rows);
+    const prefetch *work = context;
+    yoke_manager *manager = work->buffer->manager;
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; !status && !plan->broken && i < manager->device_count; i++) {
+        yoke_device *device = &manager->devices[i];
+        yk_span home = yk_span_overlap(work->bytes, yk_home_on(work->buffer, device));
+        if (!yk_span_empty(home) && !device->failure)
+            status = plan_home(plan, work->buffer, device, home);
+    }
+    return status;
+}
+
+static yoke_status prefetch_bytes(yoke_buffer *buffer, yk_span bytes)
+{
+    yoke_status status = yk_contents_check(buffer, &(yk_stripes){.hull = bytes});
     if (status || buffer->wrapped)
         return status;
-    yk_guess_homes(buffer);
-    prefetch work;
-    work.buffer = buffer;
-    size_t count = 0;
-    for (size_t i = 0; i < buffer->manager->device_count; i++) {
-        yoke_device *device = &buffer->manager->devices[i];
-        yk_span part = yk_span_overlap(rows, buffer->windows[i].home);
-        if (!yk_span_empty(part) && !yk_works_in_place(buffer, device))
-            part =
-                yk_open_home(buffer, device) ? yk_span_overlap(part, buffer->windows[i].rows) : (yk_span){0};
-        work.parts[count] = part;
-        work.devices[count] = device;
-        count += !yk_span_empty(part);
-    }
-    yk_parallel(buffer->manager->threads, count, send_part, &work);
-    for (size_t i = 0; i < count; i++)
-        if (work.failed[i])
-            yk_windows_distrust(work.devices[i]);
-    return YOKE_OK;
+    yk_homes_guess(buffer);
+    return yk_carry_out(yk_memory_of(buffer->manager), plan_prefetch, &(prefetch){buffer, bytes});
 }
 
 static yoke_status move_now(yoke_status (*move)(yoke_buffer *, yk_span), yoke_buffer *buffer,
@@ -61,21 +68,19 @@ static yoke_status move_now(yoke_status (*move)(yoke_buffer *, yk_span), yoke_bu
     yoke_status status = yk_buffer_enter(buffer, first_row, rows);
     if (status)
         return status;
-    yk_turn_settle(buffer->manager->turn);
-    status = yk_buffer_check_withheld(buffer);
-    if (!status)
-        status = move(buffer, (yk_span){first_row, first_row + rows});
-    return yk_buffer_leave(buffer, status);
+    yk_settle_buffer(buffer);
+    status = yk_check_not_withheld(buffer);
+    return yk_buffer_leave(buffer, status ? status : move(buffer, yk_bytes_of_rows(buffer, first_row, rows)));
 }
 
 yoke_status yoke_buffer_prefetch(yoke_buffer *buffer, size_t first_row, size_t rows)
 {
-    return move_now(prefetch_rows, buffer, first_row, rows);
+    return move_now(prefetch_bytes, buffer, first_row, rows);
 }
 
 yoke_status yoke_buffer_fetch(yoke_buffer *buffer, size_t first_row, size_t rows)
 {
-    return move_now(yk_rows_to_host, buffer, first_row, rows);
+    return move_now(yk_contents_fetch, buffer, first_row, rows);
 }
 
 static yoke_status run_job(yk_job *job)

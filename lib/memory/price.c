@@ -1,47 +1,53 @@
-/* What moving rows would cost. */
-#include "memory/buffer.h"
-#include "memory/transfer.h"
+#include "memory/price.h"
+
+#include <math.h>
+
+#include "balance/limits.h"
+#include "memory/window.h"
 
 enum {
     PRICED_STRETCHES = 64
 };
 
-/* The first stretch of `rows`; if that is shorter than `least`, so many rows, judged by their last. */
-static yk_stretch sample(const yoke_buffer *buffer, yk_span rows, size_t least)
+double yk_nominal_seconds_per_byte(const yoke_device *device)
 {
-    yk_stretch first = yk_row_map_first(&buffer->holders, rows);
-    if (yk_span_size(first.rows) >= least)
+    return 1 / (device->traits.discrete ? YK_DISCRETE_LINK_RATE : YK_SHARED_LINK_RATE);
+}
+
+static double leg_seconds(const yoke_device *device, size_t size)
+{
+    return YK_TRANSFER_LATENCY + (double)size * yk_nominal_seconds_per_byte(device);
+}
+
+/* The first stretch of `bytes`; if that is shorter than `least`, so many bytes, judged by their last. */
+static yk_stretch sample(const yk_holder_map *map, yk_span bytes, size_t least)
+{
+    yk_stretch first = yk_holder_map_first(map, bytes);
+    if (yk_span_size(first.bytes) >= least)
         return first;
-    rows.end = yk_min(rows.end, rows.begin + least);
-    return (yk_stretch){rows, yk_row_map_first(&buffer->holders, (yk_span){rows.end - 1, rows.end}).holders};
+    bytes.end = yk_min(bytes.end, bytes.begin + least);
+    return (yk_stretch){bytes, yk_holder_map_first(map, (yk_span){bytes.end - 1, bytes.end}).holders};
 }
 
 /* It is exact for the first stretches and samples the rest, so that scattered writes do not slow each plan.
- */
-double yk_buffer_move_cost(const yoke_buffer *buffer, yk_span rows, const yoke_device *device,
-                           size_t *missing)
+ * The two legs of an exchange overlap. */
+double yk_move_seconds(const yoke_buffer *buffer, yk_span bytes, const yoke_device *device, size_t *missing)
 {
-    yk_holders place = yk_holder_for(buffer, device);
+    yk_holders present =
+        yk_works_in_place(buffer, device) ? YK_HOST : yk_windows_on(buffer, yk_device_bit(device));
     double seconds = 0;
     *missing = 0;
-    size_t part = yk_span_size(rows) / PRICED_STRETCHES;
-    for (size_t priced = 0; !yk_span_empty(rows); priced++) {
-        yk_stretch it = sample(buffer, rows, priced < PRICED_STRETCHES ? 0 : part);
-        rows.begin = it.rows.end;
-        if (!it.holders || (it.holders & (place | YK_ZERO)))
+    size_t part = yk_span_size(bytes) / PRICED_STRETCHES;
+    for (size_t priced = 0; !yk_span_empty(bytes); priced++) {
+        yk_stretch it = sample(&buffer->directory.map, bytes, priced < PRICED_STRETCHES ? 0 : part);
+        bytes.begin = it.bytes.end;
+        if (!it.holders || (it.holders & (present | YK_ZERO)))
             continue;
-        size_t bytes = yk_bytes_of(buffer, it.rows);
-        *missing += yk_span_size(it.rows);
-        if (!(it.holders & YK_HOST))
-            seconds += yk_transfer_seconds(yk_first_holder(buffer, it.holders), bytes);
-        if (place != YK_HOST)
-            seconds += yk_transfer_seconds(device, bytes);
+        size_t size = yk_span_size(it.bytes);
+        *missing += size;
+        double down =
+            it.holders & YK_HOST ? 0 : leg_seconds(yk_first_window(buffer, it.holders)->device, size);
+        seconds += fmax(down, present == YK_HOST ? 0 : leg_seconds(device, size));
     }
     return seconds;
-}
-
-double yk_buffer_move_seconds(const yoke_buffer *buffer, yk_span rows, const yoke_device *device)
-{
-    size_t missing = 0;
-    return yk_buffer_move_cost(buffer, rows, device, &missing);
 }

@@ -1,38 +1,36 @@
 /* Changing the number of a buffer's rows. */
-#include "memory/allocation.h"
+#include "balance/limits.h"
+#include "memory/buffer.h"
+#include "memory/directory.h"
+#include "memory/evict.h"
 #include "memory/host_copy.h"
-#include "memory/rows.h"
-
-/* Windows stay where they are; the next run places them anew. */
-static void clip_windows(yoke_buffer *buffer)
-{
-    for (size_t i = 0; i < buffer->manager->device_count; i++) {
-        yk_window *window = &buffer->windows[i];
-        window->rows = yk_span_overlap(window->rows, yk_all_rows(buffer));
-        window->home = yk_span_overlap(window->home, yk_all_rows(buffer));
-        if (yk_span_empty(window->rows))
-            yk_window_release(buffer, &buffer->manager->devices[i]);
-    }
-}
+#include "memory/settle.h"
+#include "memory/window.h"
 
 /* A window that reached the old end follows a small growth, with headroom, so that a device does not copy its
- * rows for every few that are appended. If that fails, the next run places it. */
-static void extend_window(yoke_buffer *buffer, yoke_device *device, size_t old_rows)
+ * bytes for every few that are appended. If that fails, the next run places it. */
+static void extend(yk_window *window)
 {
-    yk_window *window = &buffer->windows[device->index];
-    if (!window->memory || window->view || window->rows.end != old_rows || device->failure)
+    yoke_buffer *buffer = window->buffer;
+    yk_span roomy = {window->bytes.begin, window->bytes.end + yk_span_size(window->bytes) / YK_WINDOW_SLACK};
+    yk_window *larger = NULL;
+    if (window->device->failure || roomy.end < buffer->size ||
+        yk_window_create(buffer, window->device, roomy, &larger) != YOKE_OK)
         return;
-    if (yk_buffer_bytes(buffer) <= window->origin + window->bytes) {
-        window->rows.end = buffer->rows;
-        return;
+    if (yk_carry_over(larger, window) == YOKE_OK)
+        (void)yk_evict(window);
+}
+
+/* Other windows stay where they are; the next run places them anew. */
+static void adjust_windows(yoke_buffer *buffer, const yoke_device *device, size_t old_size)
+{
+    for (yk_window *window = buffer->windows.by_device[device->index], *next; window; window = next) {
+        next = window->next;
+        if (window->bytes.begin >= buffer->size)
+            yk_window_release(window);
+        else if (!yk_is_view(window) && window->bytes.end >= old_size && window->bytes.end < buffer->size)
+            extend(window);
     }
-    yk_span roomy = {window->rows.begin, old_rows + yk_span_size(window->rows) / 8};
-    size_t bytes = yk_window_over(buffer, roomy).bytes;
-    if (roomy.end < buffer->rows || bytes > yk_min(yk_memory_unused(device), device->traits.max_allocation))
-        return;
-    buffer->busy = true;
-    yk_window_place(buffer, device, roomy);
-    buffer->busy = false;
 }
 
 static yoke_status resize(yoke_buffer *buffer, size_t rows)
@@ -40,16 +38,19 @@ static yoke_status resize(yoke_buffer *buffer, size_t rows)
     if (buffer->wrapped)
         return yk_fail(YOKE_ERROR_ARGUMENT, "a buffer that wraps an array cannot be resized");
     yoke_status status = yk_buffer_check_shape(buffer->manager, buffer->stretched, rows, buffer->row_size);
-    if (!status)
-        status = yk_host_copy_resize(buffer, rows);
     if (status)
         return status;
-    yk_rows_change(buffer, (yk_span){yk_min(rows, buffer->rows), yk_max(rows, buffer->rows)}, 0, YK_ZERO);
-    size_t old_rows = buffer->rows;
-    buffer->rows = rows;
-    for (size_t i = 0; rows > old_rows && i < buffer->manager->device_count; i++)
-        extend_window(buffer, &buffer->manager->devices[i], old_rows);
-    clip_windows(buffer);
+    size_t old_size = buffer->size;
+    size_t size = rows * buffer->row_size;
+    status = yk_host_copy_resize(buffer, size);
+    if (!status)
+        status = yk_directory_change(buffer, (yk_span){yk_min(size, old_size), yk_max(size, old_size)}, 0, 0,
+                                     YK_ZERO);
+    if (status)
+        return status;
+    yk_buffer_set_rows(buffer, rows);
+    for (size_t i = 0; i < buffer->manager->device_count; i++)
+        adjust_windows(buffer, &buffer->manager->devices[i], old_size);
     return YOKE_OK;
 }
 
@@ -58,6 +59,6 @@ yoke_status yoke_buffer_resize(yoke_buffer *buffer, size_t rows)
     yoke_status status = yk_buffer_enter(buffer, 0, 0);
     if (status)
         return status;
-    yk_turn_settle(buffer->manager->turn);
+    yk_settle_all(yk_memory_of(buffer->manager));
     return yk_buffer_leave(buffer, resize(buffer, rows));
 }

@@ -52,8 +52,15 @@ struct yoke_device {
     atomic_size_t allocated, peak_allocated;
     atomic_size_t releases; /* of memory that kernels may have been given */
     atomic_uint_least64_t uploaded, downloaded;
+    _Atomic double seconds_per_byte;                       /* of its link, as measured; 0 until then */
     atomic_uint_least64_t direct_launches, direct_awaited; /* by yoke_launch: made, and known to be done */
 };
+
+/* A wait list. */
+typedef struct yk_events {
+    cl_uint count;
+    const cl_event *events;
+} yk_events;
 
 /* Brackets calls into the driver. A `serial` one takes one thread at a time. So does each PoCL device, whose
  * one-core kind deadlocks when two threads use one queue. Brackets may nest. */
@@ -65,10 +72,5 @@ yoke_status yk_check_submission(const yoke_device *device, cl_int code, const ch
 
 /* Takes the device out of service for the cause in yoke_last_error(), and logs that. */
 void yk_device_retire(yoke_device *device);
-
-/* Waits for `event`, which it releases, or without one for all of `queue`. A long wait sleeps.
- * `expected_seconds` may be 0 for unknown. */
-yoke_status yk_device_wait(yoke_device *device, cl_command_queue queue, cl_event event,
-                           double expected_seconds);
 
 #endif

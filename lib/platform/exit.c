@@ -6,6 +6,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "platform/wait.h"
+
 enum {
     PATIENCE_SECONDS = 10 /* a kernel that hangs must not keep the process alive */
 };
@@ -18,7 +20,7 @@ static void *bring_to_rest(void *unused)
 {
     pthread_mutex_lock(&lock);
     for (yoke_manager *manager = watched; manager; manager = manager->next_watched) {
-        yk_turn_stop_dispatcher(manager->turn);
+        yk_turn_halt(manager->turn);
         for (size_t i = 0; i < manager->device_count; i++)
             yk_device_wait(&manager->devices[i], manager->devices[i].queue, NULL, 0);
     }

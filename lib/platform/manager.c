@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 
 #include "config/environment.h"
 #include "platform/exit.h"
@@ -28,6 +29,12 @@ static unsigned log_topics(const yk_rules *rules)
            (rules->show_build_log ? YK_LOG_BUILD : 0U) | (rules->balancing_verbose ? YK_LOG_BALANCE : 0U);
 }
 
+static size_t host_memory(void)
+{
+    struct sysinfo host;
+    return sysinfo(&host) == 0 ? (host.totalram + host.totalswap) * host.mem_unit : SIZE_MAX / 2;
+}
+
 /* Everything but the devices. */
 static yoke_status prepare(yoke_manager *manager, const yoke_config *config)
 {
@@ -37,6 +44,8 @@ static yoke_status prepare(yoke_manager *manager, const yoke_config *config)
         status = yk_rules_create(manager->config, &manager->rules);
     if (status != YOKE_OK)
         return status;
+    manager->cores = yk_core_count();
+    manager->host_memory = host_memory();
     manager->logger.topics = log_topics(manager->rules);
     manager->logger.callback = manager->config->log;
     manager->logger.context = manager->config->log_context;
@@ -166,6 +175,14 @@ yoke_status yoke_manager_adopt(const cl_command_queue *queues, size_t count, con
         return yk_fail(YOKE_ERROR_ARGUMENT, "%s: expected 1 to %d queues, got %zu", __func__, YK_MAX_DEVICES,
                        count);
     return queues ? create(config, queues, count, out) : yk_fail_null("queues");
+}
+
+yk_devices yk_working_devices(const yoke_manager *manager)
+{
+    yk_devices working = 0;
+    for (size_t i = 0; i < manager->device_count; i++)
+        working |= manager->devices[i].failure ? 0 : (yk_devices)1 << i;
+    return working;
 }
 
 void yk_manager_retain(yoke_manager *manager)

@@ -12,7 +12,7 @@
 #include "platform/device.h"
 #include "platform/turn.h"
 
-/* With the host and "zero", each place that can hold a row has one bit of 64. */
+/* With the host and "zero", each place that can hold a byte has one bit of 64. */
 enum {
     YK_MAX_DEVICES = 62
 };
@@ -24,6 +24,7 @@ typedef enum yk_layer {
     YK_LAYER_PRIMITIVES,
     YK_LAYER_RUN,
     YK_LAYER_MEMORY,
+    YK_LAYER_PINNED,
     YK_LAYER_COUNT
 } yk_layer;
 
@@ -40,7 +41,8 @@ struct yoke_manager {
     bool split_fixed;
     double split[YK_MAX_DEVICES]; /* weights, while split_fixed */
     size_t split_changes;
-    bool check; /* YOKE_CHECK */
+    bool check;                /* YOKE_CHECK */
+    size_t cores, host_memory; /* RAM and swap */
     yk_logger logger;
     yk_trace *trace;
     yk_threads *threads;
@@ -54,6 +56,17 @@ struct yoke_manager {
     size_t platform_count;
     yoke_manager *next_watched; /* private to exit.c */
 };
+
+/* A bit for each of a manager's devices. */
+typedef uint64_t yk_devices;
+
+static inline yk_devices yk_device_bit(const yoke_device *device)
+{
+    return (yk_devices)1 << device->index;
+}
+
+/* Those in service. */
+yk_devices yk_working_devices(const yoke_manager *manager);
 
 /* Users' objects hold a reference; those that an attachment owns do not. Release outside a turn. */
 void yk_manager_retain(yoke_manager *manager);

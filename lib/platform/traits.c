@@ -77,11 +77,16 @@ static void learn_limits(yk_query *query, yk_traits *traits)
     traits->max_allocation = clamp_to_size(yk_query_ulong(query, CL_DEVICE_MAX_MEM_ALLOC_SIZE));
 }
 
+/* NVIDIA's context and compiled kernels take about half a GiB. */
+static const uint64_t MOST_RESERVED = (uint64_t)3 << 29;
+
 /* An integrated GPU calls most of the host's memory its own, where the host's copies of the buffers lie too.
  * One that has more than the host has it set aside. */
 static uint64_t default_budget(const yk_traits *traits, uint64_t memory)
 {
     uint64_t budget = memory / 10 * 9; /* the rest is for the driver and other programs */
+    if (traits->discrete && memory - budget > MOST_RESERVED)
+        return memory - MOST_RESERVED;
     uint64_t host = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     bool integrated = !traits->cpu && !traits->discrete && memory <= host;
     return integrated && budget > host / 3 ? host / 3 : budget;

@@ -13,17 +13,16 @@ enum {
 };
 
 struct yk_turn {
-    pthread_mutex_t turn; /* recursive; guards the next three */
+    pthread_mutex_t turn; /* recursive; guards the next two */
     size_t depth;
-    yoke_status (*settle)(void *context);
-    void *settle_context;
+    yk_settler settler;
 
     pthread_mutex_t lock; /* guards the rest */
     pthread_cond_t job_queued, job_done;
     yk_job *first, *last;
     atomic_size_t queued, done; /* jobs ever */
     size_t last_marker;         /* what `queued` was after the latest marker job */
-    size_t reported;            /* what `done` was when yk_turn_wait last reported */
+    size_t failures, reported;  /* of queued work ever, and those that yk_turn_wait has told of */
     yk_error error;
     pthread_t dispatcher;
     bool has_dispatcher;
@@ -46,7 +45,7 @@ yoke_status yk_turn_create(yk_turn **out)
     return YOKE_OK;
 }
 
-void yk_turn_stop_dispatcher(yk_turn *turn)
+static void stop_dispatcher(yk_turn *turn)
 {
     pthread_mutex_lock(&turn->lock);
     turn->stopping = true;
@@ -60,7 +59,7 @@ void yk_turn_destroy(yk_turn *turn)
 {
     if (!turn)
         return;
-    yk_turn_stop_dispatcher(turn);
+    stop_dispatcher(turn);
     if (turn->has_dispatcher)
         pthread_join(turn->dispatcher, NULL);
     pthread_cond_destroy(&turn->job_queued);
@@ -78,10 +77,12 @@ static void run_next_job(yk_turn *turn)
     if (!turn->first)
         turn->last = NULL;
     pthread_mutex_unlock(&turn->lock);
-    yoke_status status = job->run ? job->run(job) : yk_turn_settle(turn);
+    if (job->run)
+        yk_turn_report(turn, job->run(job));
+    else
+        yk_turn_settle(turn);
     free(job);
     pthread_mutex_lock(&turn->lock);
-    yk_error_keep_first(&turn->error, status);
     turn->done++;
     pthread_cond_broadcast(&turn->job_done);
     pthread_mutex_unlock(&turn->lock);
@@ -164,44 +165,45 @@ void yk_turn_queue(yk_turn *turn, yk_job *job)
         pass_through(turn);
 }
 
-void yk_turn_defer(yk_turn *turn, yoke_status (*settle)(void *context), void *context)
+void yk_turn_set_settler(yk_turn *turn, const yk_settler *settler)
 {
-    turn->settle = settle;
-    turn->settle_context = context;
+    turn->settler = settler ? *settler : (yk_settler){0};
 }
 
-yoke_status yk_turn_settle(yk_turn *turn)
+void yk_turn_settle(yk_turn *turn)
 {
-    yoke_status (*settle)(void *) = turn->settle;
-    if (!settle)
-        return YOKE_OK;
-    turn->settle = NULL;
-    yoke_status status = settle(turn->settle_context);
-    if (status) {
-        pthread_mutex_lock(&turn->lock);
-        yk_error_keep_first(&turn->error, status);
-        pthread_mutex_unlock(&turn->lock);
-    }
-    return status;
+    if (turn->settler.settle)
+        turn->settler.settle(turn->settler.context);
 }
 
-bool yk_turn_has_nothing_to_report(yk_turn *turn)
+void yk_turn_halt(yk_turn *turn)
 {
+    stop_dispatcher(turn);
+    pthread_mutex_lock(&turn->turn);
+    if (turn->settler.halt)
+        turn->settler.halt(turn->settler.context);
+    pthread_mutex_unlock(&turn->turn);
+}
+
+void yk_turn_report(yk_turn *turn, yoke_status status)
+{
+    if (!status)
+        return;
     pthread_mutex_lock(&turn->lock);
-    bool nothing = !turn->settle && !turn->error.status;
+    yk_error_keep_first(&turn->error, status);
+    turn->failures++;
     pthread_mutex_unlock(&turn->lock);
-    return nothing;
 }
 
-size_t yk_turn_current_job(const yk_turn *turn)
+size_t yk_turn_next_failure(const yk_turn *turn)
 {
-    return turn->done + 1;
+    return turn->failures + 1;
 }
 
-bool yk_turn_has_reported(yk_turn *turn, size_t job)
+bool yk_turn_has_reported(yk_turn *turn, size_t failure)
 {
     pthread_mutex_lock(&turn->lock);
-    bool reported = job <= turn->reported;
+    bool reported = failure <= turn->reported;
     pthread_mutex_unlock(&turn->lock);
     return reported;
 }
@@ -210,7 +212,7 @@ static bool is_idle(yk_turn *turn)
 {
     if (!yk_turn_try_enter(turn))
         return false;
-    bool idle = !turn->settle;
+    bool idle = !turn->settler.is_idle || turn->settler.is_idle(turn->settler.context);
     yk_turn_leave(turn);
     return idle;
 }
@@ -248,7 +250,7 @@ yoke_status yk_turn_wait(yk_turn *turn, double deadline)
     if (!finished)
         status = await_marker(turn, deadline);
     if (!status) {
-        turn->reported = turn->done;
+        turn->reported = turn->failures;
         status = yk_error_raise(&turn->error);
     }
     pthread_mutex_unlock(&turn->lock);

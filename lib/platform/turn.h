@@ -21,8 +21,9 @@ yoke_status yk_turn_create(yk_turn **out);
 /* No job may be queued. */
 void yk_turn_destroy(yk_turn *turn);
 
-/* Waits for the job under way. From then on, jobs run only on threads that call in. */
-void yk_turn_stop_dispatcher(yk_turn *turn);
+/* Waits for the job under way, and for the commands that threads are in a driver for. From then on, work is
+ * done only on threads that call in. */
+void yk_turn_halt(yk_turn *turn);
 
 /* Fails only in a forked child. Launches made without waiting may still be under way: see yk_turn_settle. */
 yoke_status yk_turn_enter(yk_turn *turn);
@@ -37,20 +38,27 @@ bool yk_turn_nested(const yk_turn *turn);
 /* Takes over `job`. Call it outside a turn. */
 void yk_turn_queue(yk_turn *turn, yk_job *job);
 
-/* Notes that launches are under way, and how to wait for them. */
-void yk_turn_defer(yk_turn *turn, yoke_status (*settle)(void *context), void *context);
+/* How the layers above deal with commands in flight. Each is called within a turn. */
+typedef struct yk_settler {
+    void (*settle)(void *context);
+    bool (*is_idle)(void *context);
+    void (*halt)(void *context);
+    void *context;
+} yk_settler;
 
-/* Waits for launches under way. A failure is returned, and also kept for yk_turn_wait. */
-yoke_status yk_turn_settle(yk_turn *turn);
+/* NULL for none. */
+void yk_turn_set_settler(yk_turn *turn, const yk_settler *settler);
 
-/* Whether no launch is under way and no failure is kept. Call it within a turn. */
-bool yk_turn_has_nothing_to_report(yk_turn *turn);
+/* Waits for the commands in flight. */
+void yk_turn_settle(yk_turn *turn);
 
-/* For a job: its own number, counting from 1. */
-size_t yk_turn_current_job(const yk_turn *turn);
+/* Keeps a failure of queued work, with yoke_last_error(), for yk_turn_wait. Call it within a turn. */
+void yk_turn_report(yk_turn *turn, yoke_status status);
 
-/* Whether yk_turn_wait has reported on the jobs up to that one. */
-bool yk_turn_has_reported(yk_turn *turn, size_t job);
+/* The number that the next such failure will have, counting from 1; and whether yk_turn_wait has told of one.
+ */
+size_t yk_turn_next_failure(const yk_turn *turn);
+bool yk_turn_has_reported(yk_turn *turn, size_t failure);
 
 /* Waits until everything queued is done and returns its first failure. `deadline` is by yk_now, or INFINITY.
  */

@@ -1,15 +1,14 @@
 #include "primitives/call.h"
 
-#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <yoke/sizes.h>
 
-#include "memory/rows.h"
 #include "primitives/placement.h"
 #include "program/kernel.h"
+#include "run/runner.h"
 
 enum {
     MAX_SHORTAGES = 4,
@@ -150,13 +149,12 @@ yoke_status yk_run_groups(yk_call *call, yoke_kernel *kernel, yk_span groups, si
                         .group = {group},
                         .first = groups.begin * group,
                         .device = call->device};
-    bool queued = call->device && !call->updates;
-    return (queued ? yoke_run_range_async : yoke_run_range)(kernel, &range, args, arg_count);
+    return (call->device ? yoke_run_range_async : yoke_run_range)(kernel, &range, args, arg_count);
 }
 
 yoke_status yk_finish(yk_call *call)
 {
-    return yk_turn_settle(call->manager->turn);
+    return yk_runs_finish(call->manager);
 }
 
 /* Whether a kernel's group has newly turned out to be over its limit. A run may build it again, for another
@@ -192,17 +190,15 @@ static bool worth_repeating(yk_call *call, yoke_status status, uint64_t working_
     return yk_candidates(call) != 0;
 }
 
-/* Launches from before a failure may still be using the caller's memory. If they are all this call's `own`,
- * their failure is no news for yoke_wait. */
-static void finish_after_failure(yk_call *call, yoke_status status, bool own)
+/* Launches from before a failure may still be using the caller's memory. The failure of one of them comes
+ * first, as the work may have gone on from its missing results. */
+static yoke_status conclude(yk_call *call, yoke_status status)
 {
-    yk_error error = {0};
+    yk_error error;
+    error.status = YOKE_OK;
     yk_error_keep_first(&error, status);
-    if (own)
-        yk_turn_wait(call->manager->turn, INFINITY);
-    else
-        yk_finish(call);
-    yk_error_raise(&error);
+    yoke_status of_runs = yk_finish(call);
+    return of_runs ? of_runs : yk_error_raise(&error);
 }
 
 static yoke_status attempt_until_done(yoke_manager *manager, yk_work work, const void *request)
@@ -211,14 +207,11 @@ static yoke_status attempt_until_done(yoke_manager *manager, yk_work work, const
     yoke_status status = yk_toolbox_of(manager, &call.toolbox);
     if (status)
         return status;
-    bool alone = yk_turn_has_nothing_to_report(manager->turn);
     uint64_t working;
     do {
         working = yk_working_devices(manager);
         call.device = NULL;
-        status = work(&call, request);
-        if (status)
-            finish_after_failure(&call, status, alone);
+        status = conclude(&call, work(&call, request));
         yk_scratch_give_back(&call.toolbox->scratch, 0);
     } while (status && worth_repeating(&call, status, working));
     return status;

@@ -14,6 +14,16 @@
 
 #define YK_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+static inline size_t yk_buffer_bytes(const yoke_buffer *buffer)
+{
+    return buffer->size;
+}
+
+static inline yk_span yk_all_rows(const yoke_buffer *buffer)
+{
+    return (yk_span){0, buffer->rows};
+}
+
 /* What the primitives keep in a manager. */
 typedef struct yk_toolbox {
     struct yk_built *kernels;
@@ -27,7 +37,6 @@ typedef struct yk_call {
     yoke_device *device; /* where the next runs go; NULL leaves that to the balancer */
     uint64_t refused;    /* a bit for each device that could not do this call's work */
     unsigned shortages;  /* how often memory ran out */
-    bool updates; /* its runs wait, since a queued one that is refused would lose the rows to be updated */
 } yk_call;
 
 /* A buffer argument and its name in messages. */
@@ -60,6 +69,7 @@ yoke_status yk_builtin_exactly(yk_call *call, yoke_kernel **out, size_t group, c
 yoke_status yk_run_groups(yk_call *call, yoke_kernel *kernel, yk_span groups, size_t group,
                           const yoke_arg *args, size_t arg_count);
 
+/* Waits for them, and returns the first failure among them. */
 yoke_status yk_finish(yk_call *call);
 
 #endif

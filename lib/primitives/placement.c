@@ -1,7 +1,7 @@
 #include "primitives/placement.h"
 
-#include "memory/allocation.h"
-#include "memory/rows.h"
+#include "memory/budget.h"
+#include "memory/price.h"
 #include "primitives/types.h"
 
 static uint64_t prefer(uint64_t devices, uint64_t preferred)
@@ -20,7 +20,7 @@ uint64_t yk_candidates(const yk_call *call)
 
 size_t yk_room(const yk_call *call, yoke_device *device)
 {
-    return yk_memory_available(device) >> call->shortages;
+    return yk_budget_available(device) >> call->shortages;
 }
 
 size_t yk_buffer_room(const yk_call *call, yoke_device *device)
@@ -36,7 +36,8 @@ bool yk_fits(const yk_call *call, yoke_device *device, const yoke_buffer *buffer
 
 double yk_arrival_seconds(const yoke_buffer *buffer, yoke_device *device)
 {
-    return yk_buffer_move_seconds(buffer, yk_all_rows(buffer), device);
+    size_t missing = 0;
+    return yk_move_seconds(buffer, yk_all_bytes(buffer), device, &missing);
 }
 
 /* NULL unless `devices` is exactly one. */

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "memory/contents.h"
 #include "primitives/find.h"
 #include "primitives/generate.h"
 #include "primitives/placement.h"
@@ -124,11 +125,10 @@ static yoke_status fail_parent(const resample_request *resample, size_t row)
  * also tends to wake a CPU driver's threads on one core. False leaves the verdict to the device. */
 static bool pass_on_host(const yoke_buffer *parents, const yk_search *search)
 {
-    if (search->type != YOKE_U32 || yk_buffer_bytes(parents) > MOST_PASSED_ON_HOST || parents->wrapped ||
-        yk_turn_settle(parents->manager->turn) != YOKE_OK)
+    if (search->type != YOKE_U32 || yk_buffer_bytes(parents) > MOST_PASSED_ON_HOST || parents->wrapped)
         return false;
-    yk_stretch first = yk_row_map_first(&parents->holders, yk_all_rows(parents));
-    if (!(first.holders & YK_HOST) || (first.holders & YK_DEVICES) || first.rows.end < parents->rows)
+    yk_turn_settle(parents->manager->turn);
+    if (!yk_contents_only_on_host(parents))
         return false;
     const uint32_t *values = (const uint32_t *)parents->host.bytes;
     uint32_t beyond = 0;
@@ -196,7 +196,6 @@ static yoke_status do_resample_masked(yk_call *call, const void *request)
         status = yk_check_apart(buffer, mask);
     if (status)
         return status;
-    call->updates = true;
     call->device = yk_home_of(call, masked->buffer);
     return copy_rows(call, masked->buffer, masked->other, masked->mask, true);
 }

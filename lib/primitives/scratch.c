@@ -2,9 +2,11 @@
 
 #include <string.h>
 
-#include "memory/host_copy.h"
-#include "memory/rows.h"
+#include "memory/contents.h"
+#include "memory/withheld.h"
 #include "primitives/types.h"
+#include "run/runner.h"
+#include "stream/host_work.h"
 
 enum {
     IDLE_BYTES = 256 << 20, /* may always stay */
@@ -18,12 +20,6 @@ static yoke_buffer *remove_idle(yk_scratch *scratch, size_t index)
     for (scratch->idle_count--; index < scratch->idle_count; index++)
         scratch->idle[index] = scratch->idle[index + 1];
     return buffer;
-}
-
-/* Rows that count as zero cost nothing to evict. */
-static void forget_rows(yoke_buffer *buffer)
-{
-    yk_rows_change(buffer, yk_all_rows(buffer), 0, YK_ZERO);
 }
 
 static size_t host_bytes(const yoke_buffer *buffer)
@@ -49,7 +45,7 @@ static yoke_status find_or_create(yk_call *call, size_t rows, size_t row_size, y
     for (size_t i = scratch->idle_count; i-- > 0;)
         if (scratch->idle[i]->rows == rows && scratch->idle[i]->row_size == row_size) {
             *out = remove_idle(scratch, i);
-            forget_rows(*out); /* a launch that failed late may have left them lost */
+            yk_contents_discard(*out); /* a launch that failed late may have left them lost */
             return YOKE_OK;
         }
     trim(scratch, yk_buffer_bytes, yk_max(IDLE_BYTES, IDLE_PER_NEW * rows * row_size));
@@ -77,10 +73,10 @@ void yk_scratch_give_back(yk_scratch *scratch, size_t mark)
 {
     if (scratch->taken_count == mark)
         return;
-    size_t host_size = yk_memory_of(scratch->taken[mark]->manager)->host_size;
+    size_t host_size = scratch->taken[mark]->manager->host_memory;
     while (scratch->taken_count > mark) {
         yoke_buffer *buffer = scratch->taken[--scratch->taken_count];
-        forget_rows(buffer);
+        yk_contents_discard(buffer); /* zeros cost nothing to evict */
         if (scratch->idle_count == YK_MAX_IDLE)
             yoke_buffer_destroy(remove_idle(scratch, 0));
         scratch->idle[scratch->idle_count++] = buffer;
@@ -99,8 +95,9 @@ yoke_status yk_commit(yk_call *call, const yk_replacement *replacements, size_t 
     yoke_status status = yk_finish(call);
     for (size_t i = 0; !status && i < count; i++) {
         yoke_buffer *result = replacements[i].result;
-        status = (replacements[i].target->wrapped ? yk_rows_to_host
-                                                  : yk_rows_check_present)(result, yk_all_rows(result));
+        yk_stripes all = yk_stripes_of(yk_all_bytes(result));
+        status = replacements[i].target->wrapped ? yk_contents_fetch(result, all.hull)
+                                                 : yk_contents_check(result, &all);
     }
     for (size_t i = 0; !status && i < count; i++) {
         yoke_buffer *target = replacements[i].target, *result = replacements[i].result;
@@ -109,21 +106,19 @@ yoke_status yk_commit(yk_call *call, const yk_replacement *replacements, size_t 
             continue;
         }
         yk_copy_on_host(call->manager, target->host.bytes, result->host.bytes, yk_buffer_bytes(target));
-        yk_rows_change(target, yk_all_rows(target), 0, YK_HOST);
+        status = yk_contents_take_over(target, yk_all_bytes(target));
     }
     return status;
 }
 
 yoke_status yk_host_rows(yoke_buffer *buffer, yoke_access access, void **out)
 {
-    yoke_status status = yk_turn_settle(buffer->manager->turn);
+    yoke_status status = yk_runs_finish(buffer->manager);
+    if (!status && access == YOKE_READ)
+        status = yk_check_not_withheld(buffer);
     if (!status)
         status =
-            access == YOKE_READ ? yk_rows_to_host(buffer, yk_all_rows(buffer)) : yk_host_copy_ensure(buffer);
-    if (status)
-        return status;
-    if (access == YOKE_WRITE)
-        yk_rows_change(buffer, yk_all_rows(buffer), 0, YK_HOST);
+            (access == YOKE_READ ? yk_contents_fetch : yk_contents_take_over)(buffer, yk_all_bytes(buffer));
     *out = buffer->host.bytes;
-    return YOKE_OK;
+    return status;
 }

@@ -5,8 +5,8 @@
 
 #include <yoke/sizes.h>
 
-#include "memory/pinned.h"
 #include "primitives/types.h"
+#include "stream/pinned.h"
 
 enum {
     BEST_GROUP = 256,
@@ -105,7 +105,7 @@ yoke_status yk_run_tiles(yk_call *call, yoke_kernel *kernel, const yk_tiling *ti
 /* Even a small read is a few microseconds faster into pinned memory. */
 static yoke_status read_results(const yk_call *call, yoke_buffer *collected, yk_span tiles, void *results)
 {
-    size_t bytes = yk_bytes_of(collected, tiles);
+    size_t bytes = yk_span_size(tiles) * collected->row_size;
     void *pinned = NULL;
     if (!call->device || !call->device->traits.discrete || bytes > PINNED_BYTES ||
         yk_pinned_take(call->device, PINNED_BYTES, &pinned) != YOKE_OK)
@@ -127,5 +127,7 @@ yoke_status yk_collect_tiles(yk_call *call, yoke_kernel *kernel, const yk_tiling
         return status;
     args[2] = yk_by_tile(tiling, yoke_out(collected));
     status = yk_run_groups(call, kernel, tiles, tiling->group, args, arg_count);
-    return status ? status : read_results(call, collected, tiles, *results);
+    if (!status)
+        status = read_results(call, collected, tiles, *results);
+    return status ? status : yk_finish(call);
 }

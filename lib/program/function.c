@@ -209,11 +209,11 @@ yoke_status yk_function_check_group(const yk_function *function, const size_t gr
 }
 
 yoke_status yk_function_enqueue(yk_function *function, unsigned dimensions, const size_t *offset,
-                                const size_t *size, const size_t group[3], cl_event after, cl_event *event)
+                                const size_t *size, const size_t group[3], yk_events after, cl_event *event)
 {
     const yoke_device *device = function->device;
     cl_int code = clEnqueueNDRangeKernel(device->queue, function->handle, dimensions, offset, size, group,
-                                         after != NULL, after ? &after : NULL, event);
+                                         after.count, after.events, event);
     if (code == CL_SUCCESS)
         return YOKE_OK;
     size_t items = group[0] * group[1] * group[2];

@@ -49,8 +49,8 @@ yoke_status yk_function_set_value(yk_function *function, size_t index, const voi
 /* Checks a work-group and the bytes of its __local arguments against the limits. */
 yoke_status yk_function_check_group(const yk_function *function, const size_t group[3], size_t local_bytes);
 
-/* `offset`, `event`, and `after`, which is an event to wait for, may be NULL. */
+/* `offset` and `event` may be NULL. */
 yoke_status yk_function_enqueue(yk_function *function, unsigned dimensions, const size_t *offset,
-                                const size_t *size, const size_t group[3], cl_event after, cl_event *event);
+                                const size_t *size, const size_t group[3], yk_events after, cl_event *event);
 
 #endif

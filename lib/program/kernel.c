@@ -287,7 +287,7 @@ void yoke_kernel_destroy(yoke_kernel *kernel)
         return;
     yoke_manager *manager = kernel->manager;
     bool held = kernel->holds_manager;
-    (void)yk_turn_settle(manager->turn); /* a failure is kept for yoke_wait */
+    yk_turn_settle(manager->turn);
     if (kernel->history.state)
         kernel->history.destroy(kernel->history.state);
     free_kernel(kernel);

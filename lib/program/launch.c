@@ -64,28 +64,22 @@ yoke_status yk_launch_check_possible(const yoke_kernel *kernel, const yoke_range
     return yk_fail_within(status, "kernel \"%s\"", kernel->name);
 }
 
-static bool is_planned(const yk_launch_plan *plan, const yoke_range *range)
+static const size_t *group_for(struct yk_variants *variants, const yoke_device *device,
+                               const yoke_range *range)
 {
-    return plan->variant && memcmp(&plan->range, range, sizeof *range) == 0;
-}
-
-static void pick_group(struct yk_variants *variants, const yoke_device *device, const yoke_range *range,
-                       size_t group[3])
-{
+    yk_launch_memo *last = &variants->last;
     if (range->group[0])
-        memcpy(group, range->group, sizeof range->group);
-    else
-        yk_choose_group(&variants->chooser, &device->traits, range, group);
+        return range->group;
+    if (!last->is_valid || memcmp(&last->range, range, sizeof *range) != 0) {
+        *last = (yk_launch_memo){.is_valid = true, .range = *range};
+        yk_choose_group(&variants->chooser, &device->traits, range, last->group);
+    }
+    return last->group;
 }
 
 size_t yk_launch_granule(const yoke_kernel *kernel, const yoke_device *device, const yoke_range *range)
 {
-    struct yk_variants *variants = kernel->sites[device->index].variants;
-    if (is_planned(&variants->last, range))
-        return variants->last.group[range->split];
-    size_t group[3];
-    pick_group(variants, device, range, group);
-    return group[range->split];
+    return group_for(kernel->sites[device->index].variants, device, range)[range->split];
 }
 
 static size_t remainder_of(size_t items, size_t group)
@@ -203,135 +197,83 @@ static void place(yk_ids ids, const yoke_range *range, size_t begin, size_t grou
     }
 }
 
-static void add_part(yk_launch_plan *plan, yk_span items, size_t group_length)
+/* Only wide ids let a body be long, and they let it be cut at any group. */
+static void describe_part(const yk_launch *launch, const size_t group[3], yk_span body, yk_launch_part *part)
 {
-    if (yk_span_empty(items))
-        return;
-    const yoke_range *range = &plan->range;
-    struct yk_launch_part *part = &plan->parts[plan->part_count++];
+    const yoke_range *range = launch->range;
+    yk_ids ids = part->variant->form.ids;
+    size_t begin = launch->items.begin;
+    size_t length = body.begin > begin ? 1 : group[range->split];
+    part->items = body.begin > begin ? body.begin - begin : yk_span_size(body);
+    if (ids == YK_IDS_WIDE)
+        part->items = yk_min(part->items, LONGEST_COMMAND / length * length);
+    part->dimensions = ids == YK_IDS_NATIVE ? range->dimensions : 3;
     memcpy(part->size, range->size, sizeof part->size);
-    memcpy(part->group, plan->group, sizeof part->group);
-    part->size[range->split] = yk_span_size(items);
-    part->group[range->split] = group_length;
-    place(plan->variant->form.ids, range, items.begin, group_length, part->offset);
-    plan->cold |= is_new_shape(plan->variant, part->offset, part->size, part->group);
+    memcpy(part->group, group, sizeof part->group);
+    part->size[range->split] = part->items;
+    part->group[range->split] = length;
+    place(ids, range, begin, length, part->offset);
+    part->cold = is_new_shape(part->variant, part->offset, part->size, part->group);
 }
 
-static yoke_status make_plan(yoke_kernel *kernel, const yoke_device *device, const yk_launch *launch)
+yoke_status yk_launch_prepare(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,
+                              yk_launch_part *out)
 {
-    struct yk_variants *variants = kernel->sites[device->index].variants;
+    const yk_kernel_site *site = &kernel->sites[device->index];
     const yoke_range *range = launch->range;
-    yk_launch_plan plan = {.range = *range, .items = launch->items};
-    yk_span body = {0};
-    yoke_status status = variants->first ? YOKE_OK : build_site(kernel, device);
+    if (site->exclusion)
+        return yk_fail(YOKE_ERROR_BUILD, "kernel \"%s\": %s", kernel->name, site->exclusion);
+    yoke_status status = site->variants->first ? YOKE_OK : build_site(kernel, device);
     /* A new variant may lower the limit on groups, so the group is picked again after one is built. */
     while (status == YOKE_OK) {
-        pick_group(variants, device, range, plan.group);
-        body = full_groups(plan.items, range->first, plan.group[range->split]);
-        yk_form form = form_for(variants, device, launch, body);
-        if (form.ids == YK_IDS_WIDE && plan.items.end >> YK_CARRIER_BITS > INT32_MAX)
+        const size_t *group = group_for(site->variants, device, range);
+        yk_span body = full_groups(launch->items, range->first, group[range->split]);
+        yk_form form = form_for(site->variants, device, launch, body);
+        if (form.ids == YK_IDS_WIDE && launch->items.end >> YK_CARRIER_BITS > INT32_MAX)
             return yk_fail(YOKE_ERROR_ARGUMENT, "kernel \"%s\": item numbers must be below 2^%d",
                            kernel->name, 31 + YK_CARRIER_BITS);
-        plan.variant = yk_variant_find(variants, &form);
-        if (plan.variant)
-            break;
-        status = yk_variant_add(kernel, device, &form, &plan.variant);
+        out->variant = yk_variant_find(site->variants, &form);
+        if (out->variant) {
+            describe_part(launch, group, body, out);
+            return YOKE_OK;
+        }
+        status = yk_variant_add(kernel, device, &form, &out->variant);
         if (status != YOKE_OK)
             status = fail_to_build(kernel, device, status);
     }
-    if (status != YOKE_OK)
-        return status;
-    add_part(&plan, (yk_span){plan.items.begin, body.begin}, 1);
-    add_part(&plan, body, plan.group[range->split]);
-    add_part(&plan, (yk_span){body.end, plan.items.end}, 1);
-    variants->last = plan;
-    return YOKE_OK;
+    return status;
 }
 
-static bool repeats(const yk_launch_plan *plan, const yk_launch *launch)
+void yk_launch_part_retain(const yk_launch_part *part)
 {
-    return is_planned(plan, launch->range) && plan->items.begin == launch->items.begin &&
-           plan->items.end == launch->items.end && plan->variant->form.shifted == needs_shift(launch);
+    part->variant->users++;
 }
 
-static yoke_status set_arguments(const yk_launch_plan *plan, const yk_launch *launch)
+void yk_launch_part_release(const yk_launch_part *part)
 {
-    yk_function *function = &plan->variant->function;
-    size_t next_shift = launch->arg_count;
+    part->variant->users--;
+}
+
+yoke_status yk_launch_issue(const yk_launch_part *part, const yoke_arg *args, const yk_binding *bindings,
+                            yk_events after, cl_event *event)
+{
+    yk_function *function = &part->variant->function;
+    size_t count = function->signature->count;
+    size_t next_shift = count;
     size_t local_bytes = 0;
-    for (size_t i = 0; i < launch->arg_count; i++) {
-        const yoke_arg *arg = &launch->args[i];
-        const yk_binding *binding = yk_arg_is_buffer(arg) ? &launch->bindings[i] : NULL;
+    for (size_t i = 0; i < count; i++) {
+        const yk_binding *binding = yk_arg_is_buffer(&args[i]) ? &bindings[i] : NULL;
         yoke_status status =
-            yk_function_set(function, i, arg, binding ? binding->memory : NULL, &local_bytes);
-        if (status == YOKE_OK && binding && plan->variant->form.shifted)
+            yk_function_set(function, i, &args[i], binding ? binding->memory : NULL, &local_bytes);
+        if (status == YOKE_OK && binding && part->variant->form.shifted)
             status =
                 yk_function_set_value(function, next_shift++, &(cl_ulong){binding->origin}, sizeof(cl_ulong));
         if (status != YOKE_OK)
             return status;
     }
-    return yk_function_check_group(function, plan->group, local_bytes);
-}
-
-/* Only wide ids let a part be long, and they let it be cut at any group. Each command waits for the one
- * before, so that `event` tells of all. */
-static yoke_status enqueue_part(const yk_launch_plan *plan, struct yk_launch_part part, cl_event *event,
-                                size_t *enqueued)
-{
-    const yoke_range *range = &plan->range;
-    yk_function *function = &plan->variant->function;
-    yk_ids ids = plan->variant->form.ids;
-    unsigned dimensions = ids == YK_IDS_NATIVE ? range->dimensions : 3;
-    size_t group = part.group[range->split];
-    size_t left = part.size[range->split];
-    size_t most = ids == YK_IDS_WIDE ? LONGEST_COMMAND / group * group : left;
-    for (;;) {
-        cl_event before = event ? *event : NULL;
-        cl_event made = NULL;
-        part.size[range->split] = yk_min(left, most);
-        yoke_status status = yk_function_enqueue(function, dimensions, part.offset, part.size, part.group,
-                                                 before, event ? &made : NULL);
-        if (status != YOKE_OK)
-            return status;
-        if (before)
-            clReleaseEvent(before);
-        if (event)
-            *event = made;
-        *enqueued += part.size[range->split];
-        left -= part.size[range->split];
-        if (left == 0)
-            return YOKE_OK;
-        place(ids, range, plan->items.begin + *enqueued, group, part.offset);
-    }
-}
-
-static yoke_status enqueue_parts(yk_launch_plan *plan, bool want_events, yk_launched *out)
-{
-    out->cold = plan->cold;
-    plan->cold = false;
-    yoke_status status = YOKE_OK;
-    for (size_t i = 0; status == YOKE_OK && i < plan->part_count; i++) {
-        status = enqueue_part(plan, plan->parts[i], want_events ? &out->events[i] : NULL, &out->items);
-        out->event_count += out->events[i] != NULL;
-    }
-    return status;
-}
-
-yoke_status yk_launch_enqueue(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,
-                              bool want_events, yk_launched *out)
-{
-    const yk_kernel_site *site = &kernel->sites[device->index];
-    yk_launch_plan *plan = &site->variants->last;
-    *out = (yk_launched){0};
-    if (site->exclusion)
-        return yk_fail(YOKE_ERROR_BUILD, "kernel \"%s\": %s", kernel->name, site->exclusion);
-    yoke_status status = repeats(plan, launch) ? YOKE_OK : make_plan(kernel, device, launch);
+    yoke_status status = yk_function_check_group(function, part->group, local_bytes);
     if (status != YOKE_OK)
         return status;
-    yk_driver_lock(device);
-    status = set_arguments(plan, launch);
-    if (status == YOKE_OK)
-        status = enqueue_parts(plan, want_events, out);
-    yk_driver_unlock(device);
-    return status;
+    return yk_function_enqueue(function, part->dimensions, part->offset, part->size, part->group, after,
+                               event);
 }

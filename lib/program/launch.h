@@ -22,14 +22,14 @@ typedef struct yk_launch {
 } yk_launch;
 
 /* A launch is a body of full work-groups with, where the group size is Yoke's choice, a few single items on
- * either side. A body that is too long for a driver goes as several commands, whose last event tells of all.
- */
-typedef struct yk_launched {
-    size_t items; /* how many from items.begin on were enqueued; fewer than all only on failure */
-    bool cold;    /* something was built, or the driver may compile at this launch: its time means little */
-    size_t event_count;
-    cl_event events[3]; /* if asked for; the caller releases them, also on failure */
-} yk_launched;
+ * either side. Each of those is a part, and so is each piece of a body that is too long for a driver. */
+typedef struct yk_launch_part {
+    struct yk_variant *variant;
+    unsigned dimensions;
+    bool cold; /* something was built, or the driver may compile at this launch: its time means little */
+    size_t items;
+    size_t offset[3], size[3], group[3];
+} yk_launch_part;
 
 /* The work-group size along the split dimension that a launch of `range` will use on the device. Pieces are
  * best cut at multiples of it from range->first. Cheap. */
@@ -48,10 +48,18 @@ yoke_status yk_launch_check_possible(const yoke_kernel *kernel, const yoke_range
  * run would gain by windows. A failure leaves the site to whole buffers. */
 void yk_launch_try_shift(yoke_kernel *kernel, const yoke_device *device, const yoke_range *range);
 
-/* Sets the arguments and enqueues on device->queue, building what is not built yet. It does not flush or
- * wait. Call it within a turn; threads may call it at once for different devices. A build that fails gives
- * YOKE_ERROR_BUILD and sets the site's exclusion. */
-yoke_status yk_launch_enqueue(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,
-                              bool want_events, yk_launched *out);
+/* Describes the first part of the launch, building what is not built yet. Call it within a turn. A build that
+ * fails gives YOKE_ERROR_BUILD and sets the site's exclusion. */
+yoke_status yk_launch_prepare(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,
+                              yk_launch_part *out);
+
+/* A part stays valid until the next call of that, or while it is retained. Call these within a turn. */
+void yk_launch_part_retain(const yk_launch_part *part);
+void yk_launch_part_release(const yk_launch_part *part);
+
+/* Sets the arguments and enqueues on the device's queue. It does not flush or wait. Call it within
+ * yk_driver_lock, on one thread at a time for each device. `event` may be NULL. */
+yoke_status yk_launch_issue(const yk_launch_part *part, const yoke_arg *args, const yk_binding *bindings,
+                            yk_events after, cl_event *event);
 
 #endif

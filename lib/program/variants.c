@@ -253,7 +253,7 @@ static void drop_old_wide_variants(const yoke_device *device, yk_variant *first)
     size_t count = 0;
     for (yk_variant **link = &first->next; *link;) {
         yk_variant *variant = *link;
-        if (variant->form.ids == YK_IDS_WIDE && ++count > MAX_WIDE_VARIANTS) {
+        if (variant->form.ids == YK_IDS_WIDE && ++count > MAX_WIDE_VARIANTS && !variant->users) {
             *link = variant->next;
             free_variant(device, variant);
         } else {
@@ -277,7 +277,7 @@ yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const
     variants->first->next = *out;
     site->max_group_items = yk_min(site->max_group_items, (*out)->function.max_group_items);
     variants->chooser.limit = yk_min(variants->chooser.limit, (*out)->function.safe_group_items);
-    variants->last.variant = NULL;
+    variants->last.is_valid = false;
     drop_old_wide_variants(device, variants->first);
     return YOKE_OK;
 }

@@ -18,22 +18,17 @@ typedef struct yk_variant {
     yk_form form;
     yk_build build;
     yk_function function;
+    size_t users;       /* retained parts */
     size_t shape_count; /* kinds of launch that it has seen, of which the last are in `shapes` */
     uint64_t shapes[YK_REMEMBERED_SHAPES];
 } yk_variant;
 
-/* How some items of a range are launched. */
-typedef struct yk_launch_plan {
-    yk_variant *variant; /* NULL: there is no plan */
+/* The work-group that a range was last launched with. */
+typedef struct yk_launch_memo {
+    bool is_valid;
     yoke_range range;
-    yk_span items;
     size_t group[3];
-    bool cold;
-    size_t part_count;
-    struct yk_launch_part {
-        size_t offset[3], size[3], group[3];
-    } parts[3];
-} yk_launch_plan;
+} yk_launch_memo;
 
 struct yk_variants {
     yk_variant *first; /* it has the signature; NULL until the kernel is built here */
@@ -41,7 +36,7 @@ struct yk_variants {
     unsigned mentions;
     yk_key watched; /* of the files that the driver read for the first build */
     yk_group_chooser chooser;
-    yk_launch_plan last; /* most launches repeat the one before */
+    yk_launch_memo last; /* most launches repeat the one before */
 };
 
 /* Makes the first build, and fills in the site. */

@@ -4,11 +4,10 @@
 #include <string.h>
 
 #include "base/elements.h"
-#include "memory/rows.h"
+#include "platform/wait.h"
 #include "program/launch.h"
 #include "program/signature.h"
 #include "run/check_copy.h"
-#include "run/pending.h"
 
 enum {
     PARTS = 3
@@ -44,6 +43,16 @@ static void cut(rehearsal *stage)
     stage->parts[2] = (yk_span){second_cut, request->items.end};
 }
 
+static yoke_status run_part(const rehearsal *stage, const yk_launch_part *part, const yk_binding *bindings)
+{
+    yoke_device *device = stage->device;
+    cl_event event = NULL;
+    yk_driver_lock(device);
+    yoke_status status = yk_launch_issue(part, stage->request->args, bindings, (yk_events){0}, &event);
+    yk_driver_unlock(device);
+    return status ? status : yk_device_wait(device, device->queue, event, 0);
+}
+
 static yoke_status launch(rehearsal *stage, yk_span items)
 {
     const yk_request *request = stage->request;
@@ -54,13 +63,15 @@ static yoke_status launch(rehearsal *stage, yk_span items)
         const yk_copy *copy = &stage->copies[request->use_of[i]];
         bindings[i] = (yk_binding){copy->memory, -copy->before};
     }
-    yk_launch all = {&request->range, items, request->args, bindings, request->arg_count};
-    yk_launched launched;
-    yoke_status status = yk_launch_enqueue(request->kernel, stage->device, &all, true, &launched);
-    if (launched.event_count == 0)
-        return status;
-    yoke_status waited = yk_await_events(stage->device, launched.events, launched.event_count, 0);
-    return status ? status : waited;
+    yoke_status status = YOKE_OK;
+    for (yk_launch_part part; !status && !yk_span_empty(items); items.begin += part.items) {
+        yk_launch rest = {&request->range, items, request->args, bindings, request->arg_count};
+        status = yk_launch_prepare(request->kernel, stage->device, &rest, &part);
+        if (status)
+            break;
+        status = run_part(stage, &part, bindings);
+    }
+    return status;
 }
 
 static yoke_status fail_at(const rehearsal *stage, const yk_copy *copy)
@@ -73,7 +84,7 @@ static yoke_status fail_stray_write(const rehearsal *stage, const yk_copy *copy,
     size_t row = (size_t)at / copy->use->buffer->row_size;
     if (at < 0 || (size_t)at >= copy->bytes)
         yk_error_set("the kernel writes %s row", at < 0 ? "before the first" : "beyond the last");
-    else if (!copy->use->writes)
+    else if (!yk_use_writes(copy->use))
         yk_error_set("row %zu is written, but the argument is yoke_in: declare it yoke_inout or yoke_merge",
                      row);
     else
@@ -106,20 +117,19 @@ static yoke_status play_whole(rehearsal *stage)
 {
     yoke_status status = play(stage, stage->request->items, YK_DECOY_NONE, NULL);
     YK_FOR_COPIES (copy, stage) {
-        if (status || !copy->use->writes)
+        if (status || !yk_use_writes(copy->use))
             continue;
         memcpy(copy->expected, copy->got, copy->bytes);
         yk_values_measure(&copy->values, copy->expected, copy->bytes);
-        if (copy->use->merges && copy->use->op == YOKE_SUM)
+        if (copy->merges && copy->use->footprint.op == YOKE_SUM)
             copy->values.terms = (double)(yk_span_size(stage->request->items) * stage->request->breadth);
     }
     return status;
 }
 
-static void compare(rehearsal *stage, const yk_copy *copy, const char *result, yk_span rows)
+static void compare(rehearsal *stage, const yk_copy *copy, const char *result, yk_span bytes)
 {
     size_t row_size = copy->use->buffer->row_size;
-    yk_span bytes = {rows.begin * row_size, rows.end * row_size};
     size_t at = yk_values_differ(&copy->values, copy->expected, result, bytes);
     if (at < bytes.end && !stage->differing) {
         stage->differing = copy;
@@ -131,12 +141,13 @@ static void compare(rehearsal *stage, const yk_copy *copy, const char *result, y
 static void merge_part(yk_copy *copy, bool first)
 {
     const yk_use *use = copy->use;
-    if (use->op == YOKE_SUM)
+    if (use->footprint.op == YOKE_SUM)
         yk_values_measure(&copy->values, copy->got, copy->bytes);
     if (first)
         memcpy(copy->merged, copy->got, copy->bytes);
     else
-        yk_combine(use->type, use->op, copy->merged, copy->got, copy->bytes / yk_type_size(use->type));
+        yk_combine(use->footprint.type, use->footprint.op, copy->merged, copy->got,
+                   copy->bytes / yk_type_size(use->footprint.type));
 }
 
 static yoke_status play_split(rehearsal *stage, yk_decoy decoy, const yk_copy *spared)
@@ -149,32 +160,33 @@ static yoke_status play_split(rehearsal *stage, yk_decoy decoy, const yk_copy *s
         if (status)
             return status;
         YK_FOR_COPIES (copy, stage) {
-            if (copy->use->merges)
+            if (copy->merges)
                 merge_part(copy, i == 0);
-            else if (copy->use->writes)
-                compare(stage, copy, copy->got, yk_own_rows(copy->use, stage->parts[i]));
+            else if (yk_use_writes(copy->use))
+                compare(stage, copy, copy->got,
+                        yk_footprint_hull(&copy->use->footprint, YK_MAY_WRITE, stage->parts[i]));
         }
     }
     YK_FOR_COPIES (copy, stage)
-        if (copy->use->merges)
-            compare(stage, copy, copy->merged, yk_all_rows(copy->use->buffer));
+        if (copy->merges)
+            compare(stage, copy, copy->merged, yk_all_bytes(copy->use->buffer));
     return YOKE_OK;
 }
 
 static void describe_cause(const rehearsal *stage, const yk_copy *differing, const yk_copy *culprit)
 {
     const char *name = culprit ? stage->request->kernel->signature->parameters[culprit->arg].name : "";
-    if (culprit && !culprit->use->reads)
+    if (culprit && !culprit->reads)
         yk_error_set("argument %zu (%s) is yoke_out, but is only partly written or is read first: declare it "
                      "yoke_inout",
                      culprit->arg, name);
-    else if (culprit && culprit->use->everywhere)
+    else if (culprit && culprit->use->whole)
         yk_error_set("the kernel reads argument %zu (%s) out of bounds", culprit->arg, name);
     else if (culprit)
         yk_error_set(
             "items read other rows of argument %zu (%s) than their own: declare yoke_halo or yoke_whole",
             culprit->arg, name);
-    else if (differing->use->merges)
+    else if (differing->merges)
         yk_error_set(
             "the kernel does not update it by the merge's operation alone, or reads undeclared rows");
     else
@@ -236,7 +248,7 @@ static double merit(const yoke_kernel *kernel, const yoke_device *device)
     return kernel->sites[device->index].can_shift && !device->traits.serial ? 2 + device->traits.power : 1;
 }
 
-static yoke_device *best_device(const yoke_kernel *kernel, yk_holders tried)
+static yoke_device *best_device(const yoke_kernel *kernel, yk_devices tried)
 {
     yoke_device *best = NULL;
     for (size_t i = 0; i < kernel->manager->device_count; i++) {
@@ -252,9 +264,8 @@ static yoke_device *best_device(const yoke_kernel *kernel, yk_holders tried)
  * itself. */
 static bool needs_check(const yk_request *request)
 {
-    YK_FOR_USES (use, request)
-        if (use->reads && yk_rows_check_present(use->buffer, yk_reached_rows(use, request->items)))
-            return false;
+    if (yk_request_check_inputs(request, request->items) != YOKE_OK)
+        return false;
     return request->use_count && !request->solo && !request->range.device && request->kernel->holds_manager;
 }
 
@@ -265,7 +276,7 @@ yoke_status yk_check_run(const yk_request *request)
     if (!needs_check(request))
         return YOKE_OK;
     yoke_status status = YOKE_OK;
-    yk_holders tried = 0;
+    yk_devices tried = 0;
     for (yoke_device *device; (device = best_device(kernel, tried)); tried |= yk_device_bit(device)) {
         yk_launch_try_shift(request->kernel, device, &request->range);
         status = check_on(request, device);

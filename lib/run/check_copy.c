@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <yoke/sizes.h>
+
 #include "base/cl_error.h"
 #include "base/elements.h"
-#include "memory/allocation.h"
-#include "memory/rows.h"
-#include "memory/staging.h"
+#include "memory/budget.h"
+#include "memory/contents.h"
 #include "program/signature.h"
+#include "stream/staging.h"
 
 enum {
     LEAST_MARGIN = 64 << 10,
@@ -25,7 +27,7 @@ static size_t image_size(const yk_copy *copy)
 /* Room for the neighbours of the first and last item, also in a grid that was flattened. */
 static size_t margin_for(const yk_copy *copy)
 {
-    size_t item = yk_max(copy->use->rows_per_item, 1) * copy->use->buffer->row_size;
+    size_t item = yk_max((size_t)llabs(copy->use->footprint.patterns[0].step), copy->use->buffer->row_size);
     size_t margin = yk_min(yk_max(copy->bytes, LEAST_MARGIN), MOST_MARGIN) + 2 * item;
     return (margin / YK_WINDOW_ALIGNMENT + 1) * YK_WINDOW_ALIGNMENT;
 }
@@ -39,10 +41,7 @@ static yoke_status take_snapshot(yk_copy *copy)
     size_t device_count = manager->device_count;
     for (size_t i = 0; i < device_count; i++)
         downloaded[i] = manager->devices[i].downloaded;
-    yoke_status status = YOKE_OK;
-    YK_FOR_STRETCHES (it, &buffer->holders, yk_all_rows(buffer))
-        if (it.holders && !status)
-            status = yk_rows_read(buffer, it.rows, copy->original + it.rows.begin * buffer->row_size);
+    yoke_status status = yk_contents_read(buffer, yk_all_bytes(buffer), copy->original);
     for (size_t i = 0; i < device_count; i++)
         manager->devices[i].downloaded = downloaded[i];
     return status;
@@ -71,26 +70,28 @@ static yoke_status allocate(yk_copy *copy)
 
 static void fill_with_identity(yk_copy *copy)
 {
-    size_t size = yk_type_size(copy->use->type);
+    size_t size = yk_type_size(copy->use->footprint.type);
     for (size_t at = 0; at < copy->bytes; at += size)
-        yk_identity(copy->use->type, copy->use->op, copy->original + at);
+        yk_identity(copy->use->footprint.type, copy->use->footprint.op, copy->original + at);
 }
 
 yoke_status yk_copy_open(yk_copy *copy, const yk_request *request, size_t arg, yoke_device *device)
 {
     const yk_use *use = &request->uses[request->use_of[arg]];
     *copy = (yk_copy){.use = use, .arg = arg, .device = device};
-    copy->values = use->merges ? yk_values_typed(use->type)
-                               : yk_values_named(request->kernel->signature->parameters[arg].type);
-    copy->bytes = yk_bytes_of(use->buffer, yk_all_rows(use->buffer));
+    copy->merges = use->footprint.sharing == YK_MERGED;
+    copy->reads = yk_use_needs_contents(use, request->items);
+    copy->values = copy->merges ? yk_values_typed(use->footprint.type)
+                                : yk_values_named(request->kernel->signature->parameters[arg].type);
+    copy->bytes = use->buffer->size;
     if (!use->constant) /* whose size is limited */
         copy->after = margin_for(copy);
     copy->before = request->kernel->sites[device->index].can_shift ? copy->after : 0;
     copy->after += copy->bytes == 0;
     yoke_status status = allocate(copy);
-    if (!status && use->merges)
+    if (!status && copy->merges)
         fill_with_identity(copy);
-    return status || use->merges || !use->reads ? status : take_snapshot(copy);
+    return status || copy->merges || !copy->reads ? status : take_snapshot(copy);
 }
 
 void yk_copy_close(yk_copy *copy)
@@ -98,7 +99,7 @@ void yk_copy_close(yk_copy *copy)
     if (copy->original)
         free(copy->original - copy->before);
     if (copy->memory)
-        yk_memory_release(copy->device, copy->memory, 0);
+        yk_budget_release(copy->device, copy->memory, 0);
 }
 
 static void replace_rows(yk_copy *copy, yk_span rows, size_t nearest, yk_decoy decoy)
@@ -118,22 +119,25 @@ static void replace_rows(yk_copy *copy, yk_span rows, size_t nearest, yk_decoy d
 static yoke_status move(const yk_copy *copy, yk_direction direction, char *image)
 {
     yk_remote remote = {copy->device, copy->device->queue, copy->memory, 0};
-    cl_int code = yk_enqueue_transfer(direction, remote, image - copy->before, image_size(copy), true, NULL);
+    cl_int code = yk_enqueue_transfer(direction, remote, image - copy->before, image_size(copy), true,
+                                      (yk_events){0}, NULL);
     return yk_cl_check(code, copy->device->name, "a transfer");
 }
 
 yoke_status yk_copy_give(yk_copy *copy, yk_span items, yk_decoy decoy)
 {
     const yk_use *use = copy->use;
-    yk_span readable = yk_reached_rows(use, items);
+    yk_span bytes = use->whole ? yk_all_bytes(use->buffer) : yk_use_hull(use, items);
+    yk_span readable = {bytes.begin / use->buffer->row_size,
+                        yoke_divide_up(bytes.end, use->buffer->row_size)};
     memcpy(copy->given - copy->before, copy->original - copy->before, image_size(copy));
     if (decoy == YK_DECOY_UNLIKE) {
         yk_values_fill_ones(&copy->values, copy->given - copy->before, copy->before);
         yk_values_fill_ones(&copy->values, copy->given + copy->bytes, copy->after);
     }
-    if (decoy == YK_DECOY_UNLIKE && !use->reads)
+    if (decoy == YK_DECOY_UNLIKE && !copy->reads)
         memset(copy->given, BLANK, copy->bytes);
-    if (decoy != YK_DECOY_NONE && use->reads) {
+    if (decoy != YK_DECOY_NONE && copy->reads) {
         replace_rows(copy, (yk_span){0, readable.begin}, readable.begin, decoy);
         replace_rows(copy, (yk_span){readable.end, use->buffer->rows}, readable.end - 1, decoy);
     }
@@ -156,8 +160,7 @@ static bool find_change(const yk_copy *copy, ptrdiff_t begin, ptrdiff_t end, ptr
 
 bool yk_copy_find_stray_write(const yk_copy *copy, yk_span items, ptrdiff_t *at)
 {
-    yk_span own = copy->use->writes ? yk_own_rows(copy->use, items) : (yk_span){0};
-    size_t row_size = copy->use->buffer->row_size;
-    return find_change(copy, -(ptrdiff_t)copy->before, (ptrdiff_t)(own.begin * row_size), at) ||
-           find_change(copy, (ptrdiff_t)(own.end * row_size), (ptrdiff_t)(copy->bytes + copy->after), at);
+    yk_span own = yk_footprint_hull(&copy->use->footprint, YK_MAY_WRITE, items);
+    return find_change(copy, -(ptrdiff_t)copy->before, (ptrdiff_t)own.begin, at) ||
+           find_change(copy, (ptrdiff_t)own.end, (ptrdiff_t)(copy->bytes + copy->after), at);
 }

@@ -16,6 +16,7 @@ typedef enum yk_decoy {
 typedef struct yk_copy {
     const yk_use *use;
     size_t arg; /* the first that names the buffer */
+    bool merges, reads;
     yoke_device *device;
     yk_values values;
     size_t before, bytes, after; /* of the margin, the rows and the other margin */

@@ -2,20 +2,22 @@
 #ifndef YK_RUN_FIT_H
 #define YK_RUN_FIT_H
 
-#include "run/state.h"
+#include "run/types.h"
 
-/* A smaller buffer is whole on a device that has room, which spares moves and a second build. */
-enum {
-    YK_LEAST_PARTITIONED = 64 << 20
-};
-
-/* Sets lane->fit, or fails with the reason why the device cannot run even one block. */
-yoke_status yk_fit_lane(const yk_run *run, yk_lane *lane);
+/* Sets lane->fit, or fails with the reason why the device cannot run even one block of the items. */
+yoke_status yk_fit_lane(const yk_run *run, yk_span items, yk_lane *lane);
 
 /* Whether the device must have the buffer whole, from byte 0 on. */
 static inline bool yk_needs_whole(const yk_run *run, const yk_use *use, const yoke_device *device)
 {
-    return use->everywhere || !run->request->kernel->sites[device->index].can_shift;
+    return use->whole || !run->request.kernel->sites[device->index].can_shift;
+}
+
+/* What a window must cover for the items to run in it. */
+static inline yk_span yk_needed_bytes(const yk_run *run, const yk_use *use, const yoke_device *device,
+                                      yk_span items)
+{
+    return yk_needs_whole(run, use, device) ? yk_all_bytes(use->buffer) : yk_use_hull(use, items);
 }
 
 static inline size_t yk_largest_window(const yk_use *use, const yoke_device *device)
@@ -25,15 +27,10 @@ static inline size_t yk_largest_window(const yk_use *use, const yoke_device *dev
                                          : traits->max_allocation;
 }
 
-/* Whether the kernel can take the device's window as it is, which was perhaps made for another. */
-static inline bool yk_can_bind(const yk_run *run, const yk_use *use, const yoke_device *device)
-{
-    const yk_window *window = &use->buffer->windows[device->index];
-    return (!window->origin || !yk_needs_whole(run, use, device)) &&
-           (!use->constant || window->bytes <= yk_largest_window(use, device));
-}
+/* The size of a window that is enough for any `count` consecutive ones of `items`. */
+size_t yk_window_size_for(const yk_run *run, const yk_use *use, yk_span items, size_t count);
 
-/* The bytes of a window for any `items` consecutive items. */
-size_t yk_window_bytes_for(const yk_use *use, size_t items);
+/* The most of `items` for which a window of `size` bytes is enough. */
+size_t yk_items_in_window(const yk_run *run, const yk_use *use, yk_span items, size_t size);
 
 #endif

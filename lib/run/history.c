@@ -4,7 +4,6 @@
 
 #include "balance/stored.h"
 
-static const double WAKING_SECONDS = 30e-6; /* what a second device costs at the least */
 static const double FIRST_SAVE_SECONDS = 0.05;
 
 static void save(yk_history *history)
@@ -22,12 +21,6 @@ static void destroy(void *state)
     free(history);
 }
 
-/* A guess. A CPU's driver must wake a thread for each compute unit, and wait for the last. */
-static double launch_latency(const yk_traits *traits)
-{
-    return traits->cpu && traits->compute_units > 1 ? 20e-6 + 5e-6 * (double)traits->compute_units : 10e-6;
-}
-
 static yoke_status create(yoke_kernel *kernel)
 {
     const yoke_manager *manager = kernel->manager;
@@ -40,9 +33,6 @@ static yoke_status create(yoke_kernel *kernel)
         return status;
     }
     history->key = kernel->key;
-    history->balancer->least_overhead = WAKING_SECONDS;
-    for (size_t i = 0; i < manager->device_count; i++)
-        history->balancer->workers[i].model.latency = launch_latency(&manager->devices[i].traits);
     if (manager->device_count > 1)
         yk_balancer_load(history->balancer, history->key);
     kernel->history = (yk_attachment){history, destroy};

@@ -5,28 +5,28 @@
 #include <yoke/stats.h>
 
 #include "balance/balancer.h"
+#include "memory/types.h"
 #include "program/kernel.h"
 
-/* What a run must be like to go by the last plan. */
-typedef struct yk_repeat {
-    size_t left; /* how many more may */
-    yoke_device *device, *pinned;
-    size_t breadth, split_changes;
-} yk_repeat;
+/* What a run must be like to go by the last split. */
+typedef struct yk_run_shape {
+    yk_span items;
+    size_t breadth, block, split_changes;
+    size_t moves;      /* after another run has moved bytes, the same split would move them back */
+    yk_devices usable; /* by the range and by failures, not by what fits */
+    size_t group[3], local_bytes;
+    size_t solo; /* a flag, as wide as the rest so that the struct has no padding */
+} yk_run_shape;
 
 typedef struct yk_history {
     yoke_balancer *balancer;
     yk_key key;
-    yk_repeat repeat;
-    bool went_as_planned;     /* in the last round, each device did about its share */
+    yk_run_shape shape;       /* split.c */
     double seconds, saved_at; /* of all its runs, and of those before the models were last stored */
-    /* Of the launches since the last that was waited for and measured: */
-    size_t unmeasured_runs;
-    double unmeasured_seconds;
     yoke_kernel_stats stats[];
 } yk_history;
 
-/* Makes it at first need, with the models that earlier processes stored. Call it within a turn. */
+/* Makes it at first need, with the models that earlier processes stored. Call it under the manager's lock. */
 yoke_status yk_history_of(yoke_kernel *kernel, yk_history **out);
 
 /* Adds a run's time. The models are stored at growing intervals, as a program need not destroy its kernels.

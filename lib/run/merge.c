@@ -2,125 +2,288 @@
 
 #include <stdlib.h>
 
-#include <yoke/sizes.h>
+#include "memory/acquire.h"
+#include "memory/contents.h"
+#include "memory/settle.h"
+#include "run/faults.h"
+#include "stream/host_work.h"
 
-#include "base/elements.h"
-#include "memory/rows.h"
-#include "run/recovery.h"
+typedef struct partial {
+    yk_block *on_device, *on_host;
+} partial;
 
-enum {
-    ELEMENT_ALIGNMENT = 8
-};
+typedef struct contributor {
+    partial *partials; /* by use */
+    bool is_reset;
+    bool is_spoiled;  /* its partials hold part of a piece */
+    yk_span_set done; /* the items that they hold */
+} contributor;
 
-static bool has_partial(const yk_run *run, const yk_use *use)
+typedef struct yk_merge {
+    bool pending[YK_MAX_ARGS]; /* by use: the partials have not been combined */
+    size_t pending_count, use_count;
+    contributor devices[];
+} yk_merge;
+
+#define FOR_PENDING(use, run)                                                                                \
+    YK_FOR_USES (use, &(run)->request)                                                                       \
+        if ((run)->merge->pending[yk_use_index(&(run)->request, use)])
+
+static partial *partial_of(const yk_run *run, size_t device, const yk_use *use)
 {
-    return yk_is_apart(run, use) && use->buffer->rows;
+    return &run->merge->devices[device].partials[yk_use_index(&run->request, use)];
 }
 
-static size_t padded_bytes(const yk_use *use)
+yk_block *yk_partial_of(const yk_run *run, const yoke_device *device, const yk_use *use)
 {
-    return yoke_round_up(yk_buffer_bytes(use->buffer), ELEMENT_ALIGNMENT);
+    return partial_of(run, device->index, use)->on_device;
 }
 
-static yk_remote partial_of(const yk_run *run, const yk_lane *lane, const yk_use *use)
+static yoke_status create(const yk_assignment *work)
 {
-    return (yk_remote){lane->device, lane->device->queue, lane->partials[use - run->request->uses]->memory,
-                       0};
+    yk_run *run = work->run;
+    size_t devices = run->runner->manager->device_count;
+    size_t uses = run->request.use_count;
+    yk_merge *merge = calloc(1, sizeof *merge + devices * (sizeof(contributor) + uses * sizeof(partial)));
+    if (!merge)
+        return yk_fail_memory();
+    for (size_t i = 0; i < devices; i++)
+        merge->devices[i].partials = (partial *)(merge->devices + devices) + i * uses;
+    for (size_t i = 0; i < uses; i++) {
+        merge->pending[i] = yk_is_apart(work, &run->request.uses[i]);
+        merge->use_count += merge->pending[i];
+    }
+    merge->pending_count = merge->use_count;
+    run->merge = merge;
+    run->runner->merges++;
+    return YOKE_OK;
 }
 
-yoke_status yk_partials_open(const yk_run *run, yk_lane *lane)
+static yoke_status take_partials(yk_run *run, yoke_device *device)
 {
-    size_t total = 0;
-    YK_FOR_USES (use, run->request) {
-        if (!has_partial(run, use))
-            continue;
-        yoke_status status = yk_rows_to_host(use->buffer, yk_all_rows(use->buffer));
+    yoke_status status = YOKE_OK;
+    FOR_PENDING (use, run) {
+        partial *taken = partial_of(run, device->index, use);
         if (!status)
-            status = yk_spare_take(lane->device, yk_buffer_bytes(use->buffer),
-                                   &lane->partials[use - run->request->uses]);
-        if (status)
-            return status;
-        total += padded_bytes(use);
-    }
-    lane->partial_rows = total ? malloc(total) : NULL;
-    return total && !lane->partial_rows ? yk_fail_memory() : YOKE_OK;
-}
-
-static yoke_status reset(yk_remote partial, const yk_use *use)
-{
-    if (use->op == YOKE_SUM)
-        return yk_zero_ahead(partial, yk_buffer_bytes(use->buffer));
-    uint64_t identity = 0;
-    yk_identity(use->type, use->op, &identity);
-    return yk_fill_on_device(partial, &identity, yk_type_size(use->type), yk_buffer_bytes(use->buffer));
-}
-
-yoke_status yk_partials_reset(const yk_run *run, yk_lane *lane)
-{
-    yoke_status status = YOKE_OK;
-    YK_FOR_USES (use, run->request)
-        if (!status && has_partial(run, use))
-            status = reset(partial_of(run, lane, use), use);
-    return status;
-}
-
-yoke_status yk_partials_fetch(const yk_run *run, yk_lane *lane)
-{
-    char *to = lane->partial_rows;
-    yoke_status status = YOKE_OK;
-    YK_FOR_USES (use, run->request) {
-        if (status || !has_partial(run, use))
-            continue;
-        status = yk_download_patiently(to, partial_of(run, lane, use), yk_buffer_bytes(use->buffer));
-        to += padded_bytes(use);
+            status = yk_block_take(device, YK_ON_DEVICE, use->buffer->size, SIZE_MAX, &taken->on_device);
+        if (!status)
+            status = yk_block_take(device, YK_ON_HOST, use->buffer->size, SIZE_MAX, &taken->on_host);
     }
     return status;
 }
 
-static void combine(const yk_run *run, const yk_lane *lane)
+yoke_status yk_merge_open(const yk_assignment *work, yoke_device **culprit)
 {
-    const char *from = lane->partial_rows;
-    YK_FOR_USES (use, run->request) {
-        yoke_buffer *buffer = use->buffer;
-        if (!has_partial(run, use))
-            continue;
-        if (yk_row_map_first(&buffer->holders, yk_all_rows(buffer))
-                .holders) { /* unless the run has lost it */
-            yk_combine(use->type, use->op, buffer->host.bytes, from,
-                       yk_buffer_bytes(use->buffer) / yk_type_size(use->type));
-            yk_rows_change(buffer, yk_all_rows(buffer), 0, YK_HOST);
+    bool has_any = false;
+    YK_FOR_USES (use, &work->run->request)
+        has_any |= yk_is_apart(work, use);
+    *culprit = NULL;
+    yoke_status status = has_any ? create(work) : YOKE_OK;
+    for (size_t i = 0; has_any && !status && i < work->lane_count; i++) {
+        *culprit = work->lanes[i]->device;
+        status = take_partials(work->run, *culprit);
+    }
+    if (status)
+        yk_merge_close(work->run);
+    return status;
+}
+
+void yk_merge_close(yk_run *run)
+{
+    yk_merge *merge = run->merge;
+    if (!merge)
+        return;
+    for (size_t i = 0; i < run->runner->manager->device_count; i++) {
+        YK_FOR_USES (use, &run->request) {
+            yk_block_give_back(partial_of(run, i, use)->on_device);
+            yk_block_give_back(partial_of(run, i, use)->on_host);
         }
-        from += padded_bytes(use);
+        yk_span_set_free(&merge->devices[i].done);
+    }
+    free(merge);
+    run->merge = NULL;
+    run->runner->merges--;
+}
+
+yoke_status yk_merge_plan_reset(yk_run *run, const yoke_device *device)
+{
+    yoke_status status = YOKE_OK;
+    FOR_PENDING (use, run) {
+        yk_number identity = {0};
+        yk_identity(use->footprint.type, use->footprint.op, &identity);
+        yk_place to = yk_place_in_block(yk_partial_of(run, device, use), 0);
+        yk_command *command = NULL;
+        if (!status)
+            status = yk_plan_fill(&run->plan, use->buffer, &to, yk_all_bytes(use->buffer), identity,
+                                  yk_type_size(use->footprint.type), &command);
+    }
+    run->merge->devices[device->index].is_reset = !status;
+    return status;
+}
+
+static yoke_status plan_downloads(yk_plan *plan, const yk_run *run, yoke_device *device)
+{
+    yoke_status status = YOKE_OK;
+    FOR_PENDING (use, run) {
+        const partial *result = partial_of(run, device->index, use);
+        yk_place to = yk_place_in_block(result->on_host, 0);
+        yk_place from = yk_place_in_block(result->on_device, 0);
+        yk_command *command = NULL;
+        if (!status)
+            status = yk_plan_copy(plan, use->buffer, &to, &from,
+                                  &(yk_selection){.hull = yk_all_bytes(use->buffer)}, device, YK_KERNELS,
+                                  &command);
+    }
+    return status;
+}
+
+/* It waits for the partials of every buffer, so that a device's items reach all of them or none. */
+static yoke_status order_after_downloads(yk_run *run, yk_command *command)
+{
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; i < run->runner->manager->device_count; i++) {
+        FOR_PENDING (use, run) {
+            if (status || !run->merge->devices[i].is_reset)
+                continue;
+            yk_place from = yk_place_in_block(partial_of(run, i, use)->on_host, 0);
+            status = yk_place_access(&from, use->buffer, command, yk_all_bytes(use->buffer), false);
+        }
+    }
+    return status;
+}
+
+static yoke_status plan_combine(yk_run *run, const yk_use *use)
+{
+    yoke_buffer *buffer = use->buffer;
+    size_t devices = run->runner->manager->device_count;
+    yk_command *command = yk_graph_add(yk_run_graph(run), &run->plan.batch, YK_COMBINE, NULL, YK_KERNELS,
+                                       devices * sizeof(char *));
+    if (!command)
+        return YOKE_ERROR_MEMORY;
+    char **inputs = command->operands;
+    size_t count = 0;
+    for (size_t i = 0; i < devices; i++)
+        if (run->merge->devices[i].is_reset)
+            inputs[count++] = partial_of(run, i, use)->on_host->host;
+    command->combine = (yk_combine_command){buffer->host.bytes,  inputs,           count, buffer->size,
+                                            use->footprint.type, use->footprint.op};
+    yk_place host = yk_place_on_host(buffer);
+    yk_stripes all = yk_stripes_of(yk_all_bytes(buffer));
+    yoke_status status = order_after_downloads(run, command);
+    if (!status)
+        status = yk_place_access(&host, buffer, command, all.hull, true);
+    return status ? status : yk_commit_write(buffer, &all, &host, command);
+}
+
+yoke_status yk_merge_plan_combine(yk_run *run)
+{
+    yoke_manager *manager = run->runner->manager;
+    yoke_status status = YOKE_OK;
+    FOR_PENDING (use, run)
+        if (!status)
+            status = yk_acquire_on_host(&run->plan, use->buffer,
+                                        &(yk_stripes){.hull = yk_all_bytes(use->buffer)}, 0);
+    for (size_t i = 0; !status && i < manager->device_count; i++)
+        if (run->merge->devices[i].is_reset)
+            status = plan_downloads(&run->plan, run, &manager->devices[i]);
+    FOR_PENDING (use, run)
+        if (!status)
+            status = plan_combine(run, use);
+    return status;
+}
+
+void yk_merge_note(yk_run *run, const yk_command *command)
+{
+    yk_merge *merge = run->merge;
+    if (command->kind == YK_LAUNCH && yk_counts(command)) {
+        yk_span_set_add(&merge->devices[command->device->index].done, command->launch.items);
+    } else if (command->kind == YK_LAUNCH) {
+        merge->devices[command->device->index].is_spoiled = true;
+    } else if (command->kind == YK_COMBINE) {
+        /* They were added in the order of the uses. */
+        size_t first = 0;
+        while (!merge->pending[first])
+            first++;
+        merge->pending[first] = false;
+        merge->pending_count--;
     }
 }
 
-/* The updates of the lane's finished items are gone with its partials. */
-static void make_up_for(yk_run *run, const yk_lane *lane)
+bool yk_merge_is_complete(const yk_run *run)
 {
-    if (yk_is_repeatable(run->request) && lane->finished_count <= YK_MAX_REMEMBERED) {
-        for (size_t i = 0; i < lane->finished_count; i++)
-            yk_postpone(run, lane->finished[i]);
+    return !run->merge || run->merge->pending_count == 0;
+}
+
+typedef struct rescue {
+    yk_run *run;
+    yoke_device *device;
+} rescue;
+
+static yoke_status plan_rescue(yk_plan *plan, void *context)
+{
+    const rescue *work = context;
+    if (plan->unreadable)
+        return yk_fail(YOKE_ERROR_DEVICE, "%s", work->device->failure_text);
+    return plan_downloads(plan, work->run, work->device);
+}
+
+static void lose(yk_run *run, const yk_use *use)
+{
+    yk_stripes all = yk_stripes_of(yk_all_bytes(use->buffer));
+    if (run->faults.cause.status)
+        yk_failure_raise(&run->faults.cause);
+    yk_contents_lose(use->buffer, &all);
+    yk_keep_error(run, yk_contents_check(use->buffer, &all));
+}
+
+static void combine_now(yk_run *run, size_t device, const yk_use *use)
+{
+    yoke_buffer *buffer = use->buffer;
+    if (yk_contents_fetch(buffer, yk_all_bytes(buffer)) ||
+        yk_contents_take_over(buffer, yk_all_bytes(buffer))) {
+        lose(run, use);
         return;
     }
-    YK_FOR_USES (use, run->request) {
-        if (!has_partial(run, use))
-            continue;
-        yk_error_set("%s", run->cause.message);
-        yk_rows_lose(use->buffer, yk_all_rows(use->buffer));
-        yk_error_keep_first(&run->error, yk_rows_check_present(use->buffer, yk_all_rows(use->buffer)));
+    yk_combine_command combine = {buffer->host.bytes,
+                                  &partial_of(run, device, use)->on_host->host,
+                                  1,
+                                  buffer->size,
+                                  use->footprint.type,
+                                  use->footprint.op};
+    yk_combine_on_host(buffer->manager, &combine);
+}
+
+/* Whether the items can run again from the start, merges aside: they update no byte in place. */
+static bool is_repeatable(const yk_run *run, const contributor *from)
+{
+    YK_FOR_USES (use, &run->request)
+        if (yk_use_writes(use) && (use->modes & YK_MAY_READ) && use->footprint.sharing != YK_MERGED)
+            return false;
+    return run->merge->pending_count == run->merge->use_count && yk_span_empty(from->done.spilled);
+}
+
+static void salvage_from(yk_run *run, yoke_device *device)
+{
+    contributor *from = &run->merge->devices[device->index];
+    if (yk_span_set_empty(&from->done))
+        return;
+    if (!from->is_spoiled && !run->faults.blocked &&
+        yk_carry_out(run->runner->memory, plan_rescue, &(rescue){run, device}) == YOKE_OK) {
+        FOR_PENDING (use, run)
+            combine_now(run, device->index, use);
+    } else if (is_repeatable(run, from)) {
+        while (from->done.count)
+            yk_postpone(run, yk_span_set_take(&from->done));
+    } else {
+        FOR_PENDING (use, run)
+            lose(run, use);
     }
 }
 
-void yk_partials_close(yk_run *run, yk_lane *lane)
+void yk_merge_salvage(yk_run *run)
 {
-    if (lane->partial_rows && lane->finished_count && lane->spoiled)
-        make_up_for(run, lane);
-    else if (lane->partial_rows && lane->finished_count)
-        combine(run, lane);
-    for (size_t i = 0; i < run->request->use_count; i++) {
-        yk_spare_give_back(lane->device, lane->partials[i]);
-        lane->partials[i] = NULL;
-    }
-    free(lane->partial_rows);
-    lane->partial_rows = NULL;
+    yoke_manager *manager = run->runner->manager;
+    for (size_t i = 0; !yk_merge_is_complete(run) && i < manager->device_count; i++)
+        salvage_from(run, &manager->devices[i]);
+    yk_merge_close(run);
 }

@@ -1,217 +1,229 @@
 #include "run/piece.h"
 
-#include <string.h>
-
-#include "base/clock.h"
+#include "memory/acquire.h"
 #include "memory/host_copy.h"
-#include "memory/rows.h"
+#include "memory/window.h"
+#include "run/faults.h"
 #include "run/fit.h"
-#include "run/pending.h"
-#include "run/recovery.h"
+#include "run/launches.h"
+#include "run/merge.h"
+#include "run/offer.h"
 
-/* On NVIDIA an event nearly doubles the cost of a launch. A wait this short needs none, as it will not sleep.
- */
-static const double EVENTLESS_SECONDS = 4e-3;
-static const double UNFLUSHED_SECONDS = 50e-6;
-
-typedef struct piece {
-    yk_stream *stream;
-    yk_run *run;
-    yoke_device *device;
-    yk_span items;
-    /* By use: */
-    yk_binding bindings[YK_MAX_ARGS];
-    bool passing[YK_MAX_ARGS]; /* its rows stream through a spare */
-} piece;
-
-static yk_window passing_window(const piece *work, const yk_use *use)
+void yk_lane_open(const yk_assignment *work, yk_lane *lane)
 {
-    const yk_binding *binding = &work->bindings[use - work->run->request->uses];
-    return (yk_window){.memory = binding->memory, .origin = binding->origin};
-}
-
-static yoke_status open_stream(yk_stream *stream)
-{
-    if (stream->queue)
-        return YOKE_OK;
-    for (size_t i = 0; i < stream->run->request->use_count; i++)
-        stream->spares[i] = NULL;
-    return yk_stream_queue(stream->lane->device, stream->index, &stream->queue);
-}
-
-void yk_stream_close(yk_stream *stream)
-{
-    for (size_t i = 0; stream->queue && i < stream->run->request->use_count; i++)
-        yk_spare_give_back(stream->lane->device, stream->spares[i]);
-}
-
-static yoke_status stream_in(piece *work, const yk_use *use, yk_span rows)
-{
-    yk_stream *stream = work->stream;
-    size_t index = (size_t)(use - work->run->request->uses);
-    yoke_status status = open_stream(stream);
-    if (!status && !stream->spares[index])
-        status = yk_spare_take(work->device, yk_window_bytes_for(use, stream->lane->fit.piece_items),
-                               &stream->spares[index]);
-    if (!status && use->writes)
-        status = yk_host_copy_ensure_locking(use->buffer);
-    if (status)
-        return status;
-    work->bindings[index] =
-        (yk_binding){stream->spares[index]->memory, yk_window_over(use->buffer, rows).origin};
-    work->passing[index] = true;
-    yk_window passing = passing_window(work, use);
-    return use->reads ? yk_rows_stream_in(use->buffer, rows, work->device, &passing, stream->queue) : YOKE_OK;
-}
-
-/* A view is of the whole buffer where the device's largest allocation allows. */
-static yoke_status view(const piece *work, const yk_use *use, yk_span rows)
-{
-    if (work->run->deferred)
-        yk_turn_settle(work->run->manager->turn);
-    bool whole = yk_buffer_bytes(use->buffer) <= yk_largest_window(use, work->device);
-    return yk_window_view(use->buffer, work->device, whole ? yk_all_rows(use->buffer) : rows);
-}
-
-/* Rows that any item may read were brought before the lane's first piece. */
-static yoke_status bring(piece *work, const yk_use *use)
-{
-    yoke_buffer *buffer = use->buffer;
-    size_t index = (size_t)(use - work->run->request->uses);
-    const yk_window *window = &buffer->windows[work->device->index];
-    yk_span rows = yk_reached_rows(use, work->items);
-    if (buffer->rows == 0 || yk_is_apart(work->run, use)) {
-        work->bindings[index] =
-            (yk_binding){buffer->rows ? work->stream->lane->partials[index]->memory : NULL, 0};
-        return YOKE_OK;
-    }
-    yoke_status status = YOKE_OK;
-    if (!window->memory || !yk_span_covers(window->rows, rows)) {
-        if (!yk_works_in_place(buffer, work->device))
-            return stream_in(work, use, rows);
-        status = view(work, use, rows);
-    }
-    work->bindings[index] = (yk_binding){window->memory, window->origin};
-    return !status && use->reads && !use->everywhere ? yk_rows_to_device(buffer, rows, work->device) : status;
-}
-
-static yoke_status enqueue(const piece *work, bool want_events, yk_launched *launched)
-{
-    const yk_request *request = work->run->request;
-    yk_binding bindings[YK_MAX_ARGS];
-    for (size_t i = 0; i < request->arg_count; i++)
-        if (yk_arg_is_buffer(&request->args[i]))
-            bindings[i] = work->bindings[request->use_of[i]];
-    yk_launch launch = {&request->range, work->items, request->args, bindings, request->arg_count};
-    return yk_launch_enqueue(request->kernel, work->device, &launch, want_events, launched);
-}
-
-/* The items may have run in part, so what they wrote in the device's own place is no longer a copy of
- * anything. */
-static void disown(const piece *work, yk_span items)
-{
-    YK_FOR_USES (use, work->run->request) {
-        if (yk_is_apart(work->run, use))
-            work->stream->lane->spoiled = true;
-        else if (use->writes && !work->passing[use - work->run->request->uses])
-            yk_rows_change(use->buffer, yk_own_rows(use, items), ~yk_holder_for(use->buffer, work->device),
-                           0);
+    lane->pieces = lane->streamed_pieces = 0;
+    if (work->repeated) {
+        lane->streams = false;
+        lane->overlap_items = SIZE_MAX;
     }
 }
 
-/* Rows that cannot be brought down are lost, unless the piece can simply run again. */
-static yoke_status commit(const piece *work, yk_span items, size_t *done)
+void yk_lane_close(const yk_assignment *work, yk_lane *lane)
 {
-    const yk_request *request = work->run->request;
-    yoke_status status = YOKE_OK;
-    bool scatters = false;
-    YK_FOR_USES (use, request) {
-        scatters |= use->scatters;
-        if (!use->writes || yk_is_apart(work->run, use))
-            continue;
-        yk_span rows = yk_own_rows(use, items);
-        if (!work->passing[use - request->uses]) {
-            yk_rows_change(use->buffer, rows, 0, yk_holder_for(use->buffer, work->device));
-            continue;
+    for (size_t i = 0; lane->streamed_pieces && i < work->run->request.use_count; i++) {
+        for (size_t slot = 0; slot < YK_PIECES_IN_FLIGHT; slot++) {
+            yk_block_give_back(lane->staging[i][slot]);
+            lane->staging[i][slot] = NULL;
         }
-        yk_window passing = passing_window(work, use);
-        yoke_status fetched =
-            yk_rows_stream_out(use->buffer, rows, work->device, &passing, work->stream->queue);
-        status = fetched ? fetched : status;
     }
-    bool runs_again = status && !scatters && yk_is_repeatable(request);
-    *done = runs_again ? 0 : yk_span_size(items);
-    if (status && !runs_again)
-        yk_abandon(work->run, items,
-                   yk_fail_within(YOKE_ERROR_LOST, "the rows of items %zu to %zu are lost", items.begin,
-                                  items.end - 1));
+}
+
+static yk_window *window_for(const yk_use *use, const yoke_device *device, yk_span bytes)
+{
+    return yk_window_covering(use->buffer, device, bytes, yk_largest_window(use, device));
+}
+
+static size_t staging_size(const yk_assignment *work, const yk_lane *lane, const yk_use *use)
+{
+    return yk_window_size_for(work->run, use, work->items, lane->fit.piece_items);
+}
+
+/* The bytes that a new view or a staging buffer would cover from `bytes` on. */
+static yk_span reach_without_window(const yk_assignment *work, const yk_lane *lane, const yk_use *use,
+                                    yk_span bytes)
+{
+    const yoke_buffer *buffer = use->buffer;
+    size_t size = yk_works_in_place(buffer, lane->device) ? yk_largest_window(use, lane->device)
+                                                          : staging_size(work, lane, use);
+    if (size >= buffer->size)
+        return yk_all_bytes(buffer);
+    size_t begin = yk_window_span(bytes).begin;
+    if (use->footprint.patterns[0].step < 0) /* later items lie lower */
+        begin = yk_min(begin, yk_window_span((yk_span){bytes.end - yk_min(bytes.end, size), 0}).begin +
+                                  YK_WINDOW_ALIGNMENT);
+    return (yk_span){begin, yk_min(begin + size, buffer->size)};
+}
+
+size_t yk_piece_limit(const yk_assignment *work, const yk_lane *lane, yk_span items)
+{
+    if (work->repeated)
+        return yk_span_size(items);
+    items.end = items.begin + yk_min(yk_span_size(items), lane->overlap_items);
+    yk_span first = {items.begin, yk_min(items.begin + work->block, items.end)};
+    YK_FOR_USES (use, &work->run->request) {
+        if (yk_is_apart(work, use) || yk_needs_whole(work->run, use, lane->device))
+            continue;
+        yk_span bytes = yk_use_hull(use, first);
+        const yk_window *window = window_for(use, lane->device, bytes);
+        yk_span reach = window ? window->bytes : reach_without_window(work, lane, use, bytes);
+        items = yk_cover_prefix(&use->footprint, items, work->block, reach);
+    }
+    return yk_max(yk_span_size(items), yk_span_size(first));
+}
+
+static yoke_status take_staging(const yk_assignment *work, yk_piece *piece, const yk_use *use, yk_span bytes,
+                                yk_place *out)
+{
+    yk_lane *lane = piece->lane;
+    lane->streamed_pieces += !piece->streams;
+    piece->streams = true;
+    yk_block **slot =
+        &lane->staging[yk_use_index(&work->run->request, use)][lane->streamed_pieces % lane->fit.depth];
+    yk_span covered = yk_window_span(bytes);
+    if (*slot && (*slot)->size < yk_span_size(covered)) {
+        yk_block_give_back(*slot);
+        *slot = NULL;
+    }
+    yoke_status status = yk_use_writes(use) ? yk_host_copy_ensure(use->buffer) : YOKE_OK;
+    if (use->buffer->use_before)
+        yk_host_copy_pin_part(use->buffer, lane->device, bytes);
+    if (!status && !*slot)
+        status = yk_block_take(lane->device, YK_ON_DEVICE,
+                               yk_max(staging_size(work, lane, use), yk_span_size(covered)), 0, slot);
+    if (!status)
+        *out = yk_place_in_block(*slot, covered.begin);
     return status;
 }
 
-static void leave_pending(const piece *work, yk_span items, const yk_launched *launched,
-                          double expected_seconds)
+static yoke_status make_view(const yk_assignment *work, const yk_lane *lane, const yk_use *use, yk_span bytes,
+                             yk_window **out)
 {
-    yoke_device *device = work->device;
-    /* A primitive's items vary in size and these launches are never timed, so its model would only mislead.
-     */
-    if (!work->run->request->kernel->holds_manager)
-        expected_seconds = 0;
-    yk_pending_add(work->run->pending, work->run->request, device, items, launched, expected_seconds);
-    if (device->traits.nvidia && expected_seconds < UNFLUSHED_SECONDS)
-        return;
-    yk_driver_lock(device);
-    clFlush(device->queue); /* a failure shows when the launch is waited for */
-    yk_driver_unlock(device);
+    yoke_status status = yk_host_copy_ensure(use->buffer);
+    yk_span reach = yk_span_hull(bytes, reach_without_window(work, lane, use, bytes));
+    return status ? status : yk_view_create(use->buffer, lane->device, reach, out);
 }
 
-/* On return `ran` holds the items that are done, or will be. */
-static yoke_status launch(const piece *work, double expected_seconds, yk_span *ran, yk_outcome *outcome)
+static yoke_status find_place(const yk_assignment *work, yk_piece *piece, const yk_use *use, yk_place *out)
 {
-    yoke_device *device = work->device;
-    bool deferred = work->run->deferred;
-    bool short_wait = expected_seconds > 0 && expected_seconds < EVENTLESS_SECONDS;
-    double start = deferred ? 0 : yk_now();
-    yk_launched launched;
-    yoke_status status = enqueue(work, !device->traits.nvidia || !(deferred || short_wait), &launched);
-    *ran = (yk_span){work->items.begin, work->items.begin + launched.items};
-    if (yk_span_empty(*ran))
-        return status;
-    if (deferred) {
-        leave_pending(work, *ran, &launched, expected_seconds);
-        outcome->kernel_seconds = expected_seconds;
-        return status;
+    const yk_lane *lane = piece->lane;
+    if (yk_is_apart(work, use)) {
+        *out = yk_place_in_block(yk_partial_of(work->run, lane->device, use), 0);
+        return YOKE_OK;
     }
-    yoke_status waited = yk_await_events(device, launched.events, launched.event_count, expected_seconds);
-    outcome->kernel_seconds = yk_now() - start;
-    outcome->cold = launched.cold;
-    yk_trace_span(device->manager->trace, device->trace_id, YK_TRACK_KERNELS,
-                  work->run->request->kernel->name, start, launched.items);
-    if (!waited)
-        return status;
-    disown(work, *ran);
-    ran->end = ran->begin;
-    return waited;
-}
-
-yoke_status yk_run_piece(yk_stream *stream, yk_span items, double expected_seconds, yk_outcome *outcome)
-{
-    piece work;
-    work.stream = stream;
-    work.run = stream->run;
-    work.device = stream->lane->device;
-    work.items = items;
-    memset(work.passing, 0, sizeof work.passing);
-    *outcome = (yk_outcome){0};
-    yoke_status status = YOKE_OK;
-    YK_FOR_USES (use, work.run->request)
-        if (!status)
-            status = bring(&work, use);
+    yk_span bytes = yk_needed_bytes(work->run, use, lane->device, piece->items);
+    *out = (yk_place){0};
+    if (yk_span_empty(bytes))
+        return YOKE_OK;
+    yk_window *window = window_for(use, lane->device, bytes);
+    if (!window && !yk_works_in_place(use->buffer, lane->device))
+        return take_staging(work, piece, use, bytes, out);
+    yoke_status status = window ? YOKE_OK : make_view(work, lane, use, bytes, &window);
     if (status)
         return status;
-    yk_span ran;
-    pthread_mutex_lock(&stream->lane->launching);
-    status = launch(&work, expected_seconds, &ran, outcome);
-    pthread_mutex_unlock(&stream->lane->launching);
-    yoke_status committed = yk_span_empty(ran) ? YOKE_OK : commit(&work, ran, &outcome->done);
-    return committed ? committed : status;
+    yk_window_use(window);
+    *out = yk_place_in_window(window);
+    return YOKE_OK;
+}
+
+/* The items whose bytes are all there, if only those at the ends lack some, as when a halo is stale. */
+static yk_span find_interior(const yk_assignment *work, const yk_piece *piece)
+{
+    const yk_request *request = &work->run->request;
+    yk_span items = piece->items;
+    if (!yk_is_asynchronous(piece->lane->device) || request->solo || piece->streams ||
+        piece->expected_seconds <
+            YK_OVERLAP_LATENCIES * (double)work->lane_count * yk_launch_latency(piece->lane->device))
+        return (yk_span){0};
+    size_t middle = items.begin + yk_span_size(items) / 2 / work->block * work->block;
+    yk_span interior = items;
+    YK_FOR_USES (use, request) {
+        const yk_window *window = piece->lane->places[yk_use_index(request, use)].window;
+        if (!window || !yk_use_needs_contents(use, items))
+            continue;
+        yk_span held = yk_held_interior(window, yk_use_hull(use, items));
+        interior.begin =
+            yk_cover_suffix(&use->footprint, (yk_span){interior.begin, middle}, work->block, held).begin;
+        interior.end =
+            yk_cover_prefix(&use->footprint, (yk_span){middle, interior.end}, work->block, held).end;
+    }
+    bool pays =
+        yk_span_size(interior) < yk_span_size(items) && yk_span_size(interior) > yk_span_size(items) / 2;
+    return pays ? interior : (yk_span){0};
+}
+
+/* Bytes that all items read come once, before any of the run's own writes could make them travel again. */
+static yoke_status acquire_use(const yk_assignment *work, const yk_piece *piece, const yk_use *use)
+{
+    const yk_place *place = &piece->lane->places[yk_use_index(&work->run->request, use)];
+    yoke_status status = YOKE_OK;
+    YK_FOR_PATTERNS (pattern, &use->footprint) {
+        bool has_come = piece->lane->pieces > 0 && use->whole && pattern->step == 0 &&
+                        pattern->modes == YK_MAY_READ && !pattern->ranges &&
+                        yk_span_covers(pattern->items, work->items);
+        if (status || has_come || !yk_pattern_needs_contents(pattern, piece->items))
+            continue;
+        yk_stripes bytes = yk_pattern_bytes(pattern, piece->items);
+        if (place->holder == YK_HOST)
+            status = yk_acquire_beside(&work->run->plan, use->buffer, &bytes);
+        else
+            status = yk_acquire(&work->run->plan, use->buffer, &bytes, place, 0);
+    }
+    return status;
+}
+
+static yoke_status acquire(const yk_assignment *work, yk_piece *piece)
+{
+    yk_run *run = work->run;
+    yk_lane *lane = piece->lane;
+    yoke_status status = YOKE_OK;
+    YK_FOR_USES (use, &run->request)
+        if (!status)
+            status = find_place(work, piece, use, &lane->places[yk_use_index(&run->request, use)]);
+    if (status)
+        return status;
+    piece->interior = find_interior(work, piece);
+    yk_plan_overlap(&run->plan, yk_piece_overlaps(piece));
+    YK_FOR_USES (use, &run->request)
+        if (!status && !yk_is_apart(work, use))
+            status = acquire_use(work, piece, use);
+    if (!status && run->merge && lane->pieces == 0)
+        status = yk_merge_plan_reset(run, lane->device);
+    lane->pieces++;
+    return status;
+}
+
+/* Bytes that cannot be read are another device's fault, and no other lane would fare better. */
+static void note_failure(yk_run *run, const yk_piece *piece, yoke_status status)
+{
+    if (status == YOKE_ERROR_LOST) {
+        yk_keep_error(run, status);
+        yk_doom(run, piece->items);
+    } else {
+        yk_fault(run, piece->lane->device, status);
+    }
+}
+
+yoke_status yk_plan_pieces(const yk_assignment *work, yk_piece *pieces, size_t count)
+{
+    yk_run *run = work->run;
+    for (size_t i = 0; i < count; i++) {
+        yoke_status status = acquire(work, &pieces[i]);
+        if (!status)
+            continue;
+        note_failure(run, &pieces[i], status);
+        for (size_t other = 0; other < count; other++)
+            if (other != i || status != YOKE_ERROR_LOST)
+                yk_postpone(run, pieces[other].items);
+        return status;
+    }
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; i < count; i++) {
+        if (status)
+            yk_postpone(run, pieces[i].items);
+        else if ((status = yk_plan_launches(work, &pieces[i])))
+            yk_fault(run, pieces[i].lane->device, status);
+        if (pieces[i].cold && i + 1 < count) /* the next lane may have to build too */
+            yk_graph_submit(yk_run_graph(run), YK_LEAVES);
+    }
+    return status;
 }

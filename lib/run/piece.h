@@ -1,27 +1,21 @@
-/* One piece on one device: bring its rows, launch, wait, and record where its results are. */
+/* One piece on one device: the commands that bring its bytes, launch it, and bring its results back. */
 #ifndef YK_RUN_PIECE_H
 #define YK_RUN_PIECE_H
 
-#include "run/state.h"
+#include "run/types.h"
 
-/* One of the threads that drive a lane. */
-typedef struct yk_stream {
-    yk_run *run;
-    yk_lane *lane;
-    size_t index;
-    cl_command_queue queue;        /* for passing windows; NULL until one is needed */
-    yk_spare *spares[YK_MAX_ARGS]; /* by use; valid once there is a queue */
-} yk_stream;
+void yk_lane_open(const yk_assignment *work, yk_lane *lane);
 
-typedef struct yk_outcome {
-    size_t done; /* items from the piece's first on; the caller postpones the others */
-    double kernel_seconds;
-    bool cold;
-} yk_outcome;
+/* Gives back its staging buffers. */
+void yk_lane_close(const yk_assignment *work, yk_lane *lane);
 
-yoke_status yk_run_piece(yk_stream *stream, yk_span items, double expected_seconds, yk_outcome *outcome);
+/* How many of `items`, from the first on, the lane can do in one piece: all, or whole blocks, and at least
+ * one. */
+size_t yk_piece_limit(const yk_assignment *work, const yk_lane *lane, yk_span items);
 
-/* Gives back the stream's spares. */
-void yk_stream_close(yk_stream *stream);
+/* Plans pieces of different lanes. All get their bytes before any is launched, so that none waits for
+ * another's launch. On failure the items without a launch are left to the recovery, and the fault is noted.
+ */
+yoke_status yk_plan_pieces(const yk_assignment *work, yk_piece *pieces, size_t count);
 
 #endif

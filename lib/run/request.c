@@ -1,9 +1,17 @@
 #include "run/request.h"
 
-#include "base/elements.h"
+#include <string.h>
+
+#include "memory/buffer.h"
+#include "memory/contents.h"
+#include "run/declared.h"
 
 /* Far above any run that would end, and low enough for arithmetic on items and rows not to overflow. */
 static const size_t MAX_ITEMS = (size_t)1 << 48;
+
+enum {
+    MAX_VALUE_SIZE = 1 << 20 /* drivers take some KiB */
+};
 
 size_t yk_common_multiple(size_t a, size_t b, size_t limit)
 {
@@ -79,72 +87,6 @@ static yoke_status settle_range(yk_request *request)
     return status;
 }
 
-static yoke_status check_merge(const yoke_arg *arg)
-{
-    if (!yk_type_valid(arg->type) || !yk_op_valid(arg->op))
-        return yk_fail(YOKE_ERROR_ARGUMENT, "the merge has no such type or operation");
-    if (arg->buffer->stretched)
-        return yk_fail(YOKE_ERROR_ARGUMENT, "a merge needs a cloned buffer, not a stretched one");
-    if (arg->buffer->row_size % yk_type_size(arg->type))
-        return yk_fail(YOKE_ERROR_ARGUMENT,
-                       "rows of %zu bytes do not hold whole elements of the merge's %zu bytes",
-                       arg->buffer->row_size, yk_type_size(arg->type));
-    return YOKE_OK;
-}
-
-static yoke_status check_rows(const yk_request *request, const yk_use *use)
-{
-    size_t rows = use->buffer->rows;
-    size_t last = request->items.end - 1;
-    size_t first_row = 0;
-    if (__builtin_mul_overflow(use->items_per_row > 1 ? last / use->items_per_row : last, use->rows_per_item,
-                               &first_row) ||
-        first_row >= rows)
-        return yk_fail(
-            YOKE_ERROR_ARGUMENT, "more items than rows: item %zu has no row among the buffer's %zu%s", last,
-            rows,
-            use->buffer->stretched ? "" : " (where items share rows, use yoke_merge or yoke_items_per_row)");
-    if (use->writes && use->items_per_row > 1 && request->items.begin % use->items_per_row)
-        return yk_fail(YOKE_ERROR_ARGUMENT, "the first item, %zu, lies within a row of %zu items",
-                       request->items.begin, use->items_per_row);
-    return YOKE_OK;
-}
-
-static yk_use use_of(const yk_request *request, const yoke_arg *arg)
-{
-    yk_use use = {.buffer = arg->buffer, .halo = arg->halo, .type = arg->type, .op = arg->op};
-    use.merges = arg->kind == YOKE_ARG_MERGE;
-    use.reads = arg->kind != YOKE_ARG_OUT;
-    use.writes = arg->kind != YOKE_ARG_IN;
-    use.everywhere = arg->whole || !arg->buffer->stretched;
-    use.scatters = use.merges || (arg->whole && use.writes);
-    bool has_own_rows = !use.scatters && (use.writes || !use.everywhere);
-    use.rows_per_item = has_own_rows ? yk_min(arg->rows_per_item, yk_max(arg->buffer->rows, 1)) : 0;
-    use.items_per_row = has_own_rows ? yk_min(arg->items_per_row, yk_max(request->items.end, 1)) : 1;
-    /* A run that ends within a row may not write all of it. */
-    use.reads |= has_own_rows && arg->items_per_row > 1 && request->items.end % arg->items_per_row;
-    return use;
-}
-
-/* One buffer, passed twice. Where the two disagree on an item's rows, it counts as whole. */
-static void join_uses(yk_use *use, const yk_use *again)
-{
-    if (!use->rows_per_item && !use->scatters) {
-        use->rows_per_item = again->rows_per_item;
-        use->items_per_row = again->items_per_row;
-    }
-    bool differ = again->rows_per_item &&
-                  (again->rows_per_item != use->rows_per_item || again->items_per_row != use->items_per_row);
-    bool gathers = (use->everywhere || again->everywhere) && use->buffer->stretched;
-    use->merges &= again->merges && again->type == use->type && again->op == use->op;
-    use->writes |= again->writes;
-    use->scatters |= again->scatters || ((differ || gathers) && use->writes);
-    use->everywhere |= again->everywhere || differ;
-    use->reads |= again->reads || use->scatters;
-    use->halo = yk_max(use->halo, again->halo);
-    use->constant |= again->constant;
-}
-
 static yoke_status check_buffer_arg(const yk_request *request, const yoke_arg *arg)
 {
     yoke_status status = yk_buffer_check_usable(arg->buffer);
@@ -152,67 +94,129 @@ static yoke_status check_buffer_arg(const yk_request *request, const yoke_arg *a
         return status;
     if (arg->buffer->manager != request->kernel->manager)
         return yk_fail(YOKE_ERROR_ARGUMENT, "the buffer belongs to another manager");
-    if (!arg->rows_per_item || !arg->items_per_row)
-        return yk_fail(YOKE_ERROR_ARGUMENT, "rows per item and items per row cannot be 0");
-    if (arg->halo && arg->kind != YOKE_ARG_IN && arg->kind != YOKE_ARG_INOUT)
-        return yk_fail(YOKE_ERROR_ARGUMENT, "only an input can have a halo");
-    return arg->kind == YOKE_ARG_MERGE ? check_merge(arg) : YOKE_OK;
+    return yk_declaration_check(arg, request->items);
 }
 
-static yoke_status add_buffer_arg(yk_request *request, size_t index)
+/* Where items of several devices would write the same bytes, one device does them all. */
+static void add_use(yk_request *request, size_t first_arg, yk_pattern *patterns)
 {
-    const yoke_arg *arg = &request->args[index];
-    yoke_status status = check_buffer_arg(request, arg);
-    if (status)
-        return status;
-    yk_use use = use_of(request, arg);
-    use.constant = yk_kernel_arg_is_constant(request->kernel, index);
-    if (use.rows_per_item && !yk_span_empty(request->items))
-        status = check_rows(request, &use);
-    size_t at = 0;
-    while (at < request->use_count && request->uses[at].buffer != arg->buffer)
-        at++;
-    if (at < request->use_count)
-        join_uses(&request->uses[at], &use);
-    else
-        request->uses[request->use_count++] = use;
-    request->use_of[index] = (unsigned char)at;
-    return status;
+    const yoke_arg *arg = &request->args[first_arg];
+    yk_use *use = &request->uses[request->use_count++];
+    use->buffer = arg->buffer;
+    use->modes = 0;
+    use->whole = !arg->buffer->stretched;
+    use->constant = false;
+    yk_declared_footprint(arg, request->arg_count - first_arg, request->items, patterns, &use->footprint);
+    YK_FOR_PATTERNS (pattern, &use->footprint) {
+        use->modes |= pattern->modes;
+        use->whole |= pattern->step == 0 && !pattern->ranges && pattern->length >= arg->buffer->size;
+    }
+    request->solo |= use->footprint.sharing == YK_SCATTERED || use->footprint.sharing == YK_ORDERED;
+    request->block = yk_common_multiple(request->block, use->footprint.block, MAX_ITEMS);
 }
 
-static void find_constraints(yk_request *request)
+static void find_uses(yk_request *request, yk_pattern *patterns)
 {
-    request->solo = false;
-    YK_FOR_USES (use, request) {
-        request->solo |= use->writes && !use->merges && (use->scatters || (use->halo && !use->everywhere));
-        if (use->writes && !use->scatters)
-            request->block = yk_common_multiple(request->block, use->items_per_row, MAX_ITEMS);
+    for (size_t i = 0; i < request->arg_count; i++) {
+        if (!yk_arg_is_buffer(&request->args[i]))
+            continue;
+        size_t at = 0;
+        while (at < request->use_count && request->uses[at].buffer != request->args[i].buffer)
+            at++;
+        if (at == request->use_count) {
+            add_use(request, i, patterns);
+            patterns += request->uses[at].footprint.count;
+        }
+        request->uses[at].constant |= yk_kernel_arg_is_constant(request->kernel, i);
+        request->use_of[i] = (unsigned char)at;
     }
 }
 
-yoke_status yk_request_init(yk_request *request, yoke_kernel *kernel, const yoke_range *range,
+yoke_status yk_request_measure(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
+                               size_t arg_count, size_t *size)
+{
+    if (!kernel)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "the run's kernel is NULL");
+    if (!range || (!args && arg_count))
+        return yk_fail(YOKE_ERROR_ARGUMENT, "the run's %s is NULL", range ? "argument list" : "range");
+    yoke_status status = yk_kernel_check_args(kernel, args, arg_count);
+    *size = 0;
+    for (size_t i = 0; !status && i < arg_count; i++) {
+        *size += sizeof(yoke_arg) + 1;
+        if (yk_arg_is_buffer(&args[i]))
+            *size += sizeof(yk_use) + YK_PATTERNS_PER_ARG * sizeof(yk_pattern);
+        else if (args[i].kind == YOKE_ARG_VALUE && args[i].size > MAX_VALUE_SIZE)
+            status =
+                yk_fail_in_arg(yk_fail(YOKE_ERROR_ARGUMENT, "a value of %zu bytes is over the limit of %d",
+                                       args[i].size, MAX_VALUE_SIZE),
+                               kernel, i);
+        else if (args[i].kind == YOKE_ARG_VALUE)
+            *size += args[i].size;
+    }
+    return status;
+}
+
+/* Lays `memory` out from the most aligned part to the least, and returns where the patterns go. */
+static yk_pattern *copy_args(yk_request *request, void *memory, const yoke_arg *args)
+{
+    size_t buffers = 0;
+    for (size_t i = 0; i < request->arg_count; i++)
+        buffers += yk_arg_is_buffer(&args[i]);
+    request->args = memory;
+    request->uses = (yk_use *)(request->args + request->arg_count);
+    yk_pattern *patterns = (yk_pattern *)(request->uses + buffers);
+    request->use_of = (unsigned char *)(patterns + buffers * YK_PATTERNS_PER_ARG);
+    unsigned char *values = request->use_of + request->arg_count;
+    for (size_t i = 0; i < request->arg_count; i++) {
+        request->args[i] = args[i];
+        if (args[i].kind != YOKE_ARG_VALUE)
+            continue;
+        request->args[i].value = memcpy(values, args[i].value, args[i].size);
+        values += args[i].size;
+    }
+    return patterns;
+}
+
+yoke_status yk_request_init(yk_request *request, void *memory, yoke_kernel *kernel, const yoke_range *range,
                             const yoke_arg *args, size_t arg_count)
 {
-    if (!kernel || !range || (!args && arg_count))
-        return yk_fail(YOKE_ERROR_ARGUMENT, "the run's %s is NULL",
-                       !kernel ? "kernel"
-                       : range ? "argument list"
-                               : "range");
     request->kernel = kernel;
     request->range = *range;
-    request->args = args;
     request->arg_count = arg_count;
     request->use_count = request->local_bytes = 0;
+    request->solo = false;
     yoke_status status = settle_range(request);
     if (status)
         return yk_fail_within(status, "kernel \"%s\"", kernel->name);
-    status = yk_kernel_check_args(kernel, args, arg_count);
-    for (size_t i = 0; !status && i < arg_count; i++) {
+    for (size_t i = 0; i < arg_count; i++) {
         if (args[i].kind == YOKE_ARG_LOCAL)
             request->local_bytes += yk_min(args[i].size, MAX_ITEMS);
-        else if (yk_arg_is_buffer(&args[i]) && (status = add_buffer_arg(request, i)))
+        else if (yk_arg_is_buffer(&args[i]) && (status = check_buffer_arg(request, &args[i])))
             return yk_fail_in_arg(status, kernel, i);
     }
-    find_constraints(request);
-    return status;
+    find_uses(request, copy_args(request, memory, args));
+    return YOKE_OK;
+}
+
+bool yk_use_needs_contents(const yk_use *use, yk_span items)
+{
+    YK_FOR_PATTERNS (pattern, &use->footprint)
+        if (yk_pattern_needs_contents(pattern, items))
+            return true;
+    return false;
+}
+
+yoke_status yk_request_check_inputs(const yk_request *request, yk_span items)
+{
+    YK_FOR_USES (use, request) {
+        if (!yk_contents_may_be_lost(use->buffer))
+            continue;
+        YK_FOR_PATTERNS (pattern, &use->footprint) {
+            yk_stripes bytes = yk_pattern_bytes(pattern, items);
+            if (yk_pattern_needs_contents(pattern, items) &&
+                yk_contents_check(use->buffer, &bytes) != YOKE_OK)
+                return YOKE_ERROR_LOST;
+        }
+    }
+    return YOKE_OK;
 }

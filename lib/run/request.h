@@ -2,9 +2,19 @@
 #ifndef YK_RUN_REQUEST_H
 #define YK_RUN_REQUEST_H
 
+#include "access/cover.h"
+#include "memory/types.h"
 #include "program/function.h"
 #include "program/kernel.h"
-#include "run/use.h"
+
+/* How a run uses one buffer, however often that is passed. */
+typedef struct yk_use {
+    yoke_buffer *buffer;
+    yk_footprint footprint;
+    unsigned modes; /* of all its patterns */
+    bool whole;     /* a device that takes part holds all of it */
+    bool constant;  /* the kernel takes it as __constant */
+} yk_use;
 
 typedef struct yk_request {
     yoke_kernel *kernel;
@@ -13,12 +23,11 @@ typedef struct yk_request {
     size_t breadth; /* work-items for each item: the product of the other dimensions */
     size_t block;   /* cuts lie at multiples of this from the first item */
     bool solo;      /* items of different devices would meet in one buffer */
-    const yoke_arg *args;
-    size_t arg_count;
     size_t local_bytes;
-    size_t use_count;
-    unsigned char use_of[YK_MAX_ARGS]; /* for each buffer argument */
-    yk_use uses[YK_MAX_ARGS];          /* one for each buffer, however often it is passed */
+    size_t arg_count, use_count;
+    yoke_arg *args; /* with values of their own */
+    yk_use *uses;
+    unsigned char *use_of; /* for each buffer argument */
 } yk_request;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `use` is declared
@@ -26,9 +35,36 @@ typedef struct yk_request {
     for (const yk_use *use = (request)->uses; (use) < (request)->uses + (request)->use_count; (use)++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* Fails, naming the cause, for anything that the user must change. It needs no turn. */
-yoke_status yk_request_init(yk_request *request, yoke_kernel *kernel, const yoke_range *range,
+/* The first checks of a call, which tell how much memory its request needs beside the struct. */
+yoke_status yk_request_measure(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
+                               size_t arg_count, size_t *size);
+
+/* Fails, naming the cause, for anything else that the user must change. Neither call needs the manager's
+ * lock. */
+yoke_status yk_request_init(yk_request *request, void *memory, yoke_kernel *kernel, const yoke_range *range,
                             const yoke_arg *args, size_t arg_count);
+
+static inline size_t yk_use_index(const yk_request *request, const yk_use *use)
+{
+    return (size_t)(use - request->uses);
+}
+
+static inline bool yk_use_writes(const yk_use *use)
+{
+    return use->modes & YK_MAY_WRITE;
+}
+
+/* The least span around all that the items may touch. */
+static inline yk_span yk_use_hull(const yk_use *use, yk_span items)
+{
+    return yk_footprint_hull(&use->footprint, YK_ANY_MODE, items);
+}
+
+/* Whether any of those bytes must be current before the items run. */
+bool yk_use_needs_contents(const yk_use *use, yk_span items);
+
+/* Fails if the items need bytes that are lost. Call it under the manager's lock. */
+yoke_status yk_request_check_inputs(const yk_request *request, yk_span items);
 
 /* The least common multiple, or `limit` if that is less. */
 size_t yk_common_multiple(size_t a, size_t b, size_t limit);

@@ -1,29 +1,15 @@
 /* The public calls that run a kernel, at once or queued. */
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
-#include "program/launch.h"
-#include "run/execute.h"
+#include "run/life.h"
+#include "run/runner.h"
 
-/* Its values follow the arguments. */
 typedef struct run_job {
     yk_job job;
-    yoke_kernel *kernel;
-    yoke_range range;
-    size_t arg_count;
-    yoke_arg args[];
+    yk_run *run;
 } run_job;
-
-static yoke_status run_in_turn(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
-                               size_t arg_count, yk_waiting waiting)
-{
-    yk_request request;
-    bool declined = false;
-    yoke_status status = yk_request_init(&request, kernel, range, args, arg_count);
-    return status ? status : yk_execute(&request, waiting, &declined);
-}
 
 yoke_status yoke_run_range(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
                            size_t arg_count)
@@ -33,7 +19,11 @@ yoke_status yoke_run_range(yoke_kernel *kernel, const yoke_range *range, const y
     yoke_status status = yk_turn_enter(kernel->manager->turn);
     if (status)
         return status;
-    status = run_in_turn(kernel, range, args, arg_count, YK_WAIT);
+    yk_run *run = NULL;
+    bool declined = false;
+    status = yk_run_create(kernel, range, args, arg_count, &run);
+    if (!status)
+        status = yk_run_start(run, YK_WAITING, true, &declined);
     yk_turn_leave(kernel->manager->turn);
     return status;
 }
@@ -45,57 +35,43 @@ yoke_status yoke_run(yoke_kernel *kernel, size_t items, const yoke_arg *args, si
 
 static yoke_status run_queued(yk_job *job)
 {
-    const run_job *queued = (const run_job *)job;
-    return run_in_turn(queued->kernel, &queued->range, queued->args, queued->arg_count, YK_DEFER_OR_WAIT);
+    yk_run_start_queued(((run_job *)job)->run);
+    return YOKE_OK;
 }
 
-static yoke_status queue(const yk_request *request)
+static yoke_status queue(yk_run *run)
 {
-    if (yk_span_empty(request->items))
-        return YOKE_OK;
-    yoke_status status = yk_launch_check_possible(request->kernel, &request->range, request->local_bytes);
-    if (status)
-        return status;
-    size_t args_size = request->arg_count * sizeof(yoke_arg);
-    size_t values_size = 0;
-    for (size_t i = 0; i < request->arg_count; i++)
-        values_size += request->args[i].kind == YOKE_ARG_VALUE ? request->args[i].size : 0;
-    run_job *queued = malloc(sizeof *queued + args_size + values_size);
-    if (!queued)
-        return yk_fail_memory();
-    *queued = (run_job){{.run = run_queued}, request->kernel, request->range, request->arg_count};
-    char *values = (char *)queued->args + args_size;
-    for (size_t i = 0; i < request->arg_count; i++) {
-        yoke_arg *arg = &queued->args[i];
-        *arg = request->args[i];
-        if (arg->kind == YOKE_ARG_VALUE) {
-            arg->value = memcpy(values, arg->value, arg->size);
-            values += arg->size;
-        }
+    const yk_request *request = &run->request;
+    yoke_status status = yk_check_not_forked();
+    if (!status && !yk_span_empty(request->items))
+        status = yk_launch_check_possible(request->kernel, &request->range, request->local_bytes);
+    run_job *queued = status ? NULL : malloc(sizeof *queued);
+    if (!queued) {
+        yk_run_free(run);
+        return status ? status : yk_fail_memory();
     }
+    *queued = (run_job){{.run = run_queued}, run};
     yk_turn_queue(request->kernel->manager->turn, &queued->job);
     return YOKE_OK;
 }
 
-/* A short run on one device is launched from here; any other goes to the dispatcher. Within a turn of its
- * own, as the primitives hold, the caller cannot hand over and waits where it must. */
+/* A run is planned here unless that would wait, and then by the dispatcher. Under a lock of its own, as the
+ * primitives hold, the caller cannot hand over and waits where it must. */
 yoke_status yoke_run_range_async(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
                                  size_t arg_count)
 {
-    yk_request request;
-    yoke_status status = yk_request_init(&request, kernel, range, args, arg_count);
+    yk_run *run = NULL;
+    yoke_status status = yk_run_create(kernel, range, args, arg_count, &run);
     if (status)
         return status;
     yk_turn *turn = kernel->manager->turn;
     bool declined = true;
     if (yk_turn_try_enter(turn)) {
-        status =
-            yk_execute(&request, yk_turn_nested(turn) ? YK_DEFER_OR_WAIT : YK_DEFER_OR_DECLINE, &declined);
+        bool nested = yk_turn_nested(turn);
+        status = yk_run_start(run, nested ? YK_PRIMITIVE : YK_QUEUING, nested, &declined);
         yk_turn_leave(turn);
-    } else {
-        status = yk_check_not_forked();
     }
-    return !status && declined ? queue(&request) : status;
+    return declined ? queue(run) : status;
 }
 
 yoke_status yoke_run_async(yoke_kernel *kernel, size_t items, const yoke_arg *args, size_t arg_count)

@@ -1,5 +1,7 @@
 /* How a plan weighs rows that would move, and a device that seems weak. */
-#include "balance/balancer.h"
+#include <stdlib.h>
+
+#include "balance/state.h"
 #include "support/support.h"
 
 enum {
@@ -8,17 +10,19 @@ enum {
 };
 
 static yoke_balancer *balancer;
-static yk_plan *plan;
+static yk_problem *problem;
+static yk_split *split;
 
 static void set_up(void)
 {
     assert_ok(yoke_balancer_create(2, &balancer));
-    balancer->least_overhead = 30e-6;
-    plan = &balancer->plan;
-    plan->count = ITEMS;
-    plan->block = BLOCK;
+    problem = &balancer->problem;
+    split = &balancer->split;
+    problem->count = ITEMS;
+    problem->block = BLOCK;
     for (size_t i = 0; i < 2; i++)
-        plan->offers[i] = (yk_offer){.usable = true, .power = 1, .least = BLOCK};
+        problem->offers[i] =
+            (yk_offer){.usable = true, .power = 1, .least = BLOCK, .latency = 10e-6, .overhead = 30e-6};
 }
 
 static void tear_down(void)
@@ -28,18 +32,19 @@ static void tear_down(void)
 
 static void teach(size_t worker, double seconds_per_item)
 {
-    yk_balancer_observe(balancer, worker, plan->count / 2, seconds_per_item * (double)plan->count / 2);
-    balancer->workers[worker].runs = YK_RECENT;
+    double items = (double)problem->count / 2;
+    yk_model_observe(&balancer->workers[worker].profiles->model, items * yk_breadth(balancer),
+                     seconds_per_item * items);
+    balancer->workers[worker].timed_runs = YK_RECENT;
 }
 
 /* The rows lie split in halves, and one costs `move` to bring over and as much to bring back. */
 static void split_rows(double move)
 {
     for (size_t i = 0; i < 2; i++) {
-        yk_offer *offer = &plan->offers[i];
+        yk_offer *offer = &problem->offers[i];
         offer->present = ITEMS / 2;
-        offer->haul = offer->now = (yk_haul){.held = 0.5 * ITEMS, .move = move};
-        offer->toll = move;
+        offer->spread = offer->once = (yk_transfer_cost){.held = 0.5 * ITEMS, .move = 2 * move};
     }
 }
 
@@ -48,11 +53,11 @@ START_TEST(rows_move_only_when_that_pays)
     teach(0, 1e-8);
     teach(1, 3e-8);
     split_rows(5e-8);
-    yk_balancer_plan(balancer);
-    ck_assert_uint_eq(plan->shares[0].items, ITEMS / 2);
+    yk_balancer_propose(balancer);
+    ck_assert_uint_eq(split->shares[0].items, ITEMS / 2);
     split_rows(5e-8 / 100); /* spread over many runs */
-    yk_balancer_plan(balancer);
-    ck_assert_double_eq_tol((double)plan->shares[0].items, 0.75 * ITEMS, 0.01 * ITEMS);
+    yk_balancer_propose(balancer);
+    ck_assert_double_eq_tol((double)split->shares[0].items, 0.75 * ITEMS, 0.01 * ITEMS);
 }
 
 /* A GPU that needs every row over its link, and a CPU that has them. */
@@ -60,81 +65,102 @@ START_TEST(a_link_counts_towards_the_rate)
 {
     teach(0, 1e-10);
     teach(1, 4e-9);
-    plan->offers[0].haul = plan->offers[0].now = (yk_haul){.move = 1.9e-9};
-    yk_balancer_plan(balancer);
-    ck_assert_double_eq_tol((double)plan->shares[1].items, ITEMS / 3.0, 0.01 * ITEMS);
-}
-
-/* A queued run is planned once to see whether it is short, and again when its turn comes. */
-START_TEST(a_retracted_plan_proves_nothing)
-{
-    teach(0, 1e-8);
-    teach(1, 1e-5);
-    yk_balancer_plan(balancer);
-    for (int i = 0; i < YK_RECENT; i++)
-        teach(0, 1e-1);
-    yk_balancer_plan(balancer);
-    yk_balancer_retract(balancer);
-    yk_balancer_plan(balancer);
-    ck_assert(!plan->steady && plan->shares[1].probing && plan->shares[0].standby);
+    problem->offers[0].recurring = (yk_transfer_cost){.move = 1.9e-9};
+    yk_balancer_propose(balancer);
+    ck_assert_double_eq_tol((double)split->shares[1].items, ITEMS / 3.0, 0.01 * ITEMS);
 }
 
 START_TEST(shares_respect_memory)
 {
     teach(0, 1e-8);
     teach(1, 1e-8);
-    plan->offers[0].haul = (yk_haul){.capacity = 0.25 * ITEMS, .overflow = 1e-5};
-    yk_balancer_plan(balancer);
-    ck_assert_double_eq_tol((double)plan->shares[0].items, 0.25 * ITEMS, 0.01 * ITEMS);
+    problem->offers[0].recurring = (yk_transfer_cost){.capacity = 0.25 * ITEMS, .overflow = 1e-5};
+    yk_balancer_propose(balancer);
+    ck_assert_double_eq_tol((double)split->shares[0].items, 0.25 * ITEMS, 0.01 * ITEMS);
 }
 
 START_TEST(a_small_run_goes_to_one_worker)
 {
-    plan->count = 4000;
+    problem->count = 4000;
     teach(0, 1e-8);
     teach(1, 1e-8);
-    yk_balancer_plan(balancer);
-    ck_assert_uint_eq(plan->shares[0].items * plan->shares[1].items, 0);
+    yk_balancer_propose(balancer);
+    ck_assert_uint_eq(split->shares[0].items * split->shares[1].items, 0);
 }
 
 START_TEST(a_model_serves_items_of_another_breadth)
 {
     for (size_t i = 0; i < 2; i++) {
-        balancer->workers[i].model.breadth = 1000;
+        problem->breadth = 1000;
         teach(i, 1e-6);
-        balancer->workers[i].model.breadth = 4;
+        problem->breadth = 4;
     }
-    yk_balancer_plan(balancer);
-    ck_assert_double_eq_tol(plan->seconds, 4e-9 * ITEMS / 2, 1e-9);
-    ck_assert_double_eq(yk_model_reach(&balancer->workers[0].model), 250.0 * ITEMS / 2);
-}
-
-/* Its one time is all latency, and would put even a single block beyond reach. */
-START_TEST(a_worker_that_was_timed_on_one_item_is_not_written_off)
-{
-    plan->block = plan->offers[0].least = plan->offers[1].least = 4000;
-    teach(0, 1e-8);
-    yk_balancer_observe(balancer, 1, 1, 50e-6);
-    balancer->workers[1].runs = YK_RECENT;
-    for (int run = 0; run < 5; run++) {
-        yk_balancer_plan(balancer);
-        ck_assert(run > 0 || plan->shares[1].items <= 4000);
-        for (size_t i = 0; i < 2; i++)
-            yk_balancer_observe(balancer, i, plan->shares[i].items, 1e-8 * (double)plan->shares[i].items);
-        yk_balancer_conclude(balancer, plan->seconds, plan->seconds);
-    }
-    ck_assert_double_eq_tol((double)plan->shares[1].items, 0.5 * ITEMS, 0.02 * ITEMS);
+    yk_balancer_propose(balancer);
+    ck_assert_double_eq_tol(split->seconds, 4e-9 * ITEMS / 2 + 30e-6, 10e-6);
 }
 
 START_TEST(a_weak_worker_waits_for_a_run_that_hides_its_start)
 {
-    plan->offers[1].weak = true;
-    plan->offers[1].power = 0.02;
-    yk_balancer_plan(balancer);
-    ck_assert_uint_eq(plan->shares[1].items, 0);
+    problem->offers[1].compiles_late = true;
+    problem->offers[1].power = 0.02;
+    yk_balancer_propose(balancer);
+    ck_assert_uint_eq(split->shares[1].items, 0);
     teach(0, _i ? 1e-6 : 1e-8);
-    yk_balancer_plan(balancer);
-    ck_assert_uint_eq(plan->shares[1].items > 0, (size_t)_i);
+    bool tried = false;
+    for (int i = 0; i < 40; i++) {
+        yk_balancer_propose(balancer);
+        yk_balancer_accept(balancer);
+        tried |= split->shares[1].items > 0;
+    }
+    ck_assert_int_eq(tried, _i);
+}
+
+/* As a run does it, with workers that take so long for each item. Returns how it was supervised. */
+static yk_supervision run(double seconds_per_item)
+{
+    if (!yk_balancer_repeat(balancer, problem->queued))
+        yk_balancer_propose(balancer);
+    yk_balancer_accept(balancer);
+    yk_outcome *outcome = yk_outcome_create(balancer);
+    double longest = 0;
+    for (size_t i = 0; i < 2; i++) {
+        double seconds = 10e-6 + seconds_per_item * (double)split->shares[i].items;
+        if (split->shares[i].items)
+            yk_outcome_add(outcome, i, &(yk_timing){split->shares[i].items, seconds, seconds, false});
+        longest = seconds > longest ? seconds : longest;
+    }
+    if (split->supervision != YK_UNTIMED)
+        yk_balancer_learn(balancer, outcome, longest);
+    else if (!problem->queued)
+        yk_balancer_note_wait(balancer, longest);
+    free(outcome);
+    return split->supervision;
+}
+
+START_TEST(tiny_runs_are_rarely_timed)
+{
+    int timed = 0;
+    for (int i = 0; i < 10000; i++)
+        timed += run(1e-12) != YK_UNTIMED;
+    ck_assert_int_le(timed, 50);
+}
+
+START_TEST(steady_queued_runs_are_not_held_up)
+{
+    problem->queued = true;
+    for (int i = 0; i < 100; i++)
+        ck_assert(run(1e-7) != YK_ADAPTIVE || i < 3);
+    ck_assert_uint_eq(split->shares[0].items, ITEMS / 2);
+}
+
+START_TEST(after_a_jump_in_cost_one_launch_goes_uncut)
+{
+    problem->offers[0].has_watchdog = true;
+    problem->offers[1].usable = false;
+    for (int i = 0; i < 8; i++)
+        run(1e-10);
+    for (int i = 0; i < 5; i++)
+        ck_assert(run(1e-6) == YK_ADAPTIVE || split->shares[0].most_items <= ITEMS / 3 || i == 0);
 }
 
 Suite *test_suite(void)
@@ -144,11 +170,12 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(simulated, set_up, tear_down);
     tcase_add_test(simulated, rows_move_only_when_that_pays);
     tcase_add_test(simulated, a_link_counts_towards_the_rate);
-    tcase_add_test(simulated, a_retracted_plan_proves_nothing);
     tcase_add_test(simulated, a_model_serves_items_of_another_breadth);
-    tcase_add_test(simulated, a_worker_that_was_timed_on_one_item_is_not_written_off);
     tcase_add_test(simulated, shares_respect_memory);
     tcase_add_test(simulated, a_small_run_goes_to_one_worker);
     tcase_add_loop_test(simulated, a_weak_worker_waits_for_a_run_that_hides_its_start, 0, 2);
+    tcase_add_test(simulated, tiny_runs_are_rarely_timed);
+    tcase_add_test(simulated, steady_queued_runs_are_not_held_up);
+    tcase_add_test(simulated, after_a_jump_in_cost_one_launch_goes_uncut);
     return suite;
 }

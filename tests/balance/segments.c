@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "balance/state.h"
 #include "balance/stored.h"
 #include "support/support.h"
 
@@ -194,19 +195,22 @@ START_TEST(any_count_is_covered)
     yoke_balancer_destroy(t.balancer);
 }
 
+#define STORED(version, workers) "{\"version\": " #version ", \"workers\": [" workers "]}"
+#define WORKER(points) "{\"profiles\": [{\"points\": [" points "]}, {\"points\": []}]}"
+
 START_TEST(stored_models_are_read_whole_or_not_at_all)
 {
-    static const char *const unsound[] = {"", "[]", "{\"version\": 2, \"workers\": [[], []]}",
-                                          "{\"version\": 1, \"workers\": [[[9, 1]]]}",
-                                          "{\"version\": 1, \"workers\": [[[9, 1]], [[9, -1]]]}"};
-    static const char sound[] = "{\"version\": 1, \"workers\": [[[1000, 0.002], [100000, 0.101]], []]}";
+    static const char *const unsound[] = {"", "[]", STORED(1, WORKER("") "," WORKER("")),
+                                          STORED(2, WORKER("[9, 1]")),
+                                          STORED(2, WORKER("[9, 1]") "," WORKER("[9, -1]"))};
+    static const char sound[] = STORED(2, WORKER("[1000, 0.002], [100000, 0.101]") "," WORKER(""));
     yoke_balancer *balancer = NULL;
     assert_ok(yoke_balancer_create(2, &balancer));
     for (size_t i = 0; i < COUNT_OF(unsound); i++)
         ck_assert(!yk_balancer_parse(balancer, unsound[i], strlen(unsound[i])));
-    ck_assert_uint_eq(balancer->workers[0].model.classes, 0);
+    ck_assert_uint_eq(balancer->workers[0].profiles->model.classes, 0);
     ck_assert(yk_balancer_parse(balancer, sound, strlen(sound)));
-    ck_assert_double_eq_tol(yk_model_seconds(&balancer->workers[0].model, 50000), 0.051, 1e-9);
+    ck_assert_double_eq_tol(yk_model_seconds(&balancer->workers[0].profiles->model, 50000), 0.051, 1e-9);
     yoke_balancer_destroy(balancer);
 }
 

@@ -178,6 +178,7 @@ START_TEST(rows_cleared_after_a_failed_launch_are_zero)
 {
     start(machines[_i], NULL);
     yoke_range range = {.size = {ROWS}, .device = yoke_manager_device(manager, 0)};
+    assert_ok(yoke_run_range(increment, &range, (yoke_arg[]){yoke_inout(data)}, 1));
     driver_arm(DRIVER_BREAK, LAUNCH, 0);
     assert_ok(yoke_run_range_async(increment, &range, (yoke_arg[]){yoke_inout(data)}, 1));
     assert_ok(yoke_buffer_clear(data, 0, ROWS));

@@ -1,6 +1,7 @@
 /* Whatever a stored model holds, the balancer hands out every item once. */
 #include <math.h>
 
+#include "balance/estimate.h"
 #include "balance/stored.h"
 #include "fuzz/fuzz.h"
 
@@ -18,7 +19,8 @@ static void cut(yoke_balancer *balancer, size_t count)
         require(segments[i].first == next && segments[i].count <= count - next, "segments follow each other");
         next += segments[i].count;
         seconds[i] = 1e-9 * (double)segments[i].count;
-        double predicted = yk_model_seconds(&balancer->workers[i].model, (double)count);
+        double predicted =
+            yk_line_at(yk_measured_line(balancer, i, YK_CONTENDED, (double)count), (double)count);
         require(isfinite(predicted) && predicted >= 0, "a prediction is a time");
     }
     require(next == count, "the segments cover the range");

@@ -2,7 +2,7 @@
 # Each folder of lib/ uses only those before it, by its #include lines and by the symbols that it needs.
 # Programs use the public headers only.
 set -eu
-layers='base balance access config platform memory program run direct primitives mpi'
+layers='base balance access config platform program stream memory run direct primitives mpi'
 cd "$YOKE_TEST_SOURCE"
 
 # Lines of "LAYER defines|uses NAME".

@@ -1,5 +1,5 @@
 /* Staging and pinned memory, on a device that is declared discrete so that they are used. */
-#include "memory/pinned.h"
+#include "stream/pinned.h"
 
 #include <stdlib.h>
 #include <string.h>

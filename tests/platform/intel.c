@@ -136,8 +136,11 @@ START_TEST(an_integrated_gpu_leaves_the_host_most_of_its_memory)
     struct sysinfo host;
     ck_assert_int_eq(sysinfo(&host), 0);
     size_t host_memory = host.totalram * host.mem_unit;
-    memory = host_memory / 100 * 94;
+    memory = (size_t)80 << 30;
+    ck_assert_uint_eq(budget_under(NULL), (size_t)785 * (1 << 30) / 10);
+    memory = (size_t)8 << 30;
     ck_assert_uint_eq(budget_under(NULL), memory / 10 * 9);
+    memory = host_memory / 100 * 94;
     integrated = CL_TRUE;
     ck_assert_uint_eq(budget_under(NULL), host_memory / 3);
     ck_assert_uint_eq(budget_under("\"MEMORY_BUDGET\": \"100 TiB\""), memory);

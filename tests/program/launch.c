@@ -255,12 +255,12 @@ START_TEST(only_the_first_launch_of_a_kind_is_cold)
     assert_ok(yoke_kernel_create(manager, WRITES("1"), "k", NULL, &kernel));
     int data[16] = {0};
     piece work = {{1, 0, {16, 1, 1}, {4, 1, 1}, 0, NULL}, {0, 8}, data, sizeof data, .origin = 0};
-    yk_launched launched;
+    launched seen;
     for (int round = 0; round < 4; round++) {
         work.items = round < 2 ? (yk_span){0, 8} : (yk_span){8, 16};
-        assert_ok(launch_piece(kernel, 0, &work, &launched));
-        ck_assert(launched.cold == (round == 0 || (round == 2 && manager->devices[0].traits.cpu)));
-        ck_assert_uint_eq(launched.event_count, 1);
+        assert_ok(launch_piece(kernel, 0, &work, &seen));
+        ck_assert(seen.cold == (round == 0 || (round == 2 && manager->devices[0].traits.cpu)));
+        ck_assert_uint_eq(seen.parts, 1);
     }
     work.range.size[0] = work.range.group[0] = work.items.end = (size_t)1 << 20;
     work.items.begin = 0;

@@ -1,6 +1,28 @@
 #include "program/pieces.h"
 
-yoke_status launch_piece(yoke_kernel *kernel, size_t device, const piece *work, yk_launched *launched)
+#include <pthread.h>
+
+/* Parts are prepared one at a time, as under the manager's lock, and issued on any thread. */
+static yoke_status launch_first_part(yoke_kernel *kernel, yoke_device *device, yk_launch *launch,
+                                     launched *seen)
+{
+    static pthread_mutex_t planning = PTHREAD_MUTEX_INITIALIZER;
+    yk_launch_part part;
+    pthread_mutex_lock(&planning);
+    yoke_status status = yk_launch_prepare(kernel, device, launch, &part);
+    pthread_mutex_unlock(&planning);
+    if (status)
+        return status;
+    ck_assert_uint_le(part.items, yk_span_size(launch->items));
+    launch->items.begin += part.items;
+    *seen = (launched){seen->parts + 1, seen->cold || part.cold};
+    yk_driver_lock(device);
+    status = yk_launch_issue(&part, launch->args, launch->bindings, (yk_events){0}, NULL);
+    yk_driver_unlock(device);
+    return status;
+}
+
+yoke_status launch_piece(yoke_kernel *kernel, size_t device, const piece *work, launched *out)
 {
     yoke_device *on = yoke_manager_device(kernel->manager, device);
     cl_int code = CL_SUCCESS;
@@ -14,18 +36,16 @@ yoke_status launch_piece(yoke_kernel *kernel, size_t device, const piece *work, 
         bindings[i] = (yk_binding){memory, work->origin};
     }
     yk_launch launch = {&work->range, work->items, args, bindings, 1 + work->more_count};
-    yk_launched result;
-    yoke_status status = yk_launch_enqueue(kernel, on, &launch, true, &result);
+    launched seen = {0};
+    yoke_status status = YOKE_OK;
+    while (!status && !yk_span_empty(launch.items))
+        status = launch_first_part(kernel, on, &launch, &seen);
     ck_assert_int_eq(
         clEnqueueReadBuffer(on->queue, memory, CL_TRUE, 0, work->bytes, work->data, 0, NULL, NULL),
         CL_SUCCESS);
-    if (status == YOKE_OK)
-        ck_assert_uint_eq(result.items, yk_span_size(work->items));
-    for (size_t i = 0; i < result.event_count; i++)
-        ck_assert_int_eq(clReleaseEvent(result.events[i]), CL_SUCCESS);
     clReleaseMemObject(memory);
-    if (launched)
-        *launched = result;
+    if (out)
+        *out = seen;
     return status;
 }
 

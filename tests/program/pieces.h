@@ -15,8 +15,13 @@ typedef struct piece {
     size_t more_count;
 } piece;
 
-/* `launched` may be NULL. */
-yoke_status launch_piece(yoke_kernel *kernel, size_t device, const piece *work, yk_launched *launched);
+typedef struct launched {
+    size_t parts;
+    bool cold;
+} launched;
+
+/* `out` may be NULL. */
+yoke_status launch_piece(yoke_kernel *kernel, size_t device, const piece *work, launched *out);
 
 /* What a kernel `void k(__global int *out)` writes to out[get_global_id(0)] as its only item. */
 int result_on(yoke_kernel *kernel, size_t device, bool shifted);

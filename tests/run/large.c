@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "run/fit.h"
+#include "balance/limits.h"
 #include "run/fixture.h"
 
 /* Only the first WIDTH words of a row are used, which keeps the runs short. */

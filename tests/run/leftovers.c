@@ -1,7 +1,7 @@
 /* What earlier calls leave behind must not stop a run or slow it down. */
 #include <stdlib.h>
 
-#include "memory/buffer.h"
+#include "memory/window.h"
 #include "run/fixture.h"
 
 static const size_t KIB = 1 << 10;
@@ -100,10 +100,10 @@ START_TEST(a_sweep_over_sub_ranges_seldom_moves_a_window)
     assert_ok(yoke_stretched_create(manager, 16 * MIB, sizeof(uint32_t), &a));
     size_t moves = 0;
     for (size_t step = 0, count = 16 * MIB / STEPS; step < STEPS; step++) {
-        size_t before = a->windows[0].bytes;
+        size_t before = yk_window_bytes_on(a, manager->devices);
         assert_ok(yoke_run_range(kernel, &(yoke_range){.size = {count}, .first = step * count},
                                  (yoke_arg[]){yoke_inout(a)}, 1));
-        moves += a->windows[0].bytes != before;
+        moves += yk_window_bytes_on(a, manager->devices) != before;
     }
     ck_assert_uint_le(moves, STEPS / 4);
     assert_words(a, 0, 1);
@@ -117,12 +117,12 @@ START_TEST(appended_rows_seldom_move_a_window)
     add_one(kernel, a);
     size_t moves = 0;
     for (uint32_t row = (uint32_t)KIB; row < 2 * KIB; row++) {
-        size_t before = a->windows[0].bytes;
+        size_t before = yk_window_bytes_on(a, manager->devices);
         assert_ok(yoke_buffer_resize(a, row + 1));
         assert_ok(yoke_buffer_write(a, row, 1, &row));
         assert_ok(
             yoke_run_range(kernel, &(yoke_range){.size = {1}, .first = row}, (yoke_arg[]){yoke_inout(a)}, 1));
-        moves += a->windows[0].bytes != before;
+        moves += yk_window_bytes_on(a, manager->devices) != before;
     }
     ck_assert_uint_le(moves, 16);
     assert_words(a, 1, 1);

@@ -5,6 +5,7 @@
 
 #include <json.h>
 
+#include "balance/estimate.h"
 #include "run/fixture.h"
 #include "run/history.h"
 
@@ -81,7 +82,7 @@ static double predicted_seconds(yoke_kernel *kernel)
 {
     yk_history *history = NULL;
     assert_ok(yk_history_of(kernel, &history));
-    return yk_model_seconds(&history->balancer->workers[1].model, ROWS / 2.0);
+    return yk_line_at(yk_measured_line(history->balancer, 1, YK_UNCONTENDED, ROWS / 2.0), ROWS / 2.0);
 }
 
 START_TEST(models_persist_in_the_cache)

@@ -1,0 +1,179 @@
+/* What the timings of a run teach. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "balance/estimate.h"
+#include "balance/policy.h"
+
+typedef struct record {
+    size_t planned;
+    yk_transfer_cost priced;
+    bool on_host, moves;
+    size_t done, warm_pieces;
+    double busy_seconds;
+    yk_timing first, warm; /* of the pieces that were not cold */
+} record;
+
+struct yk_outcome {
+    size_t count, tried;
+    double breadth, expected;
+    double cold_seconds; /* of the longest piece in which a driver may have compiled */
+    bool steady;
+    record records[];
+};
+
+yk_outcome *yk_outcome_create(const yoke_balancer *balancer)
+{
+    yk_outcome *outcome = calloc(1, sizeof *outcome + balancer->count * sizeof *outcome->records);
+    if (!outcome)
+        return NULL;
+    outcome->count = balancer->problem.count;
+    outcome->tried = balancer->state->tried;
+    outcome->breadth = yk_breadth(balancer);
+    outcome->expected = balancer->split.seconds;
+    outcome->steady = balancer->state->steady && balancer->split.supervision != YK_ADAPTIVE;
+    for (size_t i = 0; i < balancer->count; i++) {
+        const yk_offer *offer = &balancer->problem.offers[i];
+        size_t items = balancer->split.shares[i].items;
+        outcome->records[i] = (record){.planned = items,
+                                       .priced = offer->recurring,
+                                       .on_host = offer->on_host,
+                                       .moves = yk_cost_seconds(&(yk_cost){.transfer = offer->once}, items) >
+                                                YK_PRICED_PART * outcome->expected};
+    }
+    return outcome;
+}
+
+void yk_outcome_add(yk_outcome *outcome, size_t worker, const yk_timing *timing)
+{
+    record *it = &outcome->records[worker];
+    it->done += timing->items;
+    it->busy_seconds += timing->busy_seconds;
+    if (timing->cold)
+        outcome->cold_seconds = fmax(outcome->cold_seconds, timing->kernel_seconds);
+    if (timing->cold || !timing->items)
+        return;
+    if (it->warm_pieces++ == 0)
+        it->first = *timing;
+    it->warm.items += timing->items;
+    it->warm.kernel_seconds += timing->kernel_seconds;
+}
+
+/* So large a change is likely an argument's doing, and then holds for every size and worker. Those who took
+ * part will show theirs. */
+static void forget_others(yoke_balancer *balancer, const yk_outcome *outcome, size_t changed, yk_model *model,
+                          double work_items)
+{
+    for (size_t i = 0; i < balancer->count; i++) {
+        yk_worker *worker = &balancer->workers[i];
+        if (outcome->records[i].done && i != changed)
+            continue;
+        worker->timed_runs = 0;
+        for (size_t k = 0; k < YK_CONTENTIONS; k++)
+            worker->profiles[k].model.classes = 0;
+    }
+    model->classes = 1U << yk_size_class(work_items);
+}
+
+/* The pieces count as one launch, and a first small one tells the fixed cost. */
+static void learn_launches(yoke_balancer *balancer, const yk_outcome *outcome, size_t worker,
+                           yk_contention contention)
+{
+    const record *it = &outcome->records[worker];
+    yk_model *model = &balancer->workers[worker].profiles[contention].model;
+    yk_timing all = it->warm;
+    all.kernel_seconds =
+        fmax(all.kernel_seconds - (double)(it->warm_pieces - 1) * model->latency, all.kernel_seconds / 2);
+    if (!model->classes && it->first.items < all.items / YK_LONE_GROWTH)
+        yk_model_observe(model, (double)it->first.items * outcome->breadth, it->first.kernel_seconds);
+    double work_items = (double)all.items * outcome->breadth;
+    double change = yk_model_observe(model, work_items, all.kernel_seconds);
+    balancer->workers[worker].timed_runs++;
+    if (all.kernel_seconds < YK_LATENCY_BOUND * model->latency && change > 1 / YK_LATENCY_BOUND)
+        return;
+    if (yk_is_change(change) && worker != outcome->tried) {
+        balancer->workers[worker].profiles[!contention].model.classes = 0;
+        balancer->state->repeatable = false;
+        if (change > YK_UPHEAVAL || change < 1 / YK_UPHEAVAL)
+            forget_others(balancer, outcome, worker, model, work_items);
+    }
+    double expected = yk_model_seconds(model, work_items);
+    if (expected > 0 && all.kernel_seconds > YK_CHANGE * expected)
+        balancer->state->slowdown = fmax(balancer->state->slowdown, all.kernel_seconds / expected);
+}
+
+static double priced_seconds(const record *it)
+{
+    return yk_cost_seconds(&(yk_cost){.transfer = it->priced}, it->done);
+}
+
+static bool is_bound_by_transfers(const record *it)
+{
+    return priced_seconds(it) > YK_PRICED_PART * it->busy_seconds;
+}
+
+/* Prices know nothing of overlap or contention. */
+static void learn_transfers(yk_profile *profile, const record *it)
+{
+
+    double taken = it->busy_seconds - it->warm.kernel_seconds;
+    if (!it->moves && is_bound_by_transfers(it))
+        yk_average_add(&profile->transfer_scale, fmax(taken / priced_seconds(it), YK_PRICED_PART));
+}
+
+static void learn_whole(yoke_balancer *balancer, const yk_outcome *outcome, double seconds)
+{
+    yk_average *overhead = &balancer->state->overhead[yk_size_class((double)outcome->count)];
+    double busiest = 0;
+    double team = 0;
+    for (size_t i = 0; i < balancer->count; i++) {
+        const record *it = &outcome->records[i];
+        busiest = fmax(busiest,
+                       it->moves || is_bound_by_transfers(it) ? it->busy_seconds : it->warm.kernel_seconds);
+        team += outcome->records[i].done > 0;
+    }
+    if (outcome->tried != SIZE_MAX) {
+        yk_average_scale(overhead, YK_OVERHEAD_DECAY); /* or a team that is never used would never be again */
+        double *delay = &balancer->workers[outcome->tried].trial_seconds;
+        *delay = fmin(seconds - outcome->expected, 2 * *delay + outcome->expected);
+    } else if (team > 1 && outcome->steady && seconds > busiest) {
+        yk_average_add(overhead, (seconds - busiest) / (team - 1));
+    }
+}
+
+static yk_contention contention_in(const yoke_balancer *balancer, const yk_outcome *outcome)
+{
+    bool present[2] = {false, false};
+    for (size_t i = 0; i < balancer->count; i++)
+        present[outcome->records[i].on_host] |= outcome->records[i].done > 0;
+    return present[false] && present[true] ? YK_CONTENDED : YK_UNCONTENDED;
+}
+
+/* A driver that compiles for one device may stall its others. */
+static bool may_have_stalled(const yk_outcome *outcome, const record *it)
+{
+    return it->on_host && it->done < outcome->count &&
+           outcome->cold_seconds > YK_PRICED_PART * it->warm.kernel_seconds;
+}
+
+void yk_balancer_learn(yoke_balancer *balancer, const yk_outcome *outcome, double seconds)
+{
+    yk_state *state = balancer->state;
+    yk_contention contention = contention_in(balancer, outcome);
+    state->slowdown = 1;
+    state->unsettled = false;
+    for (size_t i = 0; i < balancer->count; i++) {
+        const record *it = &outcome->records[i];
+        bool bystander = outcome->tried != SIZE_MAX && outcome->tried != i; /* its times are not typical */
+        balancer->workers[i].launched |= it->done > 0;
+        if (bystander || !it->warm_pieces || may_have_stalled(outcome, it))
+            continue;
+        learn_launches(balancer, outcome, i, contention);
+        if (outcome->cold_seconds <= 0 && balancer->workers[i].timed_runs > 1)
+            learn_transfers(&balancer->workers[i].profiles[contention], it);
+        state->unsettled |= (double)it->done * YK_UNSETTLED < (double)it->planned ||
+                            it->busy_seconds > YK_UNSETTLED * outcome->expected;
+    }
+    if (seconds > 0 && outcome->cold_seconds <= 0)
+        learn_whole(balancer, outcome, seconds);
+}

@@ -1,0 +1,189 @@
+#include "run/offer.h"
+
+#include <math.h>
+
+#include "balance/policy.h"
+#include "memory/homes.h"
+#include "memory/price.h"
+
+/* A CPU's driver must wake a thread for each compute unit, and wait for the last. */
+double yk_launch_latency(const yoke_device *device)
+{
+    const yk_traits *traits = &device->traits;
+    return traits->cpu && traits->compute_units > 1 ? 20e-6 + 5e-6 * (double)traits->compute_units : 10e-6;
+}
+
+/* Bytes that no run has used since the host gave them are taken to be given anew for every run. */
+static bool must_move_again(const yoke_buffer *buffer)
+{
+    return buffer->wrapped || !yk_reuse_is_settled(&buffer->homes.reuse);
+}
+
+static void price_whole(const yk_assignment *work, const yk_use *use, const yoke_device *device,
+                        yk_offer *offer)
+{
+    size_t missing = 0;
+    if (!yk_use_needs_contents(use, work->items))
+        return;
+    double seconds = yk_move_seconds(use->buffer, yk_use_hull(use, work->items), device, &missing);
+    if (must_move_again(use->buffer)) {
+        offer->recurring.setup += seconds;
+        return;
+    }
+    offer->once.setup += seconds;
+    offer->spread.setup += seconds * yk_reuse_share(&use->buffer->homes.reuse);
+}
+
+/* What an item costs a device that lacks its bytes, going by the bytes that it lacks now. */
+static void price_cut(const yk_assignment *work, const yk_use *use, const yoke_device *device,
+                      yk_offer *offer)
+{
+    const yoke_buffer *buffer = use->buffer;
+    yk_span bytes = yk_use_hull(use, work->items);
+    size_t missing = 0;
+    double seconds =
+        yk_use_needs_contents(use, work->items) ? yk_move_seconds(buffer, bytes, device, &missing) : 0;
+    if (!missing)
+        return;
+    double count = (double)yk_span_size(work->items);
+    double items = count * (double)missing / (double)yk_span_size(bytes);
+    yk_transfer_cost *cost = must_move_again(buffer) ? &offer->recurring : &offer->once;
+    cost->held = fmin(cost->held, count - items);
+    cost->move += seconds / items;
+    if (must_move_again(buffer))
+        return;
+    double ways = yk_use_writes(use) ? 2 : 1; /* other runs may want written bytes back */
+    offer->spread.held = offer->once.held;
+    offer->spread.move += ways * seconds / items * yk_reuse_share(&buffer->homes.reuse);
+}
+
+static void price_streaming(const yk_assignment *work, const yk_lane *lane, yk_offer *offer)
+{
+    double count = (double)yk_span_size(work->items);
+    double streamed = 0;
+    double returned = 0;
+    double written = 0;
+    YK_FOR_USES (use, &work->run->request) {
+        if (use->whole || yk_works_in_place(use->buffer, lane->device))
+            continue;
+        double per_item = (double)yk_span_size(yk_use_hull(use, work->items)) / count;
+        streamed += must_move_again(use->buffer) ? 0 : per_item;
+        if (yk_use_writes(use))
+            *(use->buffer->wrapped ? &returned : &written) += per_item;
+    }
+    double seconds_per_byte = yk_nominal_seconds_per_byte(lane->device);
+    offer->give_back = 2 * written * seconds_per_byte;
+    if (lane->fit.capacity < yk_span_size(work->items)) {
+        offer->recurring.capacity = (double)lane->fit.capacity;
+        offer->recurring.overflow = streamed * seconds_per_byte;
+    }
+    if (returned > 0) { /* a wrapped array takes its bytes back after every run */
+        offer->recurring.held = 0;
+        offer->recurring.move += returned * seconds_per_byte;
+    }
+}
+
+static void price_transfers(const yk_assignment *work, const yk_lane *lane, yk_offer *offer)
+{
+    offer->recurring.held = offer->once.held = offer->spread.held = (double)yk_span_size(work->items);
+    YK_FOR_USES (use, &work->run->request) {
+        if (use->whole)
+            price_whole(work, use, lane->device, offer);
+        else
+            price_cut(work, use, lane->device, offer);
+    }
+    price_streaming(work, lane, offer);
+}
+
+/* The largest input that earlier runs have cut. */
+static const yk_use *anchor_of(const yk_request *request)
+{
+    const yk_use *anchor = NULL;
+    YK_FOR_USES (use, request)
+        if (!use->whole && (use->modes & YK_MAY_READ) && use->buffer->homes.placed &&
+            (!anchor || use->buffer->size > anchor->buffer->size))
+            anchor = use;
+    return anchor;
+}
+
+/* Neighbouring homes overlap by their halos, so the cut lies in the middle. */
+static void find_present_split(const yk_assignment *work, yk_problem *problem)
+{
+    const yoke_manager *manager = work->run->runner->manager;
+    const yk_use *anchor = anchor_of(&work->run->request);
+    if (!anchor)
+        return;
+    yk_span bytes = yk_use_hull(anchor, work->items);
+    size_t end = problem->count;
+    size_t next_begin = bytes.end;
+    size_t *later = NULL;
+    for (size_t i = manager->device_count; i-- > 0;) {
+        yk_span home = yk_span_overlap(yk_home_on(anchor->buffer, &manager->devices[i]), bytes);
+        if (yk_span_empty(home))
+            continue;
+        if (later) {
+            double part = (double)((home.end + next_begin) / 2 - bytes.begin) / (double)yk_span_size(bytes);
+            size_t cut = yk_min(
+                (size_t)round(part * (double)problem->count / (double)problem->block) * problem->block, end);
+            *later = end - cut;
+            end = cut;
+        }
+        later = &problem->offers[i].present;
+        *later = end;
+        next_begin = home.begin;
+    }
+}
+
+/* Each halo goes both ways in two legs, and its items are launched apart. A partial result is cleared and
+ * fetched, and what all items read may have to be sent again. */
+static double commands_in_a_team(const yk_assignment *work)
+{
+    size_t middle = work->items.begin + yk_span_size(work->items) / 2;
+    double commands = 1;
+    YK_FOR_USES (use, &work->run->request) {
+        yk_span front = yk_use_hull(use, (yk_span){work->items.begin, middle});
+        yk_span back = yk_use_hull(use, (yk_span){middle, work->items.end});
+        if (use->footprint.sharing == YK_MERGED)
+            commands += 2;
+        else if (use->whole)
+            commands += !yk_reuse_is_settled(&use->buffer->homes.reuse);
+        else if (yk_spans_meet(front, back))
+            commands += 6;
+    }
+    return commands;
+}
+
+static yk_offer offer_by_traits(const yk_problem *problem, const yoke_device *device)
+{
+    const yk_traits *traits = &device->traits;
+    yk_offer offer = {.power = traits->power, .latency = yk_launch_latency(device)};
+    offer.compiles_late = offer.on_host = traits->cpu;
+
+    offer.has_watchdog = yk_is_asynchronous(device);
+    size_t items_per_unit = yk_is_asynchronous(device) ? YK_GPU_ITEMS_PER_UNIT : 1;
+    offer.lanes = (double)(traits->compute_units * items_per_unit) / (double)problem->breadth;
+    offer.least = yk_is_asynchronous(device) ? yk_max(problem->block, (size_t)offer.lanes)
+                                             : problem->block * traits->compute_units;
+    if (traits->pocl && traits->cpu)
+        offer.least = yk_max(offer.least, yk_min(YK_LARGE_GRID / problem->breadth + problem->block,
+                                                 problem->count / YK_LARGE_GRID_PART));
+    return offer;
+}
+
+void yk_make_offers(const yk_assignment *work, yk_devices usable, yk_problem *problem)
+{
+    const yk_runner *runner = work->run->runner;
+    bool has_choice = (usable & (usable - 1)) != 0 && !problem->weights;
+    double commands = has_choice ? commands_in_a_team(work) : 1;
+    for (size_t i = 0; i < runner->manager->device_count; i++) {
+        yk_offer *offer = &problem->offers[i];
+        *offer = offer_by_traits(problem, runner->lanes[i].device);
+        offer->usable = usable >> i & 1;
+        offer->has_watchdog &= work->run->caller != YK_PRIMITIVE; /* their items vary, and none is long */
+        offer->overhead = offer->on_host ? offer->latency : commands * YK_COMMAND_SECONDS;
+        if (offer->usable && has_choice)
+            price_transfers(work, &runner->lanes[i], offer);
+    }
+    if (has_choice)
+        find_present_split(work, problem);
+}
