@@ -15,10 +15,12 @@ size_t yk_team_size(const yoke_balancer *balancer, const size_t *split)
 
 yk_contention yk_contention_of(const yoke_balancer *balancer, const size_t *split)
 {
-    bool present[2] = {false, false};
+    const yk_offer *offers = balancer->problem.offers;
+    yk_host_use use = {0};
     for (size_t i = 0; i < balancer->count; i++)
-        present[balancer->problem.offers[i].on_host] |= split[i] > 0;
-    return present[false] && present[true] ? YK_CONTENDED : YK_UNCONTENDED;
+        if (split[i])
+            yk_count_host_use(&use, offers[i].on_host, &offers[i].recurring);
+    return yk_contention_under(use);
 }
 
 const yk_model *yk_model_of(const yoke_balancer *balancer, size_t worker, yk_contention contention,
@@ -62,13 +64,19 @@ bool yk_is_available(const yoke_balancer *balancer, size_t worker)
                              !yk_seems_weak(offer->power, balancer->state->strongest));
 }
 
+/* 0 if unknown. */
+static double measured_scale(const yk_worker *worker, yk_contention contention)
+{
+    double scale = worker->profiles[contention].transfer_scale.value;
+    return scale > 0 ? scale : worker->profiles[!contention].transfer_scale.value;
+}
+
 yk_transfer_cost yk_recurring_cost(const yoke_balancer *balancer, size_t worker, yk_contention contention)
 {
-    const yk_profile *profiles = balancer->workers[worker].profiles;
     yk_transfer_cost cost = balancer->problem.offers[worker].recurring;
-    double scale = profiles[contention].transfer_scale.value;
-    if (scale <= 0)
-        scale = profiles[!contention].transfer_scale.value;
+    double scale = measured_scale(&balancer->workers[worker], contention);
+    if (scale <= 0 && balancer->state->reference != SIZE_MAX)
+        scale = measured_scale(&balancer->workers[balancer->state->reference], contention);
     if (scale > 0) {
         cost.setup *= scale;
         cost.move *= scale;
@@ -143,6 +151,14 @@ double yk_seconds_now(const yoke_balancer *balancer, const size_t *split)
     return seconds_in_place(balancer, split) + seconds_of_moves(balancer, split, false);
 }
 
+double yk_seconds_afterwards(const yoke_balancer *balancer, const size_t *split)
+{
+    double longest = 0;
+    for (size_t i = 0; i < balancer->count; i++)
+        longest = fmax(longest, balancer->problem.offers[i].fetch * (double)split[i]);
+    return longest;
+}
+
 static bool is_possible(const yoke_balancer *balancer, const size_t *split)
 {
     const yk_problem *problem = &balancer->problem;
@@ -160,5 +176,6 @@ double yk_seconds_in_the_long_run(const yoke_balancer *balancer, const size_t *s
     if (!is_possible(balancer, split))
         return INFINITY;
     double gain = yk_team_size(balancer, split) > 1 ? YK_TEAM_GAIN : 1;
-    return seconds_in_place(balancer, split) / gain + seconds_of_moves(balancer, split, true);
+    return seconds_in_place(balancer, split) / gain + yk_seconds_afterwards(balancer, split) +
+           seconds_of_moves(balancer, split, true);
 }

@@ -33,6 +33,9 @@ double yk_team_overhead(const yoke_balancer *balancer, const size_t *split);
 /* The time of this one run. */
 double yk_seconds_now(const yoke_balancer *balancer, const size_t *split);
 
+/* What the program will then take to fetch the results. */
+double yk_seconds_afterwards(const yoke_balancer *balancer, const size_t *split);
+
 /* The time by which splits are compared: with moves spread over the runs that gain from them, and a team's
  * handicap. Infinite if the split is not possible. */
 double yk_seconds_in_the_long_run(const yoke_balancer *balancer, const size_t *split);

@@ -93,7 +93,7 @@ static void learn_launches(yoke_balancer *balancer, const yk_outcome *outcome, s
         return;
     if (yk_is_change(change) && worker != outcome->tried) {
         balancer->workers[worker].profiles[!contention].model.classes = 0;
-        balancer->state->repeatable = false;
+        balancer->state->repeats_left = 0;
         if (change > YK_UPHEAVAL || change < 1 / YK_UPHEAVAL)
             forget_others(balancer, outcome, worker, model, work_items);
     }
@@ -143,10 +143,11 @@ static void learn_whole(yoke_balancer *balancer, const yk_outcome *outcome, doub
 
 static yk_contention contention_in(const yoke_balancer *balancer, const yk_outcome *outcome)
 {
-    bool present[2] = {false, false};
-    for (size_t i = 0; i < balancer->count; i++)
-        present[outcome->records[i].on_host] |= outcome->records[i].done > 0;
-    return present[false] && present[true] ? YK_CONTENDED : YK_UNCONTENDED;
+    yk_host_use use = {0};
+    for (const record *it = outcome->records; it < outcome->records + balancer->count; it++)
+        if (it->done)
+            yk_count_host_use(&use, it->on_host, &it->priced);
+    return yk_contention_under(use);
 }
 
 /* A driver that compiles for one device may stall its others. */
@@ -160,20 +161,24 @@ void yk_balancer_learn(yoke_balancer *balancer, const yk_outcome *outcome, doubl
 {
     yk_state *state = balancer->state;
     yk_contention contention = contention_in(balancer, outcome);
+    bool is_clean = seconds > 0 && outcome->cold_seconds <= 0;
     state->slowdown = 1;
     state->unsettled = false;
     for (size_t i = 0; i < balancer->count; i++) {
         const record *it = &outcome->records[i];
         bool bystander = outcome->tried != SIZE_MAX && outcome->tried != i; /* its times are not typical */
         balancer->workers[i].launched |= it->done > 0;
+        if (outcome->tried == i && it->done &&
+            !it->warm_pieces) /* it has only compiled, so it is due again */
+            balancer->workers[i].worked_at = balancer->workers[i].alone_at = -INFINITY;
         if (bystander || !it->warm_pieces || may_have_stalled(outcome, it))
             continue;
         learn_launches(balancer, outcome, i, contention);
-        if (outcome->cold_seconds <= 0 && balancer->workers[i].timed_runs > 1)
+        if (is_clean)
             learn_transfers(&balancer->workers[i].profiles[contention], it);
         state->unsettled |= (double)it->done * YK_UNSETTLED < (double)it->planned ||
                             it->busy_seconds > YK_UNSETTLED * outcome->expected;
     }
-    if (seconds > 0 && outcome->cold_seconds <= 0)
+    if (is_clean)
         learn_whole(balancer, outcome, seconds);
 }

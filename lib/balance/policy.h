@@ -20,22 +20,25 @@
 #define YK_PRICED_PART 0.2
 
 /* Offers */
+#define YK_PINNED_RATIO 2.0
 #define YK_COMMAND_SECONDS 5e-6
 #define YK_LARGE_GRID ((size_t)65536)
 #define YK_LARGE_GRID_PART ((size_t)64)
 
 /* Moving bytes */
 #define YK_PATIENCE_GROWTH 4
+#define YK_FETCHED_RUNS 2
 #define YK_LONG_QUIET 64
 
 /* Trials */
 #define YK_TRIAL_BUDGET 0.003
+#define YK_SURE_PROMISE 0.4
 #define YK_DOUBT 4.0
 #define YK_COMPILE_SECONDS 0.1
 #define YK_TRIAL_TIME 0.25
 #define YK_TRIAL_ITEMS 0.125
 #define YK_LEAST_TRIAL_COST 0.05
-#define YK_ALONE_SHARE 0.25
+
 
 /* Supervision */
 #define YK_LONGEST_LAUNCH_SECONDS 0.25

@@ -20,11 +20,17 @@ void yk_reuse_note_run(yk_reuse *reuse, const void *mover)
         reuse->quiet_runs = 0;
     }
     reuse->quiet_runs++;
+    reuse->fetched_runs -= reuse->fetched_runs > 0;
 }
 
 void yk_reuse_note_rewrite(yk_reuse *reuse)
 {
     reuse->quiet_runs = 0;
+}
+
+void yk_reuse_note_fetch(yk_reuse *reuse)
+{
+    reuse->fetched_runs = YK_FETCHED_RUNS;
 }
 
 double yk_reuse_share(const yk_reuse *reuse)

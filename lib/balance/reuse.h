@@ -11,6 +11,7 @@ typedef struct yk_reuse {
     size_t quiet_runs;
     size_t patience;
     const void *mover;
+    unsigned fetched_runs;
 } yk_reuse;
 
 /* A run used the buffer. `mover` stands for its kernel if it moved a fair part of the bytes to other devices,
@@ -19,6 +20,16 @@ void yk_reuse_note_run(yk_reuse *reuse, const void *mover);
 
 /* A fair part of the bytes was replaced in one place, so all other copies had to go. */
 void yk_reuse_note_rewrite(yk_reuse *reuse);
+
+/* The program has mapped a fair part of the bytes to read them, which is free only where they lie on the
+ * host. */
+void yk_reuse_note_fetch(yk_reuse *reuse);
+
+/* Whether it is expected to do that again after the next run. */
+static inline bool yk_reuse_is_fetched(const yk_reuse *reuse)
+{
+    return reuse->fetched_runs > 0;
+}
 
 /* The part of a move's cost that one run should bear. */
 double yk_reuse_share(const yk_reuse *reuse);

@@ -4,13 +4,29 @@
 
 #include "balance/balancer.h"
 
-/* A worker on the host and the transfers of the others slow each other, so times that were measured in such a
- * team are kept apart from the rest. */
+/* Transfers and a worker on the host all draw on the host's cores and memory, so times that were measured in
+ * a team where they meet are kept apart from the rest. */
 typedef enum yk_contention {
     YK_UNCONTENDED,
     YK_CONTENDED,
     YK_CONTENTIONS
 } yk_contention;
+
+/* How the workers of a team use the host. */
+typedef struct yk_host_use {
+    size_t computing, transferring;
+} yk_host_use;
+
+static inline void yk_count_host_use(yk_host_use *use, bool on_host, const yk_transfer_cost *recurring)
+{
+    use->computing += on_host;
+    use->transferring += !on_host && (recurring->move > 0 || recurring->overflow > 0);
+}
+
+static inline yk_contention yk_contention_under(yk_host_use use)
+{
+    return use.transferring && use.transferring + use.computing > 1 ? YK_CONTENDED : YK_UNCONTENDED;
+}
 
 typedef struct yk_profile {
     yk_model model;            /* of its launches, in work-items */
@@ -32,12 +48,14 @@ struct yk_state {
     double clock;                         /* the summed time of all runs */
     double timed_at;                      /* by that clock */
     yk_average overhead[YK_SIZE_CLASSES]; /* what each worker beyond the first added to a team's time */
-    double slowdown; /* the last measured time over the expected, until the models follow; at least 1 */
-    bool unsettled;  /* the last measured run did not go as planned */
+    double slowdown;    /* the last measured time over the expected, until the models follow; at least 1 */
+    size_t steady_runs; /* since the split last changed */
+    size_t repeats_left;
+    bool unsettled; /* the last measured run did not go as planned */
     /* Of the proposal: */
     bool has_choice;
     bool steady; /* it is the split of the run before */
-    bool repeatable, repeated;
+    bool repeated;
     double strongest; /* power */
     size_t reference; /* the strongest worker that was measured, or SIZE_MAX */
     size_t tried;     /* the worker whose share is a trial, or SIZE_MAX */

@@ -63,6 +63,18 @@ static bool needs_pieces(const yoke_balancer *balancer)
     return !problem->queued && balancer->split.seconds > YK_TIMING_INTERVAL_SECONDS;
 }
 
+/* Behind other work, a run's transfers cannot be timed. */
+static bool must_run_alone(const yoke_balancer *balancer)
+{
+    for (size_t i = 0; balancer->problem.queued && balancer->state->has_choice && i < balancer->count; i++) {
+        yk_cost transfers = {.transfer = balancer->problem.offers[i].recurring};
+        if (yk_cost_seconds(&transfers, balancer->split.shares[i].items) >
+            YK_PRICED_PART * balancer->split.seconds)
+            return true;
+    }
+    return false;
+}
+
 static bool is_timing_due(const yoke_balancer *balancer)
 {
     const yk_state *state = balancer->state;
@@ -77,7 +89,8 @@ void yk_choose_supervision(yoke_balancer *balancer)
     yk_contention contention = yk_contention_of(balancer, state->chosen);
     bool any_doubt = false;
     bool proven = !split->trial;
-    state->repeatable = state->repeated = false;
+    state->repeats_left = 0;
+    state->repeated = false;
     state->steady = !split->trial;
     for (size_t i = 0; i < balancer->count; i++) {
         yk_worker *worker = &balancer->workers[i];
@@ -94,7 +107,7 @@ void yk_choose_supervision(yoke_balancer *balancer)
     if (needs_pieces(balancer))
         split->supervision = YK_ADAPTIVE;
     else if (any_doubt || !proven || is_timing_due(balancer))
-        split->supervision = YK_TIMED;
+        split->supervision = must_run_alone(balancer) ? YK_ADAPTIVE : YK_TIMED;
     else
         split->supervision = YK_UNTIMED;
     if (split->supervision == YK_ADAPTIVE && any_doubt && state->has_choice)
@@ -105,7 +118,7 @@ bool yk_balancer_repeat(yoke_balancer *balancer, bool queued)
 {
     yk_state *state = balancer->state;
     (void)queued; /* a run that is too short for a timing is too short for pieces, queued or not */
-    state->repeated = state->repeatable && !is_timing_due(balancer);
+    state->repeated = state->repeats_left && !is_timing_due(balancer);
     return state->repeated;
 }
 
@@ -114,11 +127,15 @@ void yk_balancer_accept(yoke_balancer *balancer)
     yk_state *state = balancer->state;
     const yk_split *split = &balancer->split;
     state->clock += split->seconds;
-    if (state->repeated)
+    state->steady_runs = state->steady ? state->steady_runs + 1 : 0;
+    if (state->repeated) {
+        state->repeats_left -= state->repeats_left > 0;
         return;
+    }
     if (split->supervision != YK_UNTIMED)
         state->timed_at = state->clock;
-    state->repeatable = state->steady && split->supervision == YK_UNTIMED;
+    else /* a move that does not pay yet may once the bytes have lain still for twice as long */
+        state->repeats_left = state->steady_runs;
     bool contended = yk_contention_of(balancer, state->chosen) == YK_CONTENDED;
     for (size_t i = 0; i < balancer->count; i++) {
         yk_worker *worker = &balancer->workers[i];

@@ -13,7 +13,9 @@
 /* `promise` is the part of each run's time that may be saved. */
 static bool is_due(const yoke_balancer *balancer, double since, double promise, double loss)
 {
-    return fmax(YK_TRIAL_BUDGET, pow(2 * promise, 3)) * (balancer->state->clock - since) >= loss;
+    return fmax(YK_TRIAL_BUDGET, pow(fmax(promise, 0) / YK_SURE_PROMISE, 4)) *
+               (balancer->state->clock - since) >=
+           loss;
 }
 
 /* Taking items from a neighbour leaves the other shares where they are. */
@@ -54,7 +56,7 @@ static double promise_of(const yoke_balancer *balancer, size_t worker, double se
     double alone = yk_cost_seconds(&hoped, count);
     if (balancer->problem.solo)
         return 1 - alone / seconds;
-    return (seconds - offer->latency - offer->overhead) / (seconds + alone);
+    return (seconds - offer->latency) / (seconds + alone);
 }
 
 static bool try_joining(yoke_balancer *balancer, size_t worker, double seconds)
@@ -84,22 +86,33 @@ static bool try_joining(yoke_balancer *balancer, size_t worker, double seconds)
     return true;
 }
 
+/* The more of the work it does already, the less contention it takes for it to be better off alone. One on
+ * the host would be rid of all transfers, so it need only keep up with the busiest. */
+static double promise_alone(const yoke_balancer *balancer, size_t worker)
+{
+    const size_t *split = balancer->state->chosen;
+    size_t largest = 0;
+    for (size_t i = 0; i < balancer->count; i++)
+        largest = yk_max(largest, split[i]);
+    bool on_host = balancer->problem.offers[worker].on_host;
+    double part = (double)split[worker] / (double)(on_host ? largest : balancer->problem.count);
+    return part * part / 2;
+}
+
 static bool try_alone(yoke_balancer *balancer, size_t worker, double seconds)
 {
     yk_state *state = balancer->state;
     const yk_worker *it = &balancer->workers[worker];
-    double count = (double)balancer->problem.count;
-    double part = (double)state->chosen[worker] / count;
-    if (part < YK_ALONE_SHARE || !yk_is_measured(it) ||
-        yk_contention_of(balancer, state->chosen) != YK_CONTENDED)
+    if (!yk_is_measured(it) || yk_contention_of(balancer, state->chosen) != YK_CONTENDED)
         return false;
     memset(state->candidate, 0, balancer->count * sizeof *state->candidate);
     state->candidate[worker] = balancer->problem.count;
     double loss = fmax(yk_seconds_now(balancer, state->candidate) - seconds, YK_LEAST_TRIAL_COST * seconds);
-    bool known =
-        yk_model_distance(&it->profiles[YK_UNCONTENDED].model, count * yk_breadth(balancer)) <= YK_NEAR;
-    /* The more of the work it does already, the less contention it takes for it to be better off alone. */
-    if (!is_due(balancer, it->alone_at, known ? 0 : part * part, loss))
+    double work_items = (double)balancer->problem.count * yk_breadth(balancer);
+    bool known = yk_model_distance(&it->profiles[YK_UNCONTENDED].model, work_items) <= YK_NEAR;
+    /* The team's workers share one budget. */
+    loss *= (double)yk_team_size(balancer, state->chosen) - 1;
+    if (!is_due(balancer, it->alone_at, known ? 0 : promise_alone(balancer, worker), loss))
         return false;
     memcpy(state->chosen, state->candidate, balancer->count * sizeof *state->chosen);
     state->tried = worker;
@@ -108,6 +121,10 @@ static bool try_alone(yoke_balancer *balancer, size_t worker, double seconds)
 
 void yk_consider_trials(yoke_balancer *balancer, double seconds)
 {
+    for (size_t i = 0; i < balancer->count; i++)
+        if (balancer->state->chosen[i] != balancer->workers[i].last_items)
+            return; /* the bytes must settle first */
+    seconds += yk_seconds_afterwards(balancer, balancer->state->chosen);
     for (size_t i = 0; i < balancer->count; i++)
         if (balancer->state->chosen[i] ? try_alone(balancer, i, seconds) : try_joining(balancer, i, seconds))
             return;

@@ -168,6 +168,8 @@ static yoke_status map_bytes(yoke_buffer *buffer, yk_span bytes, yoke_access acc
         status = yk_contents_take_over(buffer, bytes);
     if (status)
         return status;
+    if (access & YOKE_READ)
+        yk_homes_note_fetch(buffer, yk_span_size(bytes));
     if (access & YOKE_WRITE)
         note_replaced(buffer, bytes);
     yk_buffer_set_mapped(buffer, true);

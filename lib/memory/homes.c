@@ -89,6 +89,12 @@ void yk_homes_note_rewrite(yoke_buffer *buffer, size_t size)
         yk_reuse_note_rewrite(&buffer->homes.reuse);
 }
 
+void yk_homes_note_fetch(yoke_buffer *buffer, size_t size)
+{
+    if (size > buffer->size / REWRITTEN_PART)
+        yk_reuse_note_fetch(&buffer->homes.reuse);
+}
+
 /* If the allocation fails, the bytes wait on the host. */
 void yk_home_open(yoke_buffer *buffer, yoke_device *device)
 {

@@ -24,6 +24,9 @@ void yk_homes_keep(yoke_buffer *buffer);
 /* So many bytes were replaced in one place. */
 void yk_homes_note_rewrite(yoke_buffer *buffer, size_t size);
 
+/* So many bytes were mapped to be read. */
+void yk_homes_note_fetch(yoke_buffer *buffer, size_t size);
+
 /* Gives the device a window over its home if it has none and ample room. */
 void yk_home_open(yoke_buffer *buffer, yoke_device *device);
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include <yoke/sizes.h>
+
 #include "balance/policy.h"
 #include "memory/homes.h"
 #include "memory/price.h"
@@ -63,15 +65,21 @@ static void price_streaming(const yk_assignment *work, const yk_lane *lane, yk_o
     double streamed = 0;
     double returned = 0;
     double written = 0;
+    double fetched = 0;
     YK_FOR_USES (use, &work->run->request) {
         if (use->whole || yk_works_in_place(use->buffer, lane->device))
             continue;
         double per_item = (double)yk_span_size(yk_use_hull(use, work->items)) / count;
         streamed += must_move_again(use->buffer) ? 0 : per_item;
-        if (yk_use_writes(use))
-            *(use->buffer->wrapped ? &returned : &written) += per_item;
+        if (yk_use_writes(use) && use->buffer->wrapped) {
+            returned += per_item;
+        } else if (yk_use_writes(use)) {
+            written += per_item;
+            fetched += yk_reuse_is_fetched(&use->buffer->homes.reuse) ? per_item : 0;
+        }
     }
     double seconds_per_byte = yk_nominal_seconds_per_byte(lane->device);
+    offer->fetch = fetched / YK_PINNED_RATIO * seconds_per_byte;
     offer->give_back = 2 * written * seconds_per_byte;
     if (lane->fit.capacity < yk_span_size(work->items)) {
         offer->recurring.capacity = (double)lane->fit.capacity;
@@ -135,7 +143,7 @@ static void find_present_split(const yk_assignment *work, yk_problem *problem)
 }
 
 /* Each halo goes both ways in two legs, and its items are launched apart. A partial result is cleared and
- * fetched, and what all items read may have to be sent again. */
+ * fetched, what all items read may have to be sent again, and bytes that the host keeps go up and down. */
 static double commands_in_a_team(const yk_assignment *work)
 {
     size_t middle = work->items.begin + yk_span_size(work->items) / 2;
@@ -147,6 +155,8 @@ static double commands_in_a_team(const yk_assignment *work)
             commands += 2;
         else if (use->whole)
             commands += !yk_reuse_is_settled(&use->buffer->homes.reuse);
+        else if (must_move_again(use->buffer) && use->buffer->homes.placed)
+            commands += 2;
         else if (yk_spans_meet(front, back))
             commands += 6;
     }
@@ -164,9 +174,10 @@ static yk_offer offer_by_traits(const yk_problem *problem, const yoke_device *de
     offer.lanes = (double)(traits->compute_units * items_per_unit) / (double)problem->breadth;
     offer.least = yk_is_asynchronous(device) ? yk_max(problem->block, (size_t)offer.lanes)
                                              : problem->block * traits->compute_units;
-    if (traits->pocl && traits->cpu)
-        offer.least = yk_max(offer.least, yk_min(YK_LARGE_GRID / problem->breadth + problem->block,
-                                                 problem->count / YK_LARGE_GRID_PART));
+    /* PoCL compiles once more for small launches, which a large run can do without. */
+    if (traits->pocl && traits->cpu && problem->breadth == 1 &&
+        problem->count >= YK_LARGE_GRID * YK_LARGE_GRID_PART)
+        offer.least = yk_max(offer.least, yoke_round_up(YK_LARGE_GRID, problem->block));
     return offer;
 }
 
