@@ -63,17 +63,17 @@ double sim_longest_gpu_launch(void)
     return sim.longest_gpu_launch;
 }
 
-static double uniform(void)
+double sim_uniform(uint64_t *state)
 {
-    sim.seed = sim.seed * 6364136223846793005U + 1442695040888963407U;
-    return (double)(sim.seed >> 11) * 0x1p-53;
+    *state = *state * 6364136223846793005U + 1442695040888963407U;
+    return (double)(*state >> 11) * 0x1p-53;
 }
 
 static sim_work with_noise(sim_work work)
 {
     bool on_host = work.load[SIM_CORES] > 0;
-    work.seconds *= 1 + (on_host ? HOST_NOISE : GPU_NOISE) * (uniform() - 0.5);
-    if (on_host && work.seconds > DISTURBANCE_SECONDS && uniform() * DISTURBED_ONE_IN < 1)
+    work.seconds *= 1 + (on_host ? HOST_NOISE : GPU_NOISE) * (sim_uniform(&sim.seed) - 0.5);
+    if (on_host && work.seconds > DISTURBANCE_SECONDS && sim_uniform(&sim.seed) * DISTURBED_ONE_IN < 1)
         work.latency += DISTURBANCE_SECONDS;
     return work;
 }

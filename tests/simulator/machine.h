@@ -44,6 +44,9 @@ void sim_must(yoke_status status);
 
 double sim_now(void);
 
+/* The next number in [0, 1) of the sequence that `state` seeds. */
+double sim_uniform(uint64_t *state);
+
 void sim_set_slowness(size_t device, double slowness);
 
 /* From now on the device fails every launch. */

@@ -2,19 +2,28 @@
 #include "simulator/scenarios.h"
 #include "support/support.h"
 
-START_TEST(a_scenario_meets_its_bounds)
+static void check(const sim_scenario *scenario, uint64_t seed)
 {
     test_use_machine(ONE_CPU);
-    const sim_scenario *scenario = &sim_scenarios[_i];
-    sim_figures figures = sim_measure(scenario, 1);
+    sim_figures figures = sim_measure(scenario, seed);
     const char *miss = sim_miss(scenario, &figures);
     ck_assert_msg(!miss, "%s: %s", scenario->name, miss);
+}
+
+START_TEST(a_scenario_meets_its_bounds)
+{
+    check(&sim_scenarios[_i], 1);
+}
+
+START_TEST(a_random_loop_is_never_slower)
+{
+    check(sim_random_scenario((uint64_t)_i), (uint64_t)_i);
 }
 
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("simulator/policy");
-    tcase_add_loop_test(test_case(suite, "simulated"), a_scenario_meets_its_bounds, 0,
-                        (int)sim_scenario_count);
+    tcase_add_loop_test(test_case(suite, "named"), a_scenario_meets_its_bounds, 0, (int)sim_scenario_count);
+    tcase_add_loop_test(test_case(suite, "random"), a_random_loop_is_never_slower, 1, 31);
     return suite;
 }

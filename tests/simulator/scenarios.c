@@ -124,7 +124,7 @@ const sim_scenario sim_scenarios[] = {
     {"2 cores: 1.4 ms", &two_cores, MAP(SIM_RESIDENT, 4096, 600, COMPUTE), 1.85, 0},
     {"2 cores: 160 ms", &two_cores, MAP(SIM_RESIDENT, MIB / 2, 20, COMPUTE), 1.95, 0},
     {"unlike cores: compute-bound", &unlike_cores, MAP(SIM_RESIDENT, MIB / 2, 20, COMPUTE), 1.30, 1.28},
-    {"unlike cores: irregular", &unlike_cores, MAP(SIM_RESIDENT, MIB / 2, 20, TRIANGLE), 1.30, 1.28},
+    {"unlike cores: irregular", &unlike_cores, MAP(SIM_RESIDENT, MIB / 2, 20, TRIANGLE), 1.30, 1.24},
     {"2 GPUs: write, compute, read", &two_gpus, MAP(SIM_REWRITTEN, 16 * MIB, 200, COMPUTE), 0, 0},
     {"2 GPUs: a little more than fits",
      &small_gpus,

@@ -16,6 +16,9 @@ typedef struct sim_scenario {
 extern const sim_scenario sim_scenarios[];
 extern const size_t sim_scenario_count;
 
+/* A loop of about three seconds on a machine, all drawn from the seed. It is valid until the next call. */
+const sim_scenario *sim_random_scenario(uint64_t seed);
+
 typedef struct sim_figures {
     sim_times alone;       /* on the best device, to which no event happens unless the loop's costs change */
     sim_times together[2]; /* in a first and a second process */
