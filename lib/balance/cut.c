@@ -4,20 +4,19 @@
 
 #include <yoke/sizes.h>
 
-#include "balance/policy.h"
 #include "base/span.h"
 
-static double seconds_for(const yk_cost *cost, double items)
+double yk_transfer_cost_at(const yk_transfer_cost *cost, size_t items)
 {
-    const yk_transfer_cost *transfer = &cost->transfer;
-    return transfer->setup + yk_line_at(cost->line, items) +
-           (items > transfer->held ? transfer->move * (items - transfer->held) : 0) +
-           (items > transfer->capacity ? transfer->overflow * (items - transfer->capacity) : 0);
+    if (!items)
+        return 0;
+    return cost->setup + cost->move * fmax((double)items - cost->held, 0) +
+           cost->overflow * fmax((double)items - cost->capacity, 0);
 }
 
 double yk_cost_seconds(const yk_cost *cost, size_t items)
 {
-    return items ? seconds_for(cost, (double)items) : 0;
+    return items ? yk_line_at(cost->line, (double)items) + yk_transfer_cost_at(&cost->transfer, items) : 0;
 }
 
 /* The inverse. The cost is the highest of four lines, so this is the lowest of their inverses. */
@@ -53,22 +52,6 @@ static double common_finish(const yk_cost *costs, size_t workers, size_t count)
     return low;
 }
 
-static bool drop_marginal(yk_cost *costs, size_t workers, double finish)
-{
-    double largest = 0;
-    for (size_t i = 0; i < workers; i++)
-        largest = fmax(largest, items_within(&costs[i], finish));
-    bool dropped = false;
-    for (size_t i = 0; i < workers; i++) {
-        double items = items_within(&costs[i], finish);
-        if (items > 0 && items < YK_LEAST_PART * largest) {
-            costs[i].available = false;
-            dropped = true;
-        }
-    }
-    return dropped;
-}
-
 static size_t soonest_done(const yk_cost *costs, size_t workers, const size_t *items, size_t more)
 {
     size_t best = 0;
@@ -92,11 +75,10 @@ static void trim_last(size_t *items, size_t workers, size_t count)
     }
 }
 
-void yk_cut_by_cost(yk_cost *costs, size_t workers, size_t count, size_t block, size_t *items)
+void yk_cut_by_cost(const yk_cost *costs, size_t workers, size_t count, size_t block, size_t *items)
 {
     double finish = common_finish(costs, workers, count);
-    if (drop_marginal(costs, workers, finish))
-        finish = common_finish(costs, workers, count);
+
     size_t left = yoke_divide_up(count, block);
     for (size_t i = 0; i < workers; i++) {
         size_t blocks = (size_t)fmin(items_within(&costs[i], finish) / (double)block, (double)left);

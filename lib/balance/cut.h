@@ -21,11 +21,12 @@ typedef struct yk_cost {
     yk_transfer_cost transfer;
 } yk_cost;
 
-/* 0 for no items. */
+/* Both are 0 for no items. */
+double yk_transfer_cost_at(const yk_transfer_cost *cost, size_t items);
 double yk_cost_seconds(const yk_cost *cost, size_t items);
 
 /* Gives each worker a multiple of `block` items, but for the last one with any. One is available. */
-void yk_cut_by_cost(yk_cost *costs, size_t workers, size_t count, size_t block, size_t *items);
+void yk_cut_by_cost(const yk_cost *costs, size_t workers, size_t count, size_t block, size_t *items);
 
 /* The same in proportion to weights, which are not all zero. */
 void yk_cut_by_weight(const double *weights, size_t workers, size_t count, size_t block, size_t *items);

@@ -123,32 +123,23 @@ static double seconds_in_place(const yoke_balancer *balancer, const size_t *spli
     return longest + yk_team_overhead(balancer, split);
 }
 
-/* A share that shifts leaves bytes behind, even if it does not grow. The moves all pass through the host, so
- * their times add up. */
-static double seconds_of_moves(const yoke_balancer *balancer, const size_t *split, bool spread)
+/* The moves all pass through the host, so their times add up. What does not fit is not moved but streamed. */
+double yk_seconds_of_moves(const yoke_balancer *balancer, const size_t *split, bool spread)
 {
     double seconds = 0;
-    yk_span share = {0};
-    yk_span present = {0};
     for (size_t i = 0; i < balancer->count; i++) {
         const yk_offer *offer = &balancer->problem.offers[i];
-        share = (yk_span){share.end, share.end + split[i]};
-        present = (yk_span){present.end, present.end + offer->present};
-        yk_cost cost = {.transfer = spread ? offer->spread : offer->once};
-        if (offer->present && cost.transfer.held < (double)balancer->problem.count)
-            cost.transfer.held =
-                fmin(cost.transfer.held, (double)yk_span_size(yk_span_overlap(share, present)));
-        /* What does not fit is not moved but streamed. */
-        seconds += yk_cost_seconds(&cost, offer->recurring.overflow > 0
-                                              ? yk_min(split[i], (size_t)offer->recurring.capacity)
-                                              : split[i]);
+        size_t items = split[i];
+        if (offer->recurring.overflow > 0)
+            items = yk_min(items, (size_t)offer->recurring.capacity);
+        seconds += yk_transfer_cost_at(spread ? &offer->spread : &offer->once, items);
     }
     return seconds;
 }
 
 double yk_seconds_now(const yoke_balancer *balancer, const size_t *split)
 {
-    return seconds_in_place(balancer, split) + seconds_of_moves(balancer, split, false);
+    return seconds_in_place(balancer, split) + yk_seconds_of_moves(balancer, split, false);
 }
 
 double yk_seconds_afterwards(const yoke_balancer *balancer, const size_t *split)
@@ -177,5 +168,5 @@ double yk_seconds_in_the_long_run(const yoke_balancer *balancer, const size_t *s
         return INFINITY;
     double gain = yk_team_size(balancer, split) > 1 ? YK_TEAM_GAIN : 1;
     return seconds_in_place(balancer, split) / gain + yk_seconds_afterwards(balancer, split) +
-           seconds_of_moves(balancer, split, true);
+           yk_seconds_of_moves(balancer, split, true);
 }

@@ -30,6 +30,9 @@ yk_cost yk_cost_of(const yoke_balancer *balancer, size_t worker, yk_contention c
 /* What a team takes beyond its busiest worker. */
 double yk_team_overhead(const yoke_balancer *balancer, const size_t *split);
 
+/* What bringing the bytes into place takes: in this run, or `spread` over those that gain from it. */
+double yk_seconds_of_moves(const yoke_balancer *balancer, const size_t *split, bool spread);
+
 /* The time of this one run. */
 double yk_seconds_now(const yoke_balancer *balancer, const size_t *split);
 

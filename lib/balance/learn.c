@@ -5,10 +5,12 @@
 #include "balance/estimate.h"
 #include "balance/policy.h"
 
+/* Of one worker. */
 typedef struct record {
     size_t planned;
     yk_transfer_cost priced;
-    bool on_host, moves;
+    bool on_host;
+    bool moves; /* bytes come to it that will then stay */
     size_t done, warm_pieces;
     double busy_seconds;
     yk_timing first, warm; /* of the pieces that were not cold */
@@ -35,11 +37,9 @@ yk_outcome *yk_outcome_create(const yoke_balancer *balancer)
     for (size_t i = 0; i < balancer->count; i++) {
         const yk_offer *offer = &balancer->problem.offers[i];
         size_t items = balancer->split.shares[i].items;
-        outcome->records[i] = (record){.planned = items,
-                                       .priced = offer->recurring,
-                                       .on_host = offer->on_host,
-                                       .moves = yk_cost_seconds(&(yk_cost){.transfer = offer->once}, items) >
-                                                YK_PRICED_PART * outcome->expected};
+        record *it = &outcome->records[i];
+        *it = (record){.planned = items, .priced = offer->recurring, .on_host = offer->on_host};
+        it->moves = yk_transfer_cost_at(&offer->once, items) > YK_MINOR_PART * outcome->expected;
     }
     return outcome;
 }
@@ -84,7 +84,7 @@ static void learn_launches(yoke_balancer *balancer, const yk_outcome *outcome, s
     yk_timing all = it->warm;
     all.kernel_seconds =
         fmax(all.kernel_seconds - (double)(it->warm_pieces - 1) * model->latency, all.kernel_seconds / 2);
-    if (!model->classes && it->first.items < all.items / YK_LONE_GROWTH)
+    if (!model->classes && it->first.items < all.items / YK_FAST_GROWTH)
         yk_model_observe(model, (double)it->first.items * outcome->breadth, it->first.kernel_seconds);
     double work_items = (double)all.items * outcome->breadth;
     double change = yk_model_observe(model, work_items, all.kernel_seconds);
@@ -102,14 +102,9 @@ static void learn_launches(yoke_balancer *balancer, const yk_outcome *outcome, s
         balancer->state->slowdown = fmax(balancer->state->slowdown, all.kernel_seconds / expected);
 }
 
-static double priced_seconds(const record *it)
-{
-    return yk_cost_seconds(&(yk_cost){.transfer = it->priced}, it->done);
-}
-
 static bool is_bound_by_transfers(const record *it)
 {
-    return priced_seconds(it) > YK_PRICED_PART * it->busy_seconds;
+    return yk_transfer_cost_at(&it->priced, it->done) > YK_MINOR_PART * it->busy_seconds;
 }
 
 /* Prices know nothing of overlap or contention. */
@@ -118,7 +113,8 @@ static void learn_transfers(yk_profile *profile, const record *it)
 
     double taken = it->busy_seconds - it->warm.kernel_seconds;
     if (!it->moves && is_bound_by_transfers(it))
-        yk_average_add(&profile->transfer_scale, fmax(taken / priced_seconds(it), YK_PRICED_PART));
+        yk_average_add(&profile->transfer_scale,
+                       fmax(taken / yk_transfer_cost_at(&it->priced, it->done), YK_MINOR_PART));
 }
 
 static void learn_whole(yoke_balancer *balancer, const yk_outcome *outcome, double seconds)
@@ -134,8 +130,7 @@ static void learn_whole(yoke_balancer *balancer, const yk_outcome *outcome, doub
     }
     if (outcome->tried != SIZE_MAX) {
         yk_average_scale(overhead, YK_OVERHEAD_DECAY); /* or a team that is never used would never be again */
-        double *delay = &balancer->workers[outcome->tried].trial_seconds;
-        *delay = fmin(seconds - outcome->expected, 2 * *delay + outcome->expected);
+
     } else if (team > 1 && outcome->steady && seconds > busiest) {
         yk_average_add(overhead, (seconds - busiest) / (team - 1));
     }
@@ -154,7 +149,7 @@ static yk_contention contention_in(const yoke_balancer *balancer, const yk_outco
 static bool may_have_stalled(const yk_outcome *outcome, const record *it)
 {
     return it->on_host && it->done < outcome->count &&
-           outcome->cold_seconds > YK_PRICED_PART * it->warm.kernel_seconds;
+           outcome->cold_seconds > YK_MINOR_PART * it->warm.kernel_seconds;
 }
 
 void yk_balancer_learn(yoke_balancer *balancer, const yk_outcome *outcome, double seconds)
@@ -166,7 +161,10 @@ void yk_balancer_learn(yoke_balancer *balancer, const yk_outcome *outcome, doubl
     state->unsettled = false;
     for (size_t i = 0; i < balancer->count; i++) {
         const record *it = &outcome->records[i];
-        bool bystander = outcome->tried != SIZE_MAX && outcome->tried != i; /* its times are not typical */
+        /* Beside a small trial a worker has little contention, so its time tells something only if it is
+         * long. */
+        bool bystander = outcome->tried != SIZE_MAX && outcome->tried != i &&
+                         it->busy_seconds < YK_CHANGE * outcome->expected;
         balancer->workers[i].launched |= it->done > 0;
         if (outcome->tried == i && it->done &&
             !it->warm_pieces) /* it has only compiled, so it is due again */

@@ -1,59 +1,112 @@
-/* Every constant of the policy, with its origin. */
+/* The constants of the policy, each with its origin. "H100" marks a figure of that machine. "Without" tells
+ * what a scenario of tests/simulator or a test of tests/balance loses if the mechanism is taken out; the
+ * value itself is then a round one that passes them. The rest are reasoned. */
 #ifndef YK_BALANCE_POLICY_H
 #define YK_BALANCE_POLICY_H
 
-/* Time models */
+/* Time models. */
+
+/* A larger ratio of two times is a change of speed. Steady times differ by a few per cent. */
 #define YK_CHANGE 1.25
+/* A change by this factor, more than a cache explains, voids all else that is known. Without: after a jump in
+ * cost a slow worker gets the run by its old times. */
 #define YK_UPHEAVAL 8.0
+/* The weight of the newest time. Without: noise moves the split. */
 #define YK_SMOOTHING 0.3
+/* Of a time, at most this is fixed cost, so that no rate is 0. */
 #define YK_MOST_FIXED_PART 0.95
+/* A time under so many latencies says little of a worker's speed. Without: 26 % on a short merge. */
 #define YK_LATENCY_BOUND 10.0
+/* A line is trusted up to so many times the most items measured. Without: a large run after small ones goes
+ * uncut. */
 #define YK_REACH 32.0
+/* Sizes within this factor count as the same; it is the width of a size class. Without: 33 % on a merge. */
 #define YK_NEAR 4.0
+/* A smaller part of a run's time is too little to learn from or to wait for. */
+#define YK_MINOR_PART 0.2
 
-/* Choosing a split */
+/* Choosing a split. */
+
+/* A team must beat one worker by this, since it is less predictable. Without: 10 % on a stencil. */
 #define YK_TEAM_GAIN 0.96
+/* Any split must beat the standing one by this. Without: 43 % on a little more than fits. */
 #define YK_CHANGE_GAIN 0.985
-#define YK_LEAST_PART 0.015
+/* A worker with so much less power would gain about what a team must. H100: its host is 65 times weaker. */
 #define YK_WEAK_RATIO 20.0
+/* What is left of a team's measured overhead after each trial. Without: 10 % on a short run on eight GPUs. */
 #define YK_OVERHEAD_DECAY 0.8
-#define YK_PRICED_PART 0.2
 
-/* Offers */
-#define YK_PINNED_RATIO 2.0
+/* Offers. */
+
+/* H100: a launch and its wait take 9.6 us. */
+#define YK_LAUNCH_SECONDS 10e-6
+/* PoCL on two cores takes 21 to 50 us, as it wakes a thread for each. */
+#define YK_CPU_LAUNCH_SECONDS 20e-6
+#define YK_CORE_LAUNCH_SECONDS 5e-6
+/* H100: a queued command takes the host 4 to 8 us. Without: a tiny stencil on eight GPUs takes 4 times as
+ * long. */
 #define YK_COMMAND_SECONDS 5e-6
-#define YK_LARGE_GRID ((size_t)65536)
-#define YK_LARGE_GRID_PART ((size_t)64)
+/* A halo goes both ways in two legs, and the items on each side are launched apart. */
+#define YK_HALO_COMMANDS 6.0
 
-/* Moving bytes */
+/* Moving bytes. */
+
+/* How much more reluctant kernels get each time one undoes another's move. Without: 14 % on a chain. */
 #define YK_PATIENCE_GROWTH 4
-#define YK_FETCHED_RUNS 2
+/* After so many times its patience in quiet runs, a buffer is in another phase of the program. */
 #define YK_LONG_QUIET 64
+/* Mapped results are expected to be mapped again for so many runs, as two buffers often take turns. Without:
+ * 18 % on a mapped stencil. */
+#define YK_FETCHED_RUNS 2
 
-/* Trials */
+/* Trials. */
+
+/* The part of all time that the trials of one worker may cost: a tenth of the 3 % of "never slower". */
 #define YK_TRIAL_BUDGET 0.003
+/* With this promise a trial may cost as much time as has passed, and with less, that times the ratio to this
+ * power. So the CPU takes over axpy on wrapped arrays within 0.3 s, while a compute-bound loop loses under 2
+ * % to it. */
 #define YK_SURE_PROMISE 0.4
-#define YK_DOUBT 4.0
+#define YK_PROMISE_POWER 4.0
+/* PoCL compiles again at a first launch, for 30 ms or more. Without: 10 % of a loop of a second. */
 #define YK_COMPILE_SECONDS 0.1
+/* A trial's share should take this part of the run's time. Without: latency is taken for a poor rate. */
 #define YK_TRIAL_TIME 0.25
+/* It is at most this part of the share that it comes from. Without: 9 % on a pass over the host's memory. */
 #define YK_TRIAL_ITEMS 0.125
+/* The part of a run that any trial is taken to cost. Without: 39 % on a wrapped stencil. */
 #define YK_LEAST_TRIAL_COST 0.05
 
+/* Supervision. */
 
-/* Supervision */
+/* Display watchdogs fire after about 2 s. */
 #define YK_LONGEST_LAUNCH_SECONDS 0.25
+/* H100: timing a launch adds 8.5 us, which is 0.04 % of this. A longer run that is waited for is adaptive.
+ * Without that: 7 % where the dear items move. */
 #define YK_TIMING_INTERVAL_SECONDS 20e-3
+/* A shorter run is not cut into pieces for the sake of balance. Without: 23 % on a short run on eight GPUs.
+ */
 #define YK_WORTH_PIECES_SECONDS 2e-3
-#define YK_STALE_RUNS 16.0
+/* A run that misses its plan by this factor makes the next adaptive. Without: 17 % where the dear items move.
+ */
 #define YK_UNSETTLED 1.15
 
-/* Pieces */
+/* Pieces. */
+
+/* Small enough for a worker that is 1,000 times slower than hoped. */
 #define YK_FIRST_PIECE_PART (1.0 / 4096)
+/* A piece in doubt is so many times the one before, or the second if nobody could take over or that one was
+ * all latency. Without the second: 15 % of a first run. */
 #define YK_GROWTH 4
-#define YK_LONE_GROWTH 16
+#define YK_FAST_GROWTH 16
+/* No piece is shorter than so many launches. Without: half the speed of a first run on eight GPUs. */
 #define YK_LATENCIES_PER_PIECE 25.0
+/* Nor than this part of the run, which also spaces an idle worker's looks. Without: 13 % on irregular items.
+ */
 #define YK_SHORTEST_PART 0.03
-#define YK_PROVEN_PART 0.85
-#define YK_LEAST_STEAL_GAIN 0.01
+/* Of a piece's time at least this part grows with its items, should the guess at the latency be too high. */
+#define YK_LEAST_RATE_PART 0.125
+/* An idle worker looks no more often than a sleeping thread wakes. */
+#define YK_LOOK_SECONDS 200e-6
 
 #endif

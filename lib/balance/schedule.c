@@ -6,15 +6,16 @@
 #include "balance/estimate.h"
 #include "balance/policy.h"
 
+/* Of one worker. */
 typedef struct progress {
-    bool present; /* it has a share, or stands by */
-    yk_span left; /* not begun */
-    size_t least; /* the fewest items worth a launch */
-    size_t probe; /* the most in its next piece while its line is in doubt, else 0 */
-    yk_line line; /* with its transfers */
-    double kernel_rate;
+    bool present;                 /* it has a share, or stands by */
+    yk_span left;                 /* not begun */
+    size_t least;                 /* the fewest items worth a launch */
+    size_t probe;                 /* the most in its next piece while its line is in doubt, else 0 */
+    yk_line line;                 /* with its transfers */
+    double kernel_rate;           /* without them */
     double steal_cost, move_back; /* seconds for each stolen item */
-    bool proven, has_watchdog;
+    bool has_watchdog;
     size_t busy_items;
     double busy_since;
 } progress;
@@ -36,7 +37,6 @@ static progress progress_for(const yoke_balancer *balancer, size_t index, size_t
                        .least = yk_max(offer->least, 1),
                        .line = {offer->latency, share->line.rate},
                        .move_back = fmax(offer->give_back, offer->once.move),
-                       .proven = state->steady && !state->unsettled,
                        .has_watchdog = offer->has_watchdog};
     double items = (double)share->items;
     double held = share->items ? fmin(offer->once.held / items, 1) : 1;
@@ -95,55 +95,56 @@ static double fewest_items(const yk_schedule *schedule, const progress *worker, 
     return fmax(worker->line.rate > 0 ? shortest / worker->line.rate : 0, (double)worker->least);
 }
 
-/* Leaves half of its part, or more while probing, for others to take over. */
+/* Leaves half of its part, or more while probing, for others to take over; but no crumb. */
 static double guided_items(const yk_schedule *schedule, const progress *worker, double now)
 {
     double left = (double)yk_span_size(worker->left);
     double fewest = fewest_items(schedule, worker, now);
-    if (worker->proven)
-        return left < 1.5 * fewest ? left : fmax(YK_PROVEN_PART * left, fewest);
-    return left < 1.5 * fewest
-               ? left
-               : fmax(fmin(left, fair_items(schedule, worker)) / (worker->probe ? 4 : 2), fewest);
+    if (left - fewest < fewest / 2)
+        return left;
+    double part = fmin(left, fair_items(schedule, worker));
+    return fmax(part / (worker->probe ? YK_GROWTH : 2), fewest);
 }
 
-yk_span yk_schedule_take(yk_schedule *schedule, size_t index, size_t most, double now, double *seconds)
+yk_span yk_schedule_take(yk_schedule *schedule, size_t worker, size_t most, double now, double *seconds)
 {
-    progress *worker = &schedule->workers[index];
-    size_t items = yk_min(yk_span_size(worker->left), most);
-    double wanted = schedule->stealing ? guided_items(schedule, worker, now) : INFINITY;
-    if (worker->probe)
-        wanted = fmin(wanted, (double)worker->probe);
-    if (worker->has_watchdog && worker->kernel_rate > 0)
-        wanted = fmin(wanted, fmax(YK_LONGEST_LAUNCH_SECONDS / worker->kernel_rate, (double)worker->least));
+    progress *it = &schedule->workers[worker];
+    size_t items = yk_min(yk_span_size(it->left), most);
+    double wanted = schedule->stealing ? guided_items(schedule, it, now) : INFINITY;
+    if (it->probe)
+        wanted = fmin(wanted, (double)it->probe);
+    if (it->has_watchdog && it->kernel_rate > 0)
+        wanted = fmin(wanted, fmax(YK_LONGEST_LAUNCH_SECONDS / it->kernel_rate, (double)it->least));
     if (wanted < (double)items)
         items = (size_t)wanted;
-    if (items < yk_span_size(worker->left))
-        items = yk_min(yk_max(items / schedule->block, 1) * schedule->block, yk_span_size(worker->left));
-    yk_span piece = {worker->left.begin, worker->left.begin + items};
-    worker->left.begin = piece.end;
-    worker->proven = false;
-    worker->busy_since = worker->busy_items ? worker->busy_since : now;
-    worker->busy_items += items;
-    *seconds = worker->kernel_rate > 0 ? worker->line.fixed + worker->kernel_rate * (double)items : 0;
+    if (items < yk_span_size(it->left))
+        items = yk_min(yk_max(items / schedule->block, 1) * schedule->block, yk_span_size(it->left));
+    yk_span piece = {it->left.begin, it->left.begin + items};
+    it->left.begin = piece.end;
+    it->busy_since = it->busy_items ? it->busy_since : now;
+    it->busy_items += items;
+    *seconds = it->kernel_rate > 0 ? it->line.fixed + it->kernel_rate * (double)items : 0;
     return piece;
 }
 
-void yk_schedule_done(yk_schedule *schedule, size_t index, const yk_timing *timing)
+static double rate_of(const progress *worker, double seconds, size_t items)
 {
-    size_t items = timing->items;
-    double seconds = timing->busy_seconds;
-    progress *worker = &schedule->workers[index];
-    worker->busy_items -= yk_min(items, worker->busy_items);
-    worker->busy_since += seconds;
-    if (timing->cold || !items)
+    return fmax(seconds - worker->line.fixed, YK_LEAST_RATE_PART * seconds) / (double)items;
+}
+
+void yk_schedule_done(yk_schedule *schedule, size_t worker, const yk_timing *timing)
+{
+    progress *it = &schedule->workers[worker];
+    it->busy_items -= yk_min(timing->items, it->busy_items);
+    it->busy_since += timing->busy_seconds;
+    if (timing->cold || !timing->items)
         return;
-    worker->kernel_rate =
-        fmax(timing->kernel_seconds - worker->line.fixed, timing->kernel_seconds / 8) / (double)items;
-    worker->line.rate = fmax(seconds - worker->line.fixed, seconds / 8) / (double)items;
-    size_t growth = schedule->stealing && seconds > 4 * worker->line.fixed ? YK_GROWTH : YK_LONE_GROWTH;
-    if (worker->probe)
-        worker->probe = yk_max(worker->probe, yk_min(items, SIZE_MAX / growth) * growth);
+    it->kernel_rate = rate_of(it, timing->kernel_seconds, timing->items);
+    it->line.rate = rate_of(it, timing->busy_seconds, timing->items);
+    bool cautious = schedule->stealing && timing->busy_seconds > YK_GROWTH * it->line.fixed;
+    size_t growth = cautious ? YK_GROWTH : YK_FAST_GROWTH;
+    if (it->probe)
+        it->probe = yk_max(it->probe, yk_min(timing->items, SIZE_MAX / growth) * growth);
 }
 
 /* A worker that is overdue is slower than was thought; one that is unknown is taken to be like the thief. */
@@ -184,49 +185,52 @@ static yk_span back_of(const yk_schedule *schedule, yk_span range, double items)
     return (yk_span){yk_min(schedule->origin + blocks * schedule->block, range.end), range.end};
 }
 
-static bool steal(yk_schedule *schedule, size_t index, double now)
+static void hand_over(progress *victim, progress *thief, yk_span items)
 {
-    progress *thief = &schedule->workers[index];
-    progress *victim =
-        schedule->stealing && thief->present ? last_to_finish(schedule, thief->line.rate, now) : NULL;
-    if (!victim)
-        return false;
-    if (thief->line.rate <= 0) { /* it has only compiled so far, and needs a piece to be measured on */
-        yk_span piece = back_of(schedule, victim->left, (double)thief->least);
-        if (yk_span_empty(piece) || yk_span_size(victim->left) < 16 * thief->least)
-            return false;
-        thief->left = piece;
-        victim->left.end = piece.begin;
-        return true;
-    }
+    thief->left = items;
+    victim->left.end = items.begin;
+}
+
+/* A thief that has only compiled so far needs a piece to be measured on. */
+static void steal_a_sample(const yk_schedule *schedule, progress *victim, progress *thief)
+{
+    if (yk_span_size(victim->left) / YK_FAST_GROWTH >= thief->least)
+        hand_over(victim, thief, back_of(schedule, victim->left, (double)thief->least));
+}
+
+/* Takes so many items that both finish together, if that gains more than it costs. */
+static void steal(const yk_schedule *schedule, progress *victim, progress *thief, double now)
+{
     double own_rate = thief->line.rate + thief->steal_cost;
     double rate = pace(victim, thief->line.rate, now);
     double finish = seconds_left(victim, rate, now);
     yk_span stolen = back_of(schedule, victim->left, (finish - thief->line.fixed) / (own_rate + rate));
     double items = (double)yk_span_size(stolen);
-    double gain =
-        fmin(items * rate, finish - thief->line.fixed - items * own_rate) - items * thief->move_back;
-    if (gain <=
-        thief->line.fixed + (thief->steal_cost > 0 ? YK_LEAST_STEAL_GAIN * run_seconds(schedule, now) : 0))
-        return false;
+    double gain = fmin(items * rate, finish - thief->line.fixed - items * own_rate);
+    if (gain <= thief->line.fixed + items * thief->move_back)
+        return;
     /* The other's items may cost far more than those that the thief has seen. */
-    thief->probe = (size_t)fmax(items / 16, fewest_items(schedule, thief, now) / YK_GROWTH) + 1;
-    thief->left = stolen;
-    victim->left.end = stolen.begin;
-    return true;
+    thief->probe = (size_t)fmax(items / YK_FAST_GROWTH, fewest_items(schedule, thief, now) / YK_GROWTH) + 1;
+    hand_over(victim, thief, stolen);
 }
 
 yk_span yk_schedule_left(yk_schedule *schedule, size_t worker, bool may_steal, double now)
 {
-    if (may_steal && yk_span_empty(schedule->workers[worker].left))
-        steal(schedule, worker, now);
-    return schedule->workers[worker].left;
+    progress *it = &schedule->workers[worker];
+    if (!may_steal || !schedule->stealing || !it->present || !yk_span_empty(it->left))
+        return it->left;
+    progress *victim = last_to_finish(schedule, it->line.rate, now);
+    if (victim && it->line.rate > 0)
+        steal(schedule, victim, it, now);
+    else if (victim)
+        steal_a_sample(schedule, victim, it);
+    return it->left;
 }
 
 double yk_schedule_next_look(const yk_schedule *schedule, double now)
 {
     for (size_t i = 0; schedule->stealing && i < schedule->count; i++)
         if (!yk_span_empty(schedule->workers[i].left))
-            return now + fmax((now - schedule->start) / 32, 200e-6);
+            return now + fmax(YK_SHORTEST_PART * (now - schedule->start), YK_LOOK_SECONDS);
     return INFINITY;
 }

@@ -35,13 +35,13 @@ typedef struct yk_profile {
 
 struct yk_worker {
     yk_profile profiles[YK_CONTENTIONS];
-    size_t timed_runs;    /* since the kernel's cost last changed */
-    bool launched;        /* in this process, so its driver has compiled */
-    size_t last_items;    /* in the last accepted split, trials aside */
-    double worked_at;     /* by the balancer's clock */
-    double alone_at;      /* when it last worked uncontended */
-    double trial_seconds; /* by which its last trial delayed the run */
-    bool probing;         /* in the proposal, its line is in doubt */
+    size_t timed_runs; /* since the kernel's cost last changed */
+    bool launched;     /* in this process, so its driver has compiled */
+    size_t last_items; /* in the last accepted split, trials aside */
+    double worked_at;  /* by the balancer's clock */
+    double alone_at;   /* when it last worked uncontended */
+
+    bool probing; /* in the proposal, its line is in doubt */
 };
 
 struct yk_state {

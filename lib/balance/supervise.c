@@ -5,21 +5,14 @@
 #include "balance/policy.h"
 #include "base/span.h"
 
-static const yk_model *model_in_use(const yoke_balancer *balancer, size_t worker, yk_contention contention)
-{
-    return yk_model_of(balancer, worker, contention, (double)balancer->split.shares[worker].items);
-}
-
-/* Whether the worker was measured only on far fewer items, or long ago. */
+/* Whether the worker was measured only on far fewer items, or by a process that may have had other arguments.
+ */
 static bool is_in_doubt(const yoke_balancer *balancer, size_t worker, yk_contention contention)
 {
-    const yk_worker *it = &balancer->workers[worker];
-    double seconds = balancer->split.seconds;
-    double work_items = (double)balancer->split.shares[worker].items * yk_breadth(balancer);
-    double idle = it->last_items ? 0 : balancer->state->clock - it->worked_at;
-    bool stale = !it->launched || idle > YK_STALE_RUNS * seconds;
-    return work_items > YK_REACH * yk_model_reach(model_in_use(balancer, worker, contention)) ||
-           (stale && seconds > YK_WORTH_PIECES_SECONDS);
+    double items = (double)balancer->split.shares[worker].items;
+    double reach = yk_model_reach(yk_model_of(balancer, worker, contention, items));
+    return items * yk_breadth(balancer) > YK_REACH * reach ||
+           (!balancer->workers[worker].launched && balancer->split.seconds > YK_WORTH_PIECES_SECONDS);
 }
 
 static size_t most_items(const yoke_balancer *balancer, size_t worker)
@@ -67,9 +60,9 @@ static bool needs_pieces(const yoke_balancer *balancer)
 static bool must_run_alone(const yoke_balancer *balancer)
 {
     for (size_t i = 0; balancer->problem.queued && balancer->state->has_choice && i < balancer->count; i++) {
-        yk_cost transfers = {.transfer = balancer->problem.offers[i].recurring};
-        if (yk_cost_seconds(&transfers, balancer->split.shares[i].items) >
-            YK_PRICED_PART * balancer->split.seconds)
+        const yk_transfer_cost *transfers = &balancer->problem.offers[i].recurring;
+        if (yk_transfer_cost_at(transfers, balancer->split.shares[i].items) >
+            YK_MINOR_PART * balancer->split.seconds)
             return true;
     }
     return false;

@@ -13,12 +13,11 @@
 /* `promise` is the part of each run's time that may be saved. */
 static bool is_due(const yoke_balancer *balancer, double since, double promise, double loss)
 {
-    return fmax(YK_TRIAL_BUDGET, pow(fmax(promise, 0) / YK_SURE_PROMISE, 4)) *
-               (balancer->state->clock - since) >=
-           loss;
+    double budget = fmax(YK_TRIAL_BUDGET, pow(fmax(promise, 0) / YK_SURE_PROMISE, YK_PROMISE_POWER));
+    return budget * (balancer->state->clock - since) >= loss;
 }
 
-/* Taking items from a neighbour leaves the other shares where they are. */
+/* Taking items from a neighbour leaves the other shares where they are. Some worker has items. */
 static size_t neighbour_of(const yoke_balancer *balancer, size_t worker)
 {
     const size_t *split = balancer->state->chosen;
@@ -50,10 +49,7 @@ static double promise_of(const yoke_balancer *balancer, size_t worker, double se
         return 0;
     yk_cost hoped = yk_cost_of(balancer, worker, YK_CONTENDED, balancer->problem.count);
     hoped.line = yk_guessed_line(balancer, worker);
-    size_t count = balancer->problem.count;
-    hoped.line.rate = fmax(hoped.line.rate,
-                           yk_measured_line(balancer, worker, YK_CONTENDED, (double)count).rate / YK_DOUBT);
-    double alone = yk_cost_seconds(&hoped, count);
+    double alone = yk_cost_seconds(&hoped, balancer->problem.count);
     if (balancer->problem.solo)
         return 1 - alone / seconds;
     return (seconds - offer->latency) / (seconds + alone);
@@ -77,7 +73,7 @@ static bool try_joining(yoke_balancer *balancer, size_t worker, double seconds)
     double items = fmax(least, fmin(affordable, YK_TRIAL_ITEMS * spare));
     double loss =
         offer->overhead + offer->once.setup + move * items + fmax(yk_line_at(line, items) - seconds, 0);
-    loss = fmax(fmax(loss, it->trial_seconds), YK_LEAST_TRIAL_COST * seconds);
+    loss = fmax(loss, YK_LEAST_TRIAL_COST * seconds);
     if (offer->compiles_late && !it->launched)
         loss += fmax(YK_COMPILE_SECONDS - seconds, 0);
     if (!is_due(balancer, it->worked_at, promise_of(balancer, worker, seconds), loss))
@@ -121,9 +117,9 @@ static bool try_alone(yoke_balancer *balancer, size_t worker, double seconds)
 
 void yk_consider_trials(yoke_balancer *balancer, double seconds)
 {
-    for (size_t i = 0; i < balancer->count; i++)
-        if (balancer->state->chosen[i] != balancer->workers[i].last_items)
-            return; /* the bytes must settle first */
+    double moving = yk_seconds_of_moves(balancer, balancer->state->chosen, false);
+    if (balancer->state->slowdown > 1 || moving > YK_MINOR_PART * seconds)
+        return; /* the models and the bytes must settle first */
     seconds += yk_seconds_afterwards(balancer, balancer->state->chosen);
     for (size_t i = 0; i < balancer->count; i++)
         if (balancer->state->chosen[i] ? try_alone(balancer, i, seconds) : try_joining(balancer, i, seconds))

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include <yoke/sizes.h>
-
 #include "balance/policy.h"
 #include "memory/homes.h"
 #include "memory/price.h"
@@ -12,7 +10,9 @@
 double yk_launch_latency(const yoke_device *device)
 {
     const yk_traits *traits = &device->traits;
-    return traits->cpu && traits->compute_units > 1 ? 20e-6 + 5e-6 * (double)traits->compute_units : 10e-6;
+    if (traits->cpu && traits->compute_units > 1)
+        return YK_CPU_LAUNCH_SECONDS + YK_CORE_LAUNCH_SECONDS * (double)traits->compute_units;
+    return YK_LAUNCH_SECONDS;
 }
 
 /* Bytes that no run has used since the host gave them are taken to be given anew for every run. */
@@ -59,6 +59,7 @@ static void price_cut(const yk_assignment *work, const yk_use *use, const yoke_d
     offer->spread.move += ways * seconds / items * yk_reuse_share(&buffer->homes.reuse);
 }
 
+/* The bytes that a device with memory of its own must send back, or cannot hold. */
 static void price_streaming(const yk_assignment *work, const yk_lane *lane, yk_offer *offer)
 {
     double count = (double)yk_span_size(work->items);
@@ -79,7 +80,7 @@ static void price_streaming(const yk_assignment *work, const yk_lane *lane, yk_o
         }
     }
     double seconds_per_byte = yk_nominal_seconds_per_byte(lane->device);
-    offer->fetch = fetched / YK_PINNED_RATIO * seconds_per_byte;
+    offer->fetch = fetched * seconds_per_byte;
     offer->give_back = 2 * written * seconds_per_byte;
     if (lane->fit.capacity < yk_span_size(work->items)) {
         offer->recurring.capacity = (double)lane->fit.capacity;
@@ -142,7 +143,7 @@ static void find_present_split(const yk_assignment *work, yk_problem *problem)
     }
 }
 
-/* Each halo goes both ways in two legs, and its items are launched apart. A partial result is cleared and
+/* Beside each launch, a partial result is cleared and
  * fetched, what all items read may have to be sent again, and bytes that the host keeps go up and down. */
 static double commands_in_a_team(const yk_assignment *work)
 {
@@ -158,7 +159,7 @@ static double commands_in_a_team(const yk_assignment *work)
         else if (must_move_again(use->buffer) && use->buffer->homes.placed)
             commands += 2;
         else if (yk_spans_meet(front, back))
-            commands += 6;
+            commands += YK_HALO_COMMANDS;
     }
     return commands;
 }
@@ -168,16 +169,11 @@ static yk_offer offer_by_traits(const yk_problem *problem, const yoke_device *de
     const yk_traits *traits = &device->traits;
     yk_offer offer = {.power = traits->power, .latency = yk_launch_latency(device)};
     offer.compiles_late = offer.on_host = traits->cpu;
-
     offer.has_watchdog = yk_is_asynchronous(device);
     size_t items_per_unit = yk_is_asynchronous(device) ? YK_GPU_ITEMS_PER_UNIT : 1;
     offer.lanes = (double)(traits->compute_units * items_per_unit) / (double)problem->breadth;
     offer.least = yk_is_asynchronous(device) ? yk_max(problem->block, (size_t)offer.lanes)
                                              : problem->block * traits->compute_units;
-    /* PoCL compiles once more for small launches, which a large run can do without. */
-    if (traits->pocl && traits->cpu && problem->breadth == 1 &&
-        problem->count >= YK_LARGE_GRID * YK_LARGE_GRID_PART)
-        offer.least = yk_max(offer.least, yoke_round_up(YK_LARGE_GRID, problem->block));
     return offer;
 }
 

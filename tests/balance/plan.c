@@ -163,6 +163,30 @@ START_TEST(after_a_jump_in_cost_one_launch_goes_uncut)
         ck_assert(run(1e-6) == YK_ADAPTIVE || split->shares[0].most_items <= ITEMS / 3 || i == 0);
 }
 
+/* Its old times would make it seem the faster by far. */
+START_TEST(after_a_jump_in_cost_a_worker_that_was_left_out_is_not_trusted)
+{
+    problem->offers[1].power = 0.01;
+    teach(1, 1e-8);
+    for (int i = 0; i < 8; i++)
+        run(1e-10);
+    for (int i = 0; i < 4; i++) {
+        run(1e-7);
+        ck_assert_uint_le(split->shares[1].items, ITEMS / 8);
+    }
+}
+
+START_TEST(a_far_larger_run_starts_with_small_pieces)
+{
+    problem->offers[0].has_watchdog = true;
+    problem->offers[1].usable = false;
+    for (int i = 0; i < 8; i++)
+        run(1e-12);
+    problem->count *= 100;
+    yk_balancer_propose(balancer);
+    ck_assert_int_eq(split->supervision, YK_ADAPTIVE);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("balance/plan");
@@ -177,5 +201,7 @@ Suite *test_suite(void)
     tcase_add_test(simulated, tiny_runs_are_rarely_timed);
     tcase_add_test(simulated, steady_queued_runs_are_not_held_up);
     tcase_add_test(simulated, after_a_jump_in_cost_one_launch_goes_uncut);
+    tcase_add_test(simulated, after_a_jump_in_cost_a_worker_that_was_left_out_is_not_trusted);
+    tcase_add_test(simulated, a_far_larger_run_starts_with_small_pieces);
     return suite;
 }

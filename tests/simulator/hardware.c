@@ -82,7 +82,7 @@ static sim_work launch_work(const yk_command *command, const sim_machine *machin
     memcpy((void *)&cost, launch->args[launch->kernel->signature->count - 1].value, sizeof(cl_ulong));
     double items = (double)yk_span_size(launch->items);
     double weight = 1;
-    if (cost->slope > 0)
+    if (cost->slope != 0)
         weight += cost->slope * ((double)(launch->items.begin + launch->items.end) / (double)cost->items - 1);
     double slowness = machine->devices[command->device->index].slowness;
     slowness = slowness > 0 ? slowness : 1;

@@ -115,6 +115,8 @@ static void step(program *p)
     }
     for (size_t i = 0; i < 2 && p->kernels[i]; i++)
         run_kernel(p, i);
+    if (loop->pattern == SIM_SEESAW)
+        p->loop.costs->slope *= -1;
     if (loop->pattern == SIM_MERGE)
         sim_must(yoke_buffer_read(p->y, 0, SMALL_ROWS, small));
     else if (loop->placement == SIM_REWRITTEN)

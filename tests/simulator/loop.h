@@ -7,7 +7,8 @@
 typedef enum sim_pattern {
     SIM_MAP,     /* y[i] changes by x[i] */
     SIM_STENCIL, /* from x to y with a halo of one row, and then the two change places */
-    SIM_MERGE    /* as k-means: write 4 KiB, run with a merge into 4 KiB, read those */
+    SIM_MERGE,   /* as k-means: write 4 KiB, run with a merge into 4 KiB, read those */
+    SIM_SEESAW   /* as SIM_MAP, but the slope of the cost changes its sign at each step */
 } sim_pattern;
 
 typedef enum sim_placement {
