@@ -48,6 +48,8 @@
 #define YK_COMMAND_SECONDS 5e-6
 /* A halo goes both ways in two legs, and the items on each side are launched apart. */
 #define YK_HALO_COMMANDS 6.0
+/* H100: mapped memory travels twice as fast as is nominal. Without: 12 % on a mapped stencil. */
+#define YK_PINNED_RATIO 2.0
 
 /* Moving bytes. */
 
@@ -64,8 +66,8 @@
 /* The part of all time that the trials of one worker may cost: a tenth of the 3 % of "never slower". */
 #define YK_TRIAL_BUDGET 0.003
 /* With this promise a trial may cost as much time as has passed, and with less, that times the ratio to this
- * power. So the CPU takes over axpy on wrapped arrays within 0.3 s, while a compute-bound loop loses under 2
- * % to it. */
+ * power. So the CPU takes over axpy on wrapped arrays within 0.3 s, while a compute-bound loop waits for
+ * seconds. */
 #define YK_SURE_PROMISE 0.4
 #define YK_PROMISE_POWER 4.0
 /* PoCL compiles again at a first launch, for 30 ms or more. Without: 10 % of a loop of a second. */

@@ -80,7 +80,7 @@ static void price_streaming(const yk_assignment *work, const yk_lane *lane, yk_o
         }
     }
     double seconds_per_byte = yk_nominal_seconds_per_byte(lane->device);
-    offer->fetch = fetched * seconds_per_byte;
+    offer->fetch = fetched * seconds_per_byte / YK_PINNED_RATIO;
     offer->give_back = 2 * written * seconds_per_byte;
     if (lane->fit.capacity < yk_span_size(work->items)) {
         offer->recurring.capacity = (double)lane->fit.capacity;
@@ -193,4 +193,8 @@ void yk_make_offers(const yk_assignment *work, yk_devices usable, yk_problem *pr
     }
     if (has_choice)
         find_present_split(work, problem);
+    /* What a full device lacks will not come to stay. */
+    for (yk_offer *it = problem->offers; it < problem->offers + runner->manager->device_count; it++)
+        if (it->recurring.overflow > 0 && (double)it->present > it->recurring.capacity)
+            it->once.held = it->spread.held = (double)problem->count;
 }

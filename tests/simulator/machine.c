@@ -8,6 +8,7 @@
 
 #include <yoke/opencl.h>
 
+#include "platform/manager.h"
 #include "simulator/executor.h"
 #include "simulator/hardware.h"
 
@@ -94,6 +95,8 @@ yoke_manager *sim_start(const sim_machine *machine, uint64_t seed, bool second)
         forget_models();
     sim_power_on(machine, seed, second);
     yoke_manager *manager = adopt_queues(machine->count);
+    manager->cores = SIM_CORES_OF_HOST;
+    manager->host_memory = (size_t)128 << 30;
     for (size_t i = 0; i < machine->count; i++)
         sim_set_traits(yoke_manager_device(manager, i), machine);
     return manager;

@@ -61,6 +61,10 @@ static const sim_machine unlike_cores = {
     {                                                                                                        \
         SIM_MAP, SIM_RESIDENT, items, 4, {__VA_ARGS__}, false, steps, event                                  \
     }
+#define PASS(bytes, steps)                                                                                   \
+    {                                                                                                        \
+        SIM_MAP, SIM_ZERO, (bytes) / 64, 64, {{0, 4e-9, 192, 0, 0, 0}}, false, steps, NULL                   \
+    }
 #define STENCIL(rows, bytes, queued, steps)                                                                  \
     {                                                                                                        \
         SIM_STENCIL, SIM_ZERO, rows, bytes, {GRID_ROW(bytes)}, queued, steps, NULL                           \
@@ -126,6 +130,8 @@ const sim_scenario sim_scenarios[] = {
      {SIM_MAP, SIM_WRAPPED, 4 * MIB, 4, {{1e-13, 0.5e-9, 12, 0, 0, 0}}, false, 3000, get_dearer},
      0,
      0},
+    {"GPU and CPU: 40 GiB", &gpu_and_cpu, PASS(20 * GIB, 100), 0, 0},
+    {"GPU and CPU: 100 GiB", &gpu_and_cpu, PASS(50 * GIB, 20), 1.5, 0},
     {"2 cores: the dear items move",
      &two_cores,
      {SIM_SEESAW, SIM_RESIDENT, 49152, 4, {{0, 300e-9, 12, 0, 0.5, 0}}, false, 100, NULL},
@@ -144,11 +150,7 @@ const sim_scenario sim_scenarios[] = {
     {"2 GPUs: a light and a heavy kernel", &two_gpus,
      MAP(SIM_RESIDENT, MIB, 4000, AXPY, {2e-10, 1e-6, 12, 0, 0, 0}), 1.6, 0},
     {"2 GPUs: write, compute, read", &two_gpus, MAP(SIM_REWRITTEN, 16 * MIB, 200, COMPUTE), 0, 0},
-    {"2 GPUs: a little more than fits",
-     &small_gpus,
-     {SIM_MAP, SIM_ZERO, 68 * MIB, 64, {{0, 4e-9, 192, 0, 0, 0}}, false, 20, NULL},
-     4,
-     0},
+    {"2 GPUs: a little more than fits", &small_gpus, PASS(68 * MIB * 64, 20), 4, 0},
     {"8 GPUs: k-means, 8 ms", &eight_gpus, MERGE(SIM_RESIDENT, 91 * MIB, 64, 600, KMEANS), 7.2, 0},
     {"8 GPUs: stencil, 8 ms", &eight_gpus, STENCIL(178560, 65536, true, 600), 7.2, 0},
     {"8 GPUs: stencil, 8 ms, waited for", &eight_gpus, STENCIL(178560, 65536, false, 600), 5.8, 0},
