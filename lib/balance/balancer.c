@@ -2,7 +2,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "balance/policy.h"
 #include "balance/state.h"
 #include "base/error.h"
 
@@ -64,11 +63,6 @@ void yoke_balancer_destroy(yoke_balancer *balancer)
     free(balancer->problem.offers);
     free(balancer->split.shares);
     free(balancer);
-}
-
-bool yk_seems_weak(double power, double strongest)
-{
-    return power * YK_WEAK_RATIO < strongest;
 }
 
 yoke_status yoke_balancer_segments(yoke_balancer *balancer, size_t first, size_t count, size_t block,

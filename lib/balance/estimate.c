@@ -57,6 +57,11 @@ yk_line yk_guessed_line(const yoke_balancer *balancer, size_t worker)
     return (yk_line){offer->latency, rate * used_power(known, items) / used_power(offer, items)};
 }
 
+bool yk_seems_weak(double power, double strongest)
+{
+    return power * YK_WEAK_RATIO < strongest;
+}
+
 bool yk_is_available(const yoke_balancer *balancer, size_t worker)
 {
     const yk_offer *offer = &balancer->problem.offers[worker];

@@ -19,7 +19,8 @@ typedef struct record {
 struct yk_outcome {
     size_t count, tried;
     double breadth, expected;
-    double cold_seconds; /* of the longest piece in which a driver may have compiled */
+    double issue_seconds; /* that the host takes to give the team its commands */
+    double cold_seconds;  /* of the longest piece in which a driver may have compiled */
     bool steady;
     record records[];
 };
@@ -33,6 +34,7 @@ yk_outcome *yk_outcome_create(const yoke_balancer *balancer)
     outcome->tried = balancer->state->tried;
     outcome->breadth = yk_breadth(balancer);
     outcome->expected = balancer->split.seconds;
+    outcome->issue_seconds = YK_TIMED_OVERHEAD * yk_team_overhead(balancer, balancer->state->chosen);
     outcome->steady = balancer->state->steady && balancer->split.supervision != YK_ADAPTIVE;
     for (size_t i = 0; i < balancer->count; i++) {
         const yk_offer *offer = &balancer->problem.offers[i];
@@ -75,13 +77,27 @@ static void forget_others(yoke_balancer *balancer, const yk_outcome *outcome, si
     model->classes = 1U << yk_size_class(work_items);
 }
 
+/* The host sees no launch end until it has issued all. One that had ended by then is taken to be like the
+ * last. */
+static double launch_seconds(const yoke_balancer *balancer, const yk_outcome *outcome, size_t worker)
+{
+    double seconds = outcome->records[worker].warm.kernel_seconds;
+    double shortest = seconds;
+    for (const record *it = outcome->records + worker; it < outcome->records + balancer->count; it++)
+        if (it->warm_pieces == 1 && !it->on_host)
+            shortest = fmin(shortest, it->warm.kernel_seconds);
+    bool is_hidden = !outcome->records[worker].on_host &&
+                     seconds < outcome->issue_seconds + balancer->workers[worker].profiles->model.latency;
+    return is_hidden ? shortest : seconds;
+}
+
 /* The pieces count as one launch, and a first small one tells the fixed cost. */
 static void learn_launches(yoke_balancer *balancer, const yk_outcome *outcome, size_t worker,
                            yk_contention contention)
 {
     const record *it = &outcome->records[worker];
     yk_model *model = &balancer->workers[worker].profiles[contention].model;
-    yk_timing all = it->warm;
+    yk_timing all = {.items = it->warm.items, .kernel_seconds = launch_seconds(balancer, outcome, worker)};
     all.kernel_seconds =
         fmax(all.kernel_seconds - (double)(it->warm_pieces - 1) * model->latency, all.kernel_seconds / 2);
     if (!model->classes && it->first.items < all.items / YK_FAST_GROWTH)

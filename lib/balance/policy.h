@@ -22,6 +22,9 @@
 #define YK_REACH 32.0
 /* Sizes within this factor count as the same; it is the width of a size class. Without: 33 % on a merge. */
 #define YK_NEAR 4.0
+/* H100: with their events, the commands of a timed run take over twice as long to issue. Without: a short run
+ * may settle on a slower GPU, for the first ones seem slowest. */
+#define YK_TIMED_OVERHEAD 2.5
 /* A smaller part of a run's time is too little to learn from or to wait for. */
 #define YK_MINOR_PART 0.2
 
@@ -40,6 +43,8 @@
 
 /* H100: a launch and its wait take 9.6 us. */
 #define YK_LAUNCH_SECONDS 10e-6
+/* H100: the same with an event. Without: that is taken for a rate, and tiny runs stay on teams. */
+#define YK_TIMED_LAUNCH_SECONDS 18e-6
 /* PoCL on two cores takes 21 to 50 us, as it wakes a thread for each. */
 #define YK_CPU_LAUNCH_SECONDS 20e-6
 #define YK_CORE_LAUNCH_SECONDS 5e-6
@@ -86,6 +91,8 @@
 /* H100: timing a launch adds 8.5 us, which is 0.04 % of this. A longer run that is waited for is adaptive.
  * Without that: 7 % where the dear items move. */
 #define YK_TIMING_INTERVAL_SECONDS 20e-3
+/* H100: timing a short queued run drains the queue for 200 us, which is 0.2 % of this. */
+#define YK_QUEUED_INTERVAL_SECONDS 0.1
 /* A shorter run is not cut into pieces for the sake of balance. Without: 23 % on a short run on eight GPUs.
  */
 #define YK_WORTH_PIECES_SECONDS 2e-3

@@ -71,8 +71,10 @@ static bool must_run_alone(const yoke_balancer *balancer)
 static bool is_timing_due(const yoke_balancer *balancer)
 {
     const yk_state *state = balancer->state;
-    return state->slowdown > 1 ||
-           state->clock + balancer->split.seconds - state->timed_at > YK_TIMING_INTERVAL_SECONDS;
+    double seconds = balancer->split.seconds;
+    bool drains = balancer->problem.queued && seconds < YK_WORTH_PIECES_SECONDS;
+    double interval = drains ? YK_QUEUED_INTERVAL_SECONDS : YK_TIMING_INTERVAL_SECONDS;
+    return state->slowdown > 1 || state->clock + seconds - state->timed_at > interval;
 }
 
 void yk_choose_supervision(yoke_balancer *balancer)
@@ -110,7 +112,7 @@ void yk_choose_supervision(yoke_balancer *balancer)
 bool yk_balancer_repeat(yoke_balancer *balancer, bool queued)
 {
     yk_state *state = balancer->state;
-    (void)queued; /* a run that is too short for a timing is too short for pieces, queued or not */
+    balancer->problem.queued = queued;
     state->repeated = state->repeats_left && !is_timing_due(balancer);
     return state->repeated;
 }

@@ -131,7 +131,8 @@ static void find_present_split(const yk_assignment *work, yk_problem *problem)
         if (yk_span_empty(home))
             continue;
         if (later) {
-            double part = (double)((home.end + next_begin) / 2 - bytes.begin) / (double)yk_span_size(bytes);
+            double part =
+                ((double)(home.end + next_begin) / 2 - (double)bytes.begin) / (double)yk_span_size(bytes);
             size_t cut = yk_min(
                 (size_t)round(part * (double)problem->count / (double)problem->block) * problem->block, end);
             *later = end - cut;
@@ -152,12 +153,11 @@ static double commands_in_a_team(const yk_assignment *work)
     YK_FOR_USES (use, &work->run->request) {
         yk_span front = yk_use_hull(use, (yk_span){work->items.begin, middle});
         yk_span back = yk_use_hull(use, (yk_span){middle, work->items.end});
-        if (use->footprint.sharing == YK_MERGED)
+        bool travels = !use->whole && must_move_again(use->buffer) && use->buffer->homes.placed;
+        if (use->footprint.sharing == YK_MERGED || travels)
             commands += 2;
         else if (use->whole)
             commands += !yk_reuse_is_settled(&use->buffer->homes.reuse);
-        else if (must_move_again(use->buffer) && use->buffer->homes.placed)
-            commands += 2;
         else if (yk_spans_meet(front, back))
             commands += YK_HALO_COMMANDS;
     }
@@ -170,6 +170,8 @@ static yk_offer offer_by_traits(const yk_problem *problem, const yoke_device *de
     yk_offer offer = {.power = traits->power, .latency = yk_launch_latency(device)};
     offer.compiles_late = offer.on_host = traits->cpu;
     offer.has_watchdog = yk_is_asynchronous(device);
+    if (yk_is_asynchronous(device))
+        offer.latency = YK_TIMED_LAUNCH_SECONDS;
     size_t items_per_unit = yk_is_asynchronous(device) ? YK_GPU_ITEMS_PER_UNIT : 1;
     offer.lanes = (double)(traits->compute_units * items_per_unit) / (double)problem->breadth;
     offer.least = yk_is_asynchronous(device) ? yk_max(problem->block, (size_t)offer.lanes)

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "simulator/hardware.h"
+#include "stream/issue.h"
 
 enum {
     STREAMS = 1 + SIM_MOST_DEVICES * YK_STREAM_KINDS,
@@ -18,12 +19,17 @@ enum {
 static const double GPU_NOISE = 0.01;
 static const double HOST_NOISE = 0.04;
 static const double DISTURBANCE_SECONDS = 300e-6;
+
+/* NVIDIA tells of a marker behind a command without an event only after this. */
+static const double MARKER_SECONDS = 180e-6;
+
 static const double INSTANT = 1e-12;
 
 typedef struct stream {
-    yk_command *first, *last;
+    yk_command *first, *unissued, *last;
     uint64_t done, first_bad;
     bool busy;
+    bool needs_marker; /* to tell the host that its last command has ended */
     sim_work left;
     double pace; /* the part of its full speed that it has */
 } stream;
@@ -111,18 +117,31 @@ static void begin(stream *on)
         return;
     on->left = with_noise(sim_work_of(command, &sim.machine));
     bool on_gpu = command->device && yk_is_asynchronous(command->device);
-    if (command->times_start && command->progress.due < sim.now)
-        on->left.latency += sim_issue_seconds(command);
-    else if (command->times_start)
-        on->left.latency += command->progress.due - sim.now;
-    else if (on_gpu && !command->dependency_count)
-        on->left.latency = fmax(command->progress.due + on->left.latency - sim.now, 0);
-    else
-        on->left.latency += fmax(command->progress.due - sim.now, 0);
+    double until_issued = command->progress.due - sim.now;
+    if (command->times_start && until_issued < 0) {
+        command->started += on->needs_marker ? MARKER_SECONDS : 0;
+        on->left.latency += command->started - sim.now + sim_issue_seconds(command);
+    } else if (on_gpu && !command->dependency_count) {
+        on->left.latency = fmax(until_issued + on->left.latency, 0);
+    } else {
+        on->left.latency += fmax(until_issued, 0);
+    }
     if (command->kind == YK_LAUNCH && command->launch.part.cold)
         on->left.latency += sim_compile_seconds(command->device, sim.second_process || sim.machine.compiled);
     if (command->kind == YK_LAUNCH && on_gpu)
         sim.longest_gpu_launch = fmax(sim.longest_gpu_launch, on->left.seconds);
+}
+
+/* Behind a copy or a fill the host can wait in the driver, unless another device's launch is being timed. */
+static bool needs_marker(const yk_command *command)
+{
+    if (command->signals || !command->device || !yk_is_asynchronous(command->device) ||
+        yk_command_blocks(command))
+        return false;
+    for (const stream *it = sim.streams; it < sim.streams + STREAMS; it++)
+        if (it->busy && it->first->times_end)
+            return true;
+    return command->kind == YK_LAUNCH;
 }
 
 static void end(stream *on)
@@ -135,6 +154,7 @@ static void end(stream *on)
         on->first_bad = command->number;
     on->done = command->number;
     on->first = command->progress.next;
+    on->needs_marker = on->first != on->unissued && needs_marker(command);
     command->ended = sim.now;
     command->done = true;
 }
@@ -144,7 +164,7 @@ static double share_resources(void)
 {
     double load[SIM_RESOURCES] = {0};
     for (stream *it = sim.streams; it <= sim.streams + CALLER; it++) {
-        if (!it->busy && it->first && is_ready(it->first))
+        if (!it->busy && it->first != it->unissued && is_ready(it->first))
             begin(it);
         for (size_t r = 0; it->busy && it->left.latency <= 0 && r < SIM_RESOURCES; r++)
             load[r] += it->left.load[r];
@@ -181,21 +201,55 @@ static void advance(double deadline)
     }
 }
 
-static void submit(yk_executor *self, yk_command *first, yk_role role)
+static void append(yk_command *command)
 {
-    (void)self;
-    (void)role;
-    for (yk_command *command = first; command; command = command->next) {
-        stream *on = &sim.streams[command->stream];
-        if (on->first)
-            on->last->progress.next = command;
-        else
-            on->first = command;
-        on->last = command;
+    stream *on = &sim.streams[command->stream];
+    if (on->first)
+        on->last->progress.next = command;
+    else
+        on->first = command;
+    on->last = command;
+    if (!on->unissued)
+        on->unissued = command;
+}
+
+static bool can_be_issued(const yk_command *command)
+{
+    for (size_t i = 0; i < command->dependency_count; i++) {
+        const yk_command *unissued = sim.streams[command->dependencies[i].stream].unissued;
+        if (unissued && unissued->number <= command->dependencies[i].number)
+            return false;
+    }
+    return true;
+}
+
+static void issue_through(const yk_command *last)
+{
+    stream *on = &sim.streams[last->stream];
+    for (yk_command *command;
+         (command = on->unissued) && command->number <= last->number && can_be_issued(command);) {
+        on->unissued = command->progress.next;
         command->progress.due = sim.now + sim_issue_seconds(command);
         while (sim.now < command->progress.due)
             advance(command->progress.due);
     }
+}
+
+/* In the real executor's order. It sees no command end before it has issued them all. */
+static void submit(yk_executor *self, yk_command *first, yk_role role)
+{
+    (void)self;
+    (void)role;
+    for (yk_command *command = first; command; command = command->next)
+        append(command);
+    for (const yk_command *command = first; command; command = command->next)
+        if (command->kind == YK_LAUNCH)
+            issue_through(command);
+    for (const yk_command *command = first; command; command = command->next)
+        issue_through(command);
+    for (yk_command *command = first; command; command = command->next)
+        if (command->done)
+            command->ended = sim.now;
 }
 
 static void await(yk_executor *self, yk_command *const *commands, size_t count, double deadline, yk_role role)

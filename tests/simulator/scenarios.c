@@ -153,7 +153,7 @@ const sim_scenario sim_scenarios[] = {
     {"2 GPUs: a little more than fits", &small_gpus, PASS(68 * MIB * 64, 20), 4, 0},
     {"8 GPUs: k-means, 8 ms", &eight_gpus, MERGE(SIM_RESIDENT, 91 * MIB, 64, 600, KMEANS), 7.2, 0},
     {"8 GPUs: stencil, 8 ms", &eight_gpus, STENCIL(178560, 65536, true, 600), 7.2, 0},
-    {"8 GPUs: stencil, 8 ms, waited for", &eight_gpus, STENCIL(178560, 65536, false, 600), 5.8, 0},
+    {"8 GPUs: stencil, 8 ms, waited for", &eight_gpus, STENCIL(178560, 65536, false, 600), 7.2, 0},
     {"8 GPUs and CPU: k-means, 8 ms", &eight_gpus_and_cpu, MERGE(SIM_RESIDENT, 91 * MIB, 64, 600, KMEANS),
      7.2, 0},
     {"8 GPUs: tiny", &eight_gpus, MAP(SIM_RESIDENT, 1024, 2000, AXPY), 0, 0},
