@@ -59,6 +59,10 @@ yk_line yk_model_line(const yk_model *model, double items)
         fixed = seconds - near->items * (seconds - other->seconds.value) / (near->items - other->items);
         shortest = fmin(seconds, other->seconds.value);
     }
+    /* Beyond its latency, a full worker's fixed cost is one wave of items at most. More comes of a stale
+     * point. */
+    if (other && model->lanes > 0)
+        fixed = fmin(fixed, YK_LATENCY_BOUND * model->latency + seconds * model->lanes / near->items);
     /* Noise may put the crossing anywhere; a rate of nothing would draw all work to this worker. */
     fixed = fmin(fmax(fixed, 0), YK_MOST_FIXED_PART * shortest);
     return (yk_line){fixed, (seconds - fixed) / near->items};

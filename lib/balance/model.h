@@ -24,6 +24,7 @@ typedef struct yk_point {
 typedef struct yk_model {
     uint32_t classes; /* a bit for each point that is there */
     double latency;   /* the fixed cost to assume until two sizes are known */
+    double lanes;     /* the items that fill the worker; 0 if unknown */
     yk_point points[YK_SIZE_CLASSES];
 } yk_model;
 

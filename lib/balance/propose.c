@@ -16,8 +16,11 @@ static void survey(yoke_balancer *balancer)
         if (!offers[i].usable)
             continue;
         usable++;
-        for (size_t k = 0; k < YK_CONTENTIONS; k++)
-            balancer->workers[i].profiles[k].model.latency = offers[i].latency;
+        for (size_t k = 0; k < YK_CONTENTIONS; k++) {
+            yk_model *model = &balancer->workers[i].profiles[k].model;
+            model->latency = offers[i].latency;
+            model->lanes = offers[i].lanes * yk_breadth(balancer);
+        }
         state->strongest = fmax(state->strongest, offers[i].power);
         bool stronger = state->reference == SIZE_MAX || offers[i].power > offers[state->reference].power;
         if (stronger && yk_is_measured(&balancer->workers[i]))
