@@ -49,6 +49,40 @@ double time_particles(bc::command_queue &queue, bench_job job, const uint32_t *w
     return job == BENCH_RESAMPLE ? median({{}, gather, queue}) : median({{}, select, queue});
 }
 
+double time_masked(bc::command_queue &queue, bench_job job, const uint32_t *words, size_t count,
+                   const uint8_t *picks)
+{
+    bc::vector<bc::uint_> from(words, words + count, queue), to(from, queue);
+    bc::vector<bc::uchar_> mask(picks, picks + count, queue);
+    // Boost picks by a predicate alone, so the mask is set where the word is odd.
+    auto odd = bc::make_function_from_source<bool(bc::uint_)>("odd", "bool odd(uint x) { return x & 1; }");
+    switch (job) {
+    case BENCH_COUNT_MASK:
+        return median({{}, [&] { bc::count(mask.begin(), mask.end(), bc::uchar_{1}, queue); }, queue});
+    case BENCH_SCAN_MASK: // its scans cannot widen
+        return NAN;
+    case BENCH_COMPACT:
+        return median({{}, [&] { bc::copy_if(from.begin(), from.end(), to.begin(), odd, queue); }, queue});
+    default:
+        auto reload = [&] { bc::copy(from.begin(), from.end(), to.begin(), queue); };
+        return median({reload, [&] { bc::stable_partition(to.begin(), to.end(), odd, queue); }, queue});
+    }
+}
+
+double time_keyed(bc::command_queue &queue, bench_job job, const uint32_t *words, size_t count,
+                  const uint32_t *picks)
+{
+    const auto *floats = reinterpret_cast<const float *>(words);
+    bc::vector<float> values(floats, floats + count, queue), to_values(values, queue);
+    bc::vector<bc::uint_> keys(picks, picks + count, queue), to_keys(keys, queue);
+    auto gather = [&] { bc::gather(keys.begin(), keys.end(), values.begin(), to_values.begin(), queue); };
+    auto reduce = [&] {
+        bc::reduce_by_key(keys.begin(), keys.end(), values.begin(), to_keys.begin(), to_values.begin(),
+                          queue);
+    };
+    return job == BENCH_GATHER ? median({{}, gather, queue}) : median({{}, reduce, queue});
+}
+
 double time_words(bc::command_queue &queue, bench_job job, const uint32_t *words, size_t count)
 {
     bc::vector<bc::uint_> data(words, words + count, queue), second(data, queue);
@@ -70,10 +104,11 @@ double time_words(bc::command_queue &queue, bench_job job, const uint32_t *words
         return median({{}, [&] { bc::exclusive_scan(begin, end, second.begin(), queue); }, queue});
     case BENCH_FIND_INVALID:
         return median({{}, [&] { bc::find_if(begin, end, bc::lambda::_1 > 0x80000000U, queue); }, queue});
-    case BENCH_SORT:
-        return median({reload, [&] { bc::sort(begin, end, queue); }, queue});
+    case BENCH_TOP_K: // it has nothing that keeps the places but a sort
     case BENCH_SORT_PAIRS:
         return median({reload, [&] { bc::stable_sort_by_key(begin, end, second.begin(), queue); }, queue});
+    case BENCH_SORT:
+        return median({reload, [&] { bc::sort(begin, end, queue); }, queue});
     default:
         return NAN;
     }
@@ -81,12 +116,18 @@ double time_words(bc::command_queue &queue, bench_job job, const uint32_t *words
 } // namespace
 
 double bench_boost_seconds(const yoke_device *device, bench_job job, const uint32_t *words, size_t count,
-                           const uint32_t *indices)
+                           const void *picks)
 {
     try {
         bc::command_queue queue(yoke_device_queue(device));
-        return indices ? time_particles(queue, job, words, count / BENCH_PARTICLE_WORDS, indices)
-                       : time_words(queue, job, words, count);
+        const auto *indices = static_cast<const uint32_t *>(picks);
+        if (job == BENCH_RESAMPLE || job == BENCH_MASKED)
+            return time_particles(queue, job, words, count / BENCH_PARTICLE_WORDS, indices);
+        if (job == BENCH_GATHER || job == BENCH_REDUCE_BY_KEY)
+            return time_keyed(queue, job, words, count, indices);
+        if (picks)
+            return time_masked(queue, job, words, count, static_cast<const uint8_t *>(picks));
+        return time_words(queue, job, words, count);
     } catch (const std::exception &error) {
         std::cerr << "Boost.Compute: " << error.what() << '\n';
         return NAN;

@@ -16,14 +16,15 @@ typedef struct trial {
     yoke_type type;
     size_t count; /* of elements */
     spread spread;
-    yoke_buffer *data, *second, *indices;
+    yoke_buffer *data, *second, *third, *indices;
     void *elements;
     uint32_t *picks;
 } trial;
 
-static const char *const job_names[BENCH_JOB_COUNT] = {"fill",       "sequence", "shuffle",      "sum",
-                                                       "locate",     "scan",     "find-invalid", "sort",
-                                                       "sort-pairs", "resample", "masked",       "copy"};
+static const char *const job_names[BENCH_JOB_COUNT] = {
+    "fill",       "sequence",      "shuffle",  "sum",       "locate", "scan",       "find-invalid", "sort",
+    "sort-pairs", "resample",      "masked",   "copy",      "gather", "count-mask", "scan-mask",    "compact",
+    "partition",  "reduce-by-key", "bincount", "histogram", "top-k",  "top-k-rows"};
 static const char *const type_names[] = {"u32", "i32", "u64", "i64", "f32", "f64"};
 static const char *const spread_names[] = {"", "/sorted", "/equal"};
 
@@ -64,6 +65,27 @@ static yoke_status do_job(const trial *run)
         return yoke_resample(run->data, run->indices, YOKE_U32);
     case BENCH_MASKED:
         return yoke_resample_masked(run->data, run->second, run->indices);
+    case BENCH_GATHER:
+        return yoke_gather(run->second, run->data, run->indices, YOKE_U32);
+    case BENCH_COUNT_MASK:
+        return yoke_count_mask(run->indices, &place);
+    case BENCH_SCAN_MASK:
+        return yoke_scan_mask(run->second, run->indices, &place);
+    case BENCH_COMPACT:
+        return yoke_compact(run->second, run->data, run->indices, &place);
+    case BENCH_PARTITION:
+        return yoke_partition(run->second, run->data, run->indices, &place);
+    case BENCH_REDUCE_BY_KEY:
+        return yoke_reduce_by_key(run->third, run->second, run->indices, run->data, run->type, YOKE_SUM,
+                                  &place);
+    case BENCH_BINCOUNT:
+        return yoke_bincount(run->second, run->data, NULL);
+    case BENCH_HISTOGRAM:
+        return yoke_histogram(run->second, run->data, run->type, &(float){-1}, &(float){1}, NULL);
+    case BENCH_TOP_K:
+        return yoke_top_k(run->second, run->third, run->data, run->type, YOKE_DESCENDING, NULL, &place);
+    case BENCH_TOP_K_ROWS:
+        return yoke_top_k_rows(run->second, run->third, run->data, run->type, YOKE_DESCENDING, NULL);
     default:
         return yoke_buffer_copy(run->second, 0, run->data, 0, run->count);
     }
@@ -99,6 +121,8 @@ static void make_elements(trial *run)
             words[i] = run->spread == SORTED ? (uint32_t)i : 7;
         else if (run->job == BENCH_FIND_INVALID)
             words[i] /= 2;
+        else if (run->job == BENCH_BINCOUNT)
+            words[i] %= BENCH_BINS;
     }
 }
 
@@ -110,27 +134,61 @@ static yoke_buffer *loaded(yoke_manager *manager, size_t rows, size_t row_size, 
     return buffer;
 }
 
+/* Makes the job's parents, indices, mask or keys, if it takes any. */
+static void make_picks(yoke_manager *manager, trial *run, size_t rows)
+{
+    bench_job job = run->job;
+    if (job < BENCH_RESAMPLE || job == BENCH_COPY || job > BENCH_REDUCE_BY_KEY)
+        return;
+    bool bytes = job >= BENCH_COUNT_MASK && job <= BENCH_PARTITION;
+    uint32_t *picks = run->picks = bench_random_bytes(rows * sizeof *picks), key = 0;
+    for (size_t i = 0; i < rows; i++) {
+        if (bytes)
+            ((uint8_t *)picks)[i] = ((const uint32_t *)run->elements)[i] % 2;
+        else if (job == BENCH_REDUCE_BY_KEY)
+            picks[i] = key += picks[i] % 64 == 0;
+        else
+            picks[i] %= job == BENCH_MASKED ? 2 : (uint32_t)rows;
+    }
+    run->indices = loaded(manager, rows, bytes ? 1 : sizeof *picks, picks);
+}
+
+static void make_targets(yoke_manager *manager, trial *run, size_t rows, size_t row_size)
+{
+    bench_job job = run->job;
+    if (job == BENCH_BINCOUNT || job == BENCH_HISTOGRAM)
+        rows = BENCH_BINS;
+    else if (job == BENCH_TOP_K)
+        rows = BENCH_TOP;
+    else if (job == BENCH_TOP_K_ROWS)
+        row_size = BENCH_ROW_TOP * element_size(run->type);
+    if (job == BENCH_SCAN || job == BENCH_SORT_PAIRS || job >= BENCH_MASKED)
+        run->second = loaded(manager, rows, row_size, run->elements);
+    if (job == BENCH_REDUCE_BY_KEY || job >= BENCH_TOP_K)
+        run->third = loaded(manager, rows, row_size, run->elements);
+}
+
 static void set_up(yoke_manager *manager, trial *run)
 {
     make_elements(run);
-    bool particles = run->job == BENCH_RESAMPLE || run->job == BENCH_MASKED;
-    size_t width = particles ? BENCH_PARTICLE_WORDS : 1, rows = run->count / width;
-    run->data = loaded(manager, rows, width * element_size(run->type), run->elements);
-    if (run->job == BENCH_SCAN || run->job == BENCH_SORT_PAIRS || run->job == BENCH_MASKED ||
-        run->job == BENCH_COPY)
-        run->second = loaded(manager, rows, width * element_size(run->type), run->elements);
-    if (!particles)
-        return;
-    run->picks = bench_random_bytes(rows * sizeof *run->picks);
-    for (size_t i = 0; i < rows; i++)
-        run->picks[i] %= run->job == BENCH_MASKED ? 2 : (uint32_t)rows;
-    run->indices = loaded(manager, rows, sizeof *run->picks, run->picks);
+    size_t width = run->job == BENCH_TOP_K_ROWS ? BENCH_ROW_LENGTH : 1;
+    if (run->job == BENCH_RESAMPLE || run->job == BENCH_MASKED)
+        width = BENCH_PARTICLE_WORDS;
+    size_t rows = run->count / width, row_size = width * element_size(run->type);
+    run->data = loaded(manager, rows, row_size, run->elements);
+    make_targets(manager, run, rows, row_size);
+    make_picks(manager, run, rows);
+}
+
+static yoke_type usual_type(bench_job job)
+{
+    return job == BENCH_REDUCE_BY_KEY || job == BENCH_HISTOGRAM ? YOKE_F32 : YOKE_U32;
 }
 
 static void compare_with_boost(yoke_manager *manager, const trial *run, const char *name, double seconds)
 {
 #ifdef HAVE_BOOST_COMPUTE
-    if (yoke_manager_device_count(manager) > 1 || run->type != YOKE_U32 || run->job == BENCH_COPY)
+    if (yoke_manager_device_count(manager) > 1 || run->type != usual_type(run->job) || run->job == BENCH_COPY)
         return;
     double peer =
         bench_boost_seconds(yoke_manager_device(manager, 0), run->job, run->elements, run->count, run->picks);
@@ -155,6 +213,7 @@ static double measure(yoke_manager *manager, bench_job job, yoke_type type, size
     compare_with_boost(manager, &run, name, seconds);
     yoke_buffer_destroy(run.data);
     yoke_buffer_destroy(run.second);
+    yoke_buffer_destroy(run.third);
     yoke_buffer_destroy(run.indices);
     free(run.elements);
     free(run.picks);
@@ -181,7 +240,7 @@ void bench_primitives(void)
     size_t large = bench_small() ? 1 << 16 : bench_has_gpu(manager) ? 1 << 26 : 1 << 22;
     double seconds[BENCH_JOB_COUNT];
     for (bench_job job = 0; job < BENCH_JOB_COUNT; job++)
-        seconds[job] = measure(manager, job, YOKE_U32, large, RANDOM);
+        seconds[job] = measure(manager, job, usual_type(job), large, RANDOM);
     double share = seconds[BENCH_COPY] / seconds[BENCH_RESAMPLE];
     if (!isnan(share))
         bench_report(100 * share, "%", "resample/u32/%zu, of a copy's speed", large);

@@ -26,6 +26,46 @@
 
 #define WALK(i, begin, end) for (ulong i = (begin) + WALKER; i < (end); i += WALKERS)
 
+/* For kernels that are one text for both. ONLY_WALKERS sends the idle items home, and the others act on local
+ * memory that the walkers share. */
+#ifdef YOKE_CPU
+#define ONLY_WALKERS                                                                                         \
+    if (get_local_id(0) >= WALKERS)                                                                          \
+    return
+#define walkers_barrier()
+#define walkers_add(total, own) (*(total) += (own))
+#define walkers_min(least, own) (*(least) = min(*(least), own))
+#else
+#define ONLY_WALKERS
+#define walkers_barrier() barrier(CLK_LOCAL_MEM_FENCE)
+#define walkers_add(total, own) ((own) ? atomic_add(total, own) : 0)
+#define walkers_min(least, own) atomic_min(least, own)
+#endif
+
+/* Loads `count` elements, a multiple of 16 bytes, from an address at which loads_vectors holds. Short ones
+ * are shifted out of words, since Oclgrind crashes on the 128-bit integers that LLVM would use. */
+#ifdef YOKE_CPU
+#define loads_vectors(address) true
+#define LOAD_VECTORS(type, count, to, address)                                                               \
+    _Pragma("unroll") for (int element = 0; element < (count); element++)(to)[element] = (address)[element]
+#else
+#define loads_vectors(address) ((size_t)(address) % sizeof(uint4) == 0)
+#define LOAD_VECTORS(type, count, to, address)                                                               \
+    do {                                                                                                     \
+        union {                                                                                              \
+            uint4 vectors[(count) * sizeof(type) / sizeof(uint4)];                                           \
+            uint words[(count) * sizeof(type) / sizeof(uint)];                                               \
+            type elements[count];                                                                            \
+        } loaded;                                                                                            \
+        _Pragma("unroll") for (uint part = 0; part < sizeof loaded / sizeof(uint4); part++)                  \
+            loaded.vectors[part] = ((__global const uint4 *)(address))[part];                                \
+        _Pragma("unroll") for (int part = 0; part < (count); part++)(to)[part] =                             \
+            sizeof(type) >= 4                                                                                \
+                ? loaded.elements[part]                                                                      \
+                : (type)(loaded.words[part * sizeof(type) / 4] >> part * sizeof(type) % 4 * 8);              \
+    } while (0)
+#endif
+
 typedef struct span {
     ulong begin, end;
 } span;

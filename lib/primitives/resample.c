@@ -5,6 +5,7 @@
 #include "memory/contents.h"
 #include "primitives/find.h"
 #include "primitives/generate.h"
+#include "primitives/pack.h"
 #include "primitives/placement.h"
 #include "primitives/shapes.h"
 
@@ -18,6 +19,7 @@ enum {
 typedef struct resample_request {
     yoke_buffer *buffer, *parents;
     yoke_type type;
+    yoke_buffer *to; /* NULL in place, else the parents are called indices */
 } resample_request;
 
 typedef struct masked_request {
@@ -97,7 +99,7 @@ static bool place_gather(yk_call *call, const yoke_buffer *from)
 
 yoke_status yk_gather(yk_call *call, yoke_buffer *from, yoke_buffer *parents, yoke_buffer **out)
 {
-    yoke_status status = yk_scratch_take_like(call, from, out);
+    yoke_status status = yk_scratch_take(call, parents->rows, from->row_size, out);
     if (status)
         return status;
     return place_gather(call, from) ? copy_rows(call, *out, from, parents, false)
@@ -117,8 +119,9 @@ static yoke_status fail_parent(const resample_request *resample, size_t row)
     yoke_status status = yoke_buffer_read(resample->parents, row, 1, &parent);
     if (status)
         return status;
-    return yk_fail(YOKE_ERROR_ARGUMENT, "the parent of row %zu is %s, but the rows are 0 to %zu", row,
-                   yk_number_text(resample->type, &parent).text, resample->buffer->rows - 1);
+    return yk_fail(YOKE_ERROR_ARGUMENT, "the %s of row %zu is %s, but the rows are 0 to %zu",
+                   resample->to ? "index" : "parent", row, yk_number_text(resample->type, &parent).text,
+                   resample->buffer->rows - 1);
 }
 
 /* Few parents that lie on the host are passed sooner here than by a launch. After so short a launch, Linux
@@ -156,13 +159,18 @@ static yoke_status check_parents(yk_call *call, const resample_request *resample
     return status || row == YOKE_NOWHERE ? status : fail_parent(resample, row);
 }
 
+static yoke_status check_integers(yk_operand operand, yoke_type type)
+{
+    if (yk_type_floating(type))
+        return yk_fail(YOKE_ERROR_ARGUMENT, "%s must be integers, not %s", operand.name, yk_type_name(type));
+    return yk_check_one_per_row(operand, type);
+}
+
 static yoke_status do_resample(yk_call *call, const void *request)
 {
     const resample_request *resample = request;
     yk_operand parents = {"parents", resample->parents};
-    if (yk_type_floating(resample->type))
-        return yk_fail(YOKE_ERROR_ARGUMENT, "parents must be integers, not %s", yk_type_name(resample->type));
-    yoke_status status = yk_check_one_per_row(parents, resample->type);
+    yoke_status status = check_integers(parents, resample->type);
     if (!status)
         status = yk_check_same_rows((yk_operand){"buffer", resample->buffer}, parents);
     if (status || resample->buffer->rows == 0)
@@ -175,7 +183,48 @@ yoke_status yoke_resample(yoke_buffer *buffer, yoke_buffer *parents, yoke_type t
 {
     yk_operand operands[] = {{"buffer", buffer}, {"parents", parents}};
     return yk_perform(__func__, operands, YK_COUNT_OF(operands), do_resample,
-                      &(resample_request){buffer, parents, type});
+                      &(resample_request){buffer, parents, type, NULL});
+}
+
+static yoke_status check_gather(const resample_request *gather)
+{
+    yk_operand to = {"to", gather->to};
+    yoke_status status = check_integers((yk_operand){"indices", gather->parents}, gather->type);
+    if (!status)
+        status = yk_check_same_row_size(to, (yk_operand){"from", gather->buffer});
+    if (!status && gather->parents->rows > 0 && gather->buffer->rows == 0)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "from has no rows for the indices to name");
+    return status ? status : yk_check_room(to, gather->parents->rows);
+}
+
+static yoke_status do_gather(yk_call *call, const void *request)
+{
+    const resample_request *gather = request;
+    yoke_buffer *to = gather->to, *from = gather->buffer, *indices = gather->parents, *picked;
+    yoke_status status = check_gather(gather);
+    if (status || indices->rows == 0)
+        return status;
+    status = check_parents(call, gather);
+    if (!status)
+        status = yk_gather(call, from, indices, &picked);
+    if (status)
+        return status;
+    yk_replacement replacement = {to, picked};
+    if (to->rows > picked->rows) {
+        if (!yk_share_rows(to, from) && !yk_share_rows(to, indices))
+            return yoke_buffer_copy(to, 0, picked, 0, picked->rows);
+        status = yk_stand_in(call, &replacement, picked->rows);
+        if (!status)
+            status = yoke_buffer_copy(replacement.result, 0, picked, 0, picked->rows);
+    }
+    return status ? status : yk_commit(call, &replacement, 1);
+}
+
+yoke_status yoke_gather(yoke_buffer *to, yoke_buffer *from, yoke_buffer *indices, yoke_type index_type)
+{
+    yk_operand operands[] = {{"to", to}, {"from", from}, {"indices", indices}};
+    return yk_perform(__func__, operands, YK_COUNT_OF(operands), do_gather,
+                      &(resample_request){from, indices, index_type, to});
 }
 
 static yoke_status do_resample_masked(yk_call *call, const void *request)
@@ -183,10 +232,9 @@ static yoke_status do_resample_masked(yk_call *call, const void *request)
     const masked_request *masked = request;
     yk_operand buffer = {"buffer", masked->buffer}, other = {"other", masked->other},
                mask = {"mask", masked->mask};
-    size_t size = masked->mask->row_size;
-    if (size != 1 && size != 2 && size != 4 && size != 8)
-        return yk_fail(YOKE_ERROR_ARGUMENT, "a row of mask must have 1, 2, 4 or 8 bytes, but has %zu", size);
-    yoke_status status = yk_check_same_shape(buffer, other);
+    yoke_status status = yk_check_word_rows(mask);
+    if (!status)
+        status = yk_check_same_shape(buffer, other);
     if (!status)
         status = yk_check_same_rows(buffer, mask);
     if (status || masked->buffer->rows == 0 || masked->buffer == masked->other)

@@ -54,10 +54,10 @@ static yoke_status place_sort(yk_call *call, const yk_sorting *sorting, const so
 
 static yoke_status check_sort(const sort_request *sort)
 {
-    if (sort->order != YOKE_ASCENDING && sort->order != YOKE_DESCENDING)
-        return yk_fail(YOKE_ERROR_ARGUMENT, "%d is not a yoke_order", (int)sort->order);
     yk_operand keys = {"keys", sort->keys}, values = {"values", sort->values};
-    yoke_status status = yk_check_one_per_row(keys, sort->type);
+    yoke_status status = yk_check_order(sort->order);
+    if (!status)
+        status = yk_check_one_per_row(keys, sort->type);
     if (status || !sort->values)
         return status;
     status = yk_check_same_rows(keys, values);
@@ -107,6 +107,12 @@ static yoke_status do_sort(yk_call *call, const void *request)
         return status;
     yk_replacement replacements[] = {{sort->keys, sorted.keys}, {sort->values, sorted.values}};
     return yk_commit(call, replacements, sort->values ? 2 : 1);
+}
+
+yoke_status yk_sort(yk_call *call, yk_pairs pairs, yoke_type type, yoke_order order)
+{
+    call->device = NULL;
+    return do_sort(call, &(sort_request){pairs.keys, pairs.values, type, order});
 }
 
 static yoke_status perform_sort(const char *name, size_t buffers, const sort_request *sort)

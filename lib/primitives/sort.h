@@ -27,4 +27,7 @@ yoke_status yk_sort_on_device(yk_call *call, const yk_sorting *sorting, yk_pairs
 yoke_status yk_sort_in_pieces(yk_call *call, const yk_sorting *sorting, size_t capacity, yk_pairs from,
                               yk_pairs *out);
 
+/* A whole sort in place, on devices of its own choice, for other primitives to build on. */
+yoke_status yk_sort(yk_call *call, yk_pairs pairs, yoke_type type, yoke_order order);
+
 #endif

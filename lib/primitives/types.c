@@ -65,6 +65,28 @@ yk_options yk_combine_options(yoke_type type, yoke_op op)
     return options;
 }
 
+yk_options yk_key_options(yoke_type type)
+{
+    const char *meaning = yk_type_signed(type) ? " -DKEY_SIGNED" : "";
+    yk_options options;
+    snprintf(options.text, sizeof options.text, "-DKEY=%s%s", yk_word_name(yk_type_size(type)),
+             yk_type_floating(type) ? " -DKEY_FLOAT" : meaning);
+    return options;
+}
+
+uint64_t yk_flip(yoke_order order)
+{
+    return order == YOKE_DESCENDING ? UINT64_MAX : 0;
+}
+
+yk_options yk_mask_options(const yoke_buffer *mask, size_t row_length)
+{
+    yk_options options = {""};
+    if (mask)
+        snprintf(options.text, sizeof options.text, " -DMASK=%s", yk_word_name(mask->row_size / row_length));
+    return options;
+}
+
 yk_short_text yk_number_text(yoke_type type, const void *element)
 {
     yk_number number = {.u64 = 0};

@@ -31,6 +31,13 @@ yoke_type yk_index_type(size_t rows);
 /* The build options that kernels/primitives/combine.h takes. */
 yk_options yk_combine_options(yoke_type type, yoke_op op);
 
+/* Those of kernels/primitives/key.h, and its `flip`. */
+yk_options yk_key_options(yoke_type type);
+uint64_t yk_flip(yoke_order order);
+
+/* Those of kernels/primitives/mask.h, after a space. `mask` may be NULL. */
+yk_options yk_mask_options(const yoke_buffer *mask, size_t row_length);
+
 /* With digits enough to read the same value back. */
 yk_short_text yk_number_text(yoke_type type, const void *element);
 

@@ -1,4 +1,6 @@
 /* Primitives under a driver that fails, or that differs from the real one. */
+#include <stdlib.h>
+
 #include "driver/driver.h"
 #include "primitives/fixture.h"
 
@@ -6,42 +8,104 @@ typedef enum job {
     SORT_PAIRS,
     RESAMPLE,
     SCAN_IN_PLACE,
+    GATHER,
+    COMPACT_IN_PLACE,
+    PARTITION,
+    REDUCE_BY_KEY,
+    BINCOUNT,
+    TOP_K,
+    TOP_K_ROWS,
     JOB_COUNT
 } job;
 
-/* The keys count down to 0, and the values up from 0. */
+/* The keys count down to 0, and the values up from 0. The targets start as zeros. */
 typedef struct scene {
-    uint32_t *down, *up, *sums;
-    yoke_buffer *keys, *values;
+    size_t rows;
+    uint32_t *down, *up;
+    yoke_buffer *keys, *values, *targets[2];
 } scene;
 
 static scene set_scene(size_t rows)
 {
-    size_t bytes = rows * sizeof(uint32_t);
-    scene made = {.down = allocate(bytes), .up = allocate(bytes), .sums = allocate(bytes)};
+    scene made = {rows, .down = allocate(rows * sizeof(uint32_t)), .up = allocate(rows * sizeof(uint32_t))};
     for (uint32_t i = 0; i < rows; i++) {
         made.down[i] = (uint32_t)rows - 1 - i;
         made.up[i] = i;
-        made.sums[i] = (uint32_t)((uint64_t)i * (i + 1) / 2);
     }
     made.keys = buffer_of(rows, sizeof(uint32_t), made.down);
     made.values = buffer_of(rows, sizeof(uint32_t), made.up);
+    for (size_t i = 0; i < COUNT_OF(made.targets); i++)
+        made.targets[i] = buffer_of(rows, sizeof(uint32_t), NULL);
     return made;
 }
 
+/* As a mask, the values pick all rows but the first. */
 static yoke_status do_job(job which, const scene *on)
 {
-    if (which == SORT_PAIRS)
-        return yoke_sort_pairs(on->keys, YOKE_U32, YOKE_ASCENDING, on->values);
-    if (which == RESAMPLE)
-        return yoke_resample(on->values, on->keys, YOKE_U32);
-    return yoke_inclusive_scan(on->values, on->values, YOKE_U32, YOKE_SUM);
+    yoke_buffer *keys = on->keys, *values = on->values, *first = on->targets[0], *second = on->targets[1];
+    size_t count = 0;
+    switch (which) {
+    case SORT_PAIRS:
+        return yoke_sort_pairs(keys, YOKE_U32, YOKE_ASCENDING, values);
+    case RESAMPLE:
+        return yoke_resample(values, keys, YOKE_U32);
+    case SCAN_IN_PLACE:
+        return yoke_inclusive_scan(values, values, YOKE_U32, YOKE_SUM);
+    case GATHER:
+        return yoke_gather(first, values, keys, YOKE_U32);
+    case COMPACT_IN_PLACE:
+        return yoke_compact(values, values, values, &count);
+    case PARTITION:
+        return yoke_partition(first, values, values, &count);
+    case REDUCE_BY_KEY:
+        return yoke_reduce_by_key(values, first, keys, values, YOKE_U32, YOKE_SUM, &count);
+    case BINCOUNT:
+        return yoke_bincount(first, keys, NULL);
+    case TOP_K:
+        return yoke_top_k(first, second, keys, YOKE_U32, YOKE_ASCENDING, NULL, &count);
+    default:
+        return yoke_top_k_rows(first, second, keys, YOKE_U32, YOKE_ASCENDING, NULL);
+    }
+}
+
+/* A row of the buffers after a job. */
+typedef struct row {
+    size_t key, value, first, second;
+} row;
+
+static row row_after(job which, size_t rows, size_t i)
+{
+    size_t down = rows - 1 - i;
+    const row after[JOB_COUNT] = {[SORT_PAIRS] = {i, down, 0, 0},
+                                  [RESAMPLE] = {down, down, 0, 0},
+                                  [SCAN_IN_PLACE] = {down, i * (i + 1) / 2, 0, 0},
+                                  [GATHER] = {down, i, down, 0},
+                                  [COMPACT_IN_PLACE] = {down, i + (down > 0), 0, 0},
+                                  [PARTITION] = {down, i, (i + 1) % rows, 0},
+                                  [REDUCE_BY_KEY] = {down, down, i, 0},
+                                  [BINCOUNT] = {down, i, 1, 0},
+                                  [TOP_K] = {down, i, i, down},
+                                  [TOP_K_ROWS] = {down, i, down, 0}};
+    return after[which];
 }
 
 static void check_scene(job which, const scene *on, bool done)
 {
-    assert_holds(on->keys, done && which == SORT_PAIRS ? on->up : on->down);
-    assert_holds(on->values, !done ? on->up : which == SCAN_IN_PLACE ? on->sums : on->down);
+    if (!done) {
+        assert_holds(on->keys, on->down);
+        assert_holds(on->values, on->up);
+        return;
+    }
+    yoke_buffer *buffers[] = {on->keys, on->values, on->targets[0], on->targets[1]};
+    uint32_t *expected = allocate(COUNT_OF(buffers) * on->rows * sizeof *expected);
+    for (size_t i = 0; i < on->rows; i++) {
+        row after = row_after(which, on->rows, i);
+        size_t words[] = {after.key, after.value, after.first, after.second};
+        for (size_t j = 0; j < COUNT_OF(buffers); j++)
+            expected[j * on->rows + i] = (uint32_t)words[j];
+    }
+    for (size_t j = 0; j < COUNT_OF(buffers); j++)
+        assert_holds(buffers[j], expected + j * on->rows);
 }
 
 /* The rows are few, so the host keeps a copy. True if the fault struck. */
@@ -62,16 +126,19 @@ static bool try_fault(test_machine machine, job which, driver_fault fault, const
     return struck != NULL;
 }
 
+/* The later jobs make many calls, of which each fault strikes another sample. */
 static void try_all_faults(test_machine machine, job which)
 {
+    size_t stride = which < GATHER || getenv("YOKE_TEST_THOROUGH") ? 1 : 3;
     for (driver_fault fault = 0; fault < DRIVER_FAULT_COUNT; fault++) {
-        size_t n = 0;
-        while (try_fault(machine, which, fault, "clEnqueue*", n))
-            n++;
-        ck_assert_uint_gt(n, 0);
+        size_t struck = 0;
+        while (try_fault(machine, which, fault, "clEnqueue*",
+                         struck == 0 ? 0 : struck * stride - fault % stride))
+            struck++;
+        ck_assert_uint_gt(struck, 0);
     }
     for (size_t n = 0; try_fault(machine, which, DRIVER_NO_MEMORY, "clCreateBuffer", n);)
-        n++;
+        n += stride;
     ck_assert_uint_eq(driver_live_objects(), 0);
 }
 

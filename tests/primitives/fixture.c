@@ -23,7 +23,7 @@ static const struct {
     const char *keys;
     size_t longest, longest_native, types;
     test_machine machine;
-} setups[SETUP_COUNT] = {
+} setups[] = {
     [ON_CPU] = {NULL, 300007, 2100001, 6, ONE_CPU},
     [ON_GROUPS] = {NULL, 4500, 300007, 6, ONLY_OCLGRIND},
     [ON_CHAINS] = {NULL, 9001, 300007, 2, ONLY_OCLGRIND},
@@ -31,6 +31,7 @@ static const struct {
     [ON_CLONED] = {NULL, 200003, 200003, 2, TWO_SEPARATE},
     [ON_LITTLE_MEMORY] = {"\"MEMORY_BUDGET\": 131072", 70001, 70001, 2, TWO_SEPARATE},
     [ON_TWO_PLATFORMS] = {"\"MEMORY_BUDGET\": 262144", 6007, 70001, 2, CPU_AND_OCLGRIND},
+    [ON_THREE] = {"\"MEMORY_BUDGET\": 65536, \"IN_PLACE\": false", 5003, 70001, 2, TWO_CPUS_AND_OCLGRIND},
 };
 
 static void choose_inputs(void)

@@ -12,7 +12,8 @@ typedef enum setup {
     ON_CLONED,        /* two with memory of their own */
     ON_LITTLE_MEMORY, /* the same, with far too little */
     ON_TWO_PLATFORMS,
-    SETUP_COUNT
+    SETUP_COUNT,           /* of those that all suites try */
+    ON_THREE = SETUP_COUNT /* the two with little memory, and Oclgrind */
 } setup;
 
 /* What the running test uses. */

@@ -79,6 +79,45 @@ START_TEST(a_scan_and_a_mask_reach_past_the_borders)
     munmap(sums, LENGTH * sizeof *sums);
 }
 
+static yoke_buffer *wrap(size_t rows, size_t row_size, void *rows_at)
+{
+    yoke_buffer *wrapped = NULL;
+    assert_ok(yoke_stretched_wrap(manager, rows, row_size, rows_at, &wrapped));
+    return wrapped;
+}
+
+START_TEST(rows_past_the_borders_are_grouped)
+{
+    uint32_t keys[9], sums[9];
+    yoke_buffer *to_keys = wrap(9, sizeof *keys, keys), *to_sums = wrap(9, sizeof *sums, sums);
+    size_t count = 0;
+    assert_ok(yoke_reduce_by_key(to_keys, to_sums, buffer, buffer, YOKE_U32, YOKE_SUM, &count));
+    ck_assert_uint_eq(count, 9);
+    const uint32_t expected[] = {0, 1, 0, 2, 0, 4, 0, 8, 0};
+    ck_assert_mem_eq(keys, expected, sizeof keys);
+    ck_assert_mem_eq(sums, expected, sizeof sums);
+    yoke_buffer_destroy(to_keys);
+    yoke_buffer_destroy(to_sums);
+}
+
+START_TEST(the_top_key_is_placed_in_64_bits)
+{
+    uint32_t key = 0;
+    uint64_t place = 0;
+    size_t count = 0;
+    array[borders[3] + 7] = UINT32_MAX;
+    yoke_buffer *values = wrap(1, sizeof key, &key), *places = wrap(1, sizeof place, &place);
+    yoke_buffer *narrow = wrap(1, sizeof key, &place);
+    assert_fails(yoke_top_k(values, narrow, buffer, YOKE_U32, YOKE_DESCENDING, NULL, &count),
+                 YOKE_ERROR_ARGUMENT, "places has integers of 4 bytes, but needs 8");
+    assert_ok(yoke_top_k(values, places, buffer, YOKE_U32, YOKE_DESCENDING, NULL, &count));
+    ck_assert_uint_eq(key, UINT32_MAX);
+    ck_assert_uint_eq(place, borders[3] + 7);
+    yoke_buffer_destroy(values);
+    yoke_buffer_destroy(places);
+    yoke_buffer_destroy(narrow);
+}
+
 /* A period of 3 bytes shows an offset that is wrong by any power of two. */
 START_TEST(writes_land_in_their_places)
 {
@@ -103,5 +142,10 @@ Suite *test_suite(void)
     tcase_add_test(tests, places_are_counted_in_64_bits);
     tcase_add_test(tests, a_scan_and_a_mask_reach_past_the_borders);
     tcase_add_test(tests, writes_land_in_their_places);
+    TCase *mining = test_case(suite, "mining");
+    tcase_add_checked_fixture(mining, set_up, tear_down);
+    if (getenv("YOKE_TEST_THOROUGH"))
+        tcase_add_test(mining, rows_past_the_borders_are_grouped);
+    tcase_add_test(mining, the_top_key_is_placed_in_64_bits);
     return suite;
 }

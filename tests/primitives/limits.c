@@ -6,7 +6,7 @@
 
 #include <yoke/opencl.h>
 
-#include "primitives/fixture.h"
+#include "primitives/cases.h"
 
 #define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, #name))
 
@@ -137,10 +137,26 @@ START_TEST(any_limit_suffices)
     stop();
 }
 
+START_TEST(any_limit_suffices_to_pick_group_and_count)
+{
+    static const limits few[] = {{ON_GROUPS, .device = 24}, {ON_GROUPS, .kernel = 1}};
+    current = few[_i];
+    start(current.setup);
+    check_compaction(1100, 4, 1, 50);
+    check_mask_scan(1100, 1, 4);
+    check_reduce_by_key((grouping){2100, 4, 1, 40, YOKE_F32, YOKE_SUM, false});
+    check_bincount(1100, 4, 256, 0);
+    check_top_k((ranking){100, 0, 10, 0, 0, 4, YOKE_U32, YOKE_DESCENDING});
+    check_top_k((ranking){3, 200, 2, 9, 0, 4, YOKE_F32, YOKE_DESCENDING});
+    stop();
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("limits");
-    if (!getenv("YOKE_TEST_NATIVE"))
-        tcase_add_loop_test(test_case(suite, "limits"), any_limit_suffices, 0, COUNT_OF(cases));
+    if (getenv("YOKE_TEST_NATIVE"))
+        return suite;
+    tcase_add_loop_test(test_case(suite, "limits"), any_limit_suffices, 0, COUNT_OF(cases));
+    tcase_add_loop_test(test_case(suite, "mining"), any_limit_suffices_to_pick_group_and_count, 0, 2);
     return suite;
 }

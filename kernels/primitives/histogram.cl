@@ -1,0 +1,101 @@
+/* Adds the number of elements in each of `bins` bins to `counts`, and in one more count those in none.
+ *
+ * The bin of a KEY is its code less `base`, shifted right. Under EDGES, it is the last of `edges` that the
+ * key has reached. A work-group first counts in `copies` sets of tallies, unless the bins are SPILLED for
+ * being too many. */
+#include <yoke/primitives/mask.h>
+#include <yoke/primitives/tile.h>
+
+/* Keys that an item loads at once, and how often. */
+#define SPAN (16 / (int)sizeof(KEY))
+#define BATCH (WALKERS == 1 || sizeof(KEY) < 4 ? 2 : 4)
+
+#ifdef EDGES
+#define RULE_PARAMETERS __global const KEY *edges, uint last_edge, KEY high, REAL scale
+#define RULE edges, last_edge, high, scale
+
+/* Arithmetic guesses the bin, and the edges decide. */
+INLINED ulong bin_of(KEY key, RULE_PARAMETERS)
+{
+    if (!(edges[0] <= key && key <= high))
+        return ULONG_MAX;
+    REAL guess = (REAL)((WRAPPING)key - (WRAPPING)edges[0]) * scale;
+    uint bin = guess < last_edge ? min((uint)guess, last_edge) : last_edge;
+    while (key < edges[bin])
+        bin--;
+    while (bin < last_edge && key >= edges[bin + 1])
+        bin++;
+    return bin;
+}
+#else
+#include <yoke/primitives/key.h>
+
+#define RULE_PARAMETERS ulong flip, ulong base, uint shift
+#define RULE flip, base, shift
+
+INLINED ulong bin_of(KEY key, RULE_PARAMETERS)
+{
+    return (encode(key, (KEY)flip) - base) >> shift;
+}
+#endif
+
+/* A CPU takes turns between its sets, so that equal keys do not wait for each other, and adds 0 for a key
+ * that is not wanted rather than guess a branch. */
+#if defined SPILLED
+#define TALLY(bin, turn, wanted) ((wanted) ? atomic_inc(&counts[bin]) : 0)
+#elif defined YOKE_CPU
+#define TALLY(bin, turn, wanted) (tallies[((turn) & (copies - 1)) * bins + (bin)] += (wanted))
+#else
+#define TALLY(bin, turn, wanted) ((wanted) ? atomic_inc(&tallies[bin]) : 0)
+#endif
+
+#define COUNT(key, element, turn)                                                                            \
+    do {                                                                                                     \
+        ulong bin = bin_of(key, RULE);                                                                       \
+        uint wanted = WANTED(row_length == 1 ? (element) : (element) / row_length);                          \
+        if (bin < bins)                                                                                      \
+            TALLY((uint)bin, turn, wanted);                                                                  \
+        else                                                                                                 \
+            outside += wanted;                                                                               \
+    } while (0)
+
+GROUP_KERNEL histogram(ulong4 tiling, __global const KEY *restrict from, __global uint *counts,
+                       __global const MASK *restrict mask, __local uint *restrict tallies, uint copies,
+                       uint bins, ulong row_length, RULE_PARAMETERS)
+{
+    ONLY_WALKERS;
+    __local uint *all_outside = tallies + copies * bins;
+    for (uint i = WALKER; i <= copies * bins; i += WALKERS)
+        tallies[i] = 0;
+    walkers_barrier();
+
+    span tile = own_tile(tiling);
+    uint outside = 0;
+    bool by_vectors = loads_vectors(from + tile.begin);
+    for (; by_vectors && tile.end - tile.begin >= BATCH * WALKERS * SPAN;
+         tile.begin += BATCH * WALKERS * SPAN) {
+        ulong first = tile.begin + WALKER * SPAN;
+        KEY keys[BATCH][SPAN];
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            LOAD_VECTORS(KEY, SPAN, keys[i], from + first + i * WALKERS * SPAN);
+#pragma unroll
+        for (int i = 0; i < BATCH * SPAN; i++)
+            COUNT(keys[i / SPAN][i % SPAN], first + i / SPAN * WALKERS * SPAN + i % SPAN, i);
+    }
+#pragma unroll 4
+    WALK (i, tile.begin, tile.end)
+        COUNT(from[i], i, 0);
+    walkers_add(all_outside, outside);
+    walkers_barrier();
+
+    for (uint bin = WALKER; copies > 0 && bin < bins; bin += WALKERS) {
+        uint count = 0;
+        for (uint copy = 0; copy < copies; copy++)
+            count += tallies[copy * bins + bin];
+        if (count)
+            atomic_add(&counts[bin], count);
+    }
+    if (WALKER == 0 && *all_outside)
+        atomic_add(&counts[bins], *all_outside);
+}

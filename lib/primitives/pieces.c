@@ -1,0 +1,168 @@
+#include "primitives/pieces.h"
+
+#include <stdlib.h>
+
+#include <yoke/manager.h>
+#include <yoke/sizes.h>
+
+#include "primitives/placement.h"
+
+enum {
+    MOST_AT_ONCE = 12 /* pieces, each with its scratch */
+};
+
+typedef struct plan {
+    const yk_piecework *work;
+    uint64_t devices;
+    size_t blocks;
+    yk_piece *pieces;
+    size_t count, capacity;
+} plan;
+
+static double weight_of(const yk_call *call, const plan *self, size_t device)
+{
+    const yoke_manager *manager = call->manager;
+    if (!(self->devices >> device & 1))
+        return 0;
+    if (manager->split_fixed && manager->split[device] > 0)
+        return manager->split[device];
+    return 1 + manager->devices[device].traits.power;
+}
+
+/* The device in whose share of all blocks `block` lies, and where that share ends. */
+static yoke_device *owner_by_share(const yk_call *call, const plan *self, size_t block, size_t *end)
+{
+    double total = 0, so_far = 0;
+    for (size_t i = 0; i < call->manager->device_count; i++)
+        total += weight_of(call, self, i);
+    for (size_t i = 0;; i++) {
+        so_far += weight_of(call, self, i);
+        *end = (size_t)(so_far / total * (double)self->blocks + 0.5);
+        if (block < *end)
+            return &call->manager->devices[i];
+    }
+}
+
+/* The most blocks in a piece. If not all fit, half of the room is left to the rows that the device holds. */
+static size_t capacity_of(const yk_call *call, const plan *self, yoke_device *device)
+{
+    const yk_piecework *work = self->work;
+    size_t room = yk_room(call, device);
+    room -= yk_min(room, work->fixed_bytes);
+    size_t rows = yk_min(room / work->row_bytes, yk_buffer_room(call, device) / work->widest_row);
+    size_t blocks = rows >= work->bulk->rows ? self->blocks : rows / 2 / work->tiling->block_rows;
+    return yk_max(1, yk_min(blocks, UINT32_MAX / work->tiling->cut.block_length));
+}
+
+static yoke_status add_piece(plan *self, yoke_device *device, yk_span blocks)
+{
+    if (self->count == self->capacity) {
+        self->capacity = 2 * self->capacity + 1;
+        yk_piece *grown = realloc(self->pieces, self->capacity * sizeof *grown);
+        if (!grown)
+            return yk_fail_memory();
+        self->pieces = grown;
+    }
+    size_t tiles = self->work->tiling->cut.block_tiles;
+    self->pieces[self->count++] = (yk_piece){{blocks.begin * tiles, blocks.end * tiles}, device, NULL};
+    return YOKE_OK;
+}
+
+static yoke_status cut_pieces(const yk_call *call, plan *self)
+{
+    yoke_status status = YOKE_OK;
+    for (size_t block = 0, end; !status && block < self->blocks; block = end) {
+        yoke_device *device = owner_by_share(call, self, block, &end);
+        size_t capacity = capacity_of(call, self, device);
+        for (; !status && block < end; block += capacity)
+            status = add_piece(self, device, (yk_span){block, yk_min(block + capacity, end)});
+    }
+    return status;
+}
+
+/* Moves the next piece of each device to `round`, and returns their number. `next` has an element for each.
+ */
+static size_t next_round(const yk_call *call, const plan *self, size_t *next, yk_piece *round)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < call->manager->device_count && count < MOST_AT_ONCE; i++) {
+        while (next[i] < self->count && self->pieces[next[i]].device != &call->manager->devices[i])
+            next[i]++;
+        if (next[i] < self->count)
+            round[count++] = self->pieces[next[i]++];
+    }
+    return count;
+}
+
+/* A piece without a result stays under way. After a failure, call->device is the device to blame. */
+static yoke_status do_alone(yk_call *call, const yk_piecework *work, yk_piece *piece)
+{
+    yk_scratch *scratch = &call->toolbox->scratch;
+    size_t mark = scratch->taken_count;
+    call->device = piece->device;
+    yoke_status status = work->start(call, work->context, piece);
+    if (status || !piece->result)
+        return status;
+    status = work->collect(work->context, piece);
+    if (!status)
+        status = yk_finish(call);
+    if (!status)
+        yk_scratch_give_back(scratch, mark);
+    return status;
+}
+
+/* False unless all ended well. */
+static bool run_together(yk_call *call, const yk_piecework *work, yk_piece *round, size_t count)
+{
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; !status && i < count; i++) {
+        call->device = round[i].device;
+        status = work->start(call, work->context, &round[i]);
+    }
+    return yk_finish(call) == YOKE_OK && !status;
+}
+
+/* A failure among several runs does not tell whose it is, so then the pieces are done again one by one. */
+static yoke_status do_round(yk_call *call, const yk_piecework *work, yk_piece *round, size_t count)
+{
+    yk_scratch *scratch = &call->toolbox->scratch;
+    size_t mark = scratch->taken_count;
+    /* An earlier run's failure must not be taken for one of these. */
+    yoke_status status = count > 1 ? yk_finish(call) : YOKE_OK;
+    bool done = !status && count > 1 && run_together(call, work, round, count);
+    for (size_t i = 0; done && !status && i < count; i++) {
+        call->device = round[i].device;
+        if (round[i].result)
+            status = work->collect(work->context, &round[i]);
+    }
+    yk_scratch_give_back(scratch, mark);
+    for (size_t i = 0; !done && !status && i < count; i++)
+        status = do_alone(call, work, &round[i]);
+    return status;
+}
+
+static bool any_out_of_service(const yk_call *call, const plan *self)
+{
+    for (size_t i = 0; i < call->manager->device_count; i++)
+        if (self->devices >> i & 1 && yoke_device_failure(&call->manager->devices[i]))
+            return true;
+    return false;
+}
+
+yoke_status yk_work_in_pieces(yk_call *call, const yk_piecework *work)
+{
+    yoke_device *home = call->device;
+    plan self = {.work = work,
+                 .devices = home ? (uint64_t)1 << home->index : yk_candidates(call),
+                 .blocks = work->tiling->tiles / work->tiling->cut.block_tiles};
+    yoke_status status = cut_pieces(call, &self);
+    size_t next[8 * sizeof self.devices] = {0};
+    yk_piece round[MOST_AT_ONCE];
+    for (size_t count; !status && (count = next_round(call, &self, next, round)) > 0;)
+        status = do_round(call, work, round, count);
+    free(self.pieces);
+    /* A piece also fails if a device that has gone out of service took its input along. */
+    if (!status || any_out_of_service(call, &self))
+        call->device = home;
+    return status;
+}

@@ -1,0 +1,187 @@
+/* The primitives that pick, group or count rows, on every kind of machine. Each kernel variant takes a CPU
+ * driver long to build, so all of them are tried only in the first setups. */
+#include "primitives/cases.h"
+
+static const setup setups[] = {ON_CPU, ON_GROUPS, ON_WRAPPED, ON_CLONED, ON_LITTLE_MEMORY, ON_THREE};
+
+/* Starts setup `index`, and says whether it tries all variants. */
+static bool begin(int index)
+{
+    start(setups[index]);
+    if (setups[index] != ON_CPU) { /* Oclgrind is slow at any length */
+        the.lengths[0] = 37;
+        the.lengths[1] = the.longest;
+        the.length_count = 2;
+    }
+    return setups[index] <= ON_GROUPS;
+}
+
+START_TEST(a_mask_picks_rows_in_order)
+{
+    bool thorough = begin(_i);
+    EACH_LENGTH (rows)
+        check_compaction(*rows, 4, 1, 50);
+    static const unsigned percents[] = {0, 2, 100};
+    for (size_t i = 0; i < COUNT_OF(percents); i++)
+        check_compaction(the.longest, 4, 1, percents[i]);
+    check_mask_scan(the.longest, 1, 4);
+    if (thorough) {
+        check_compaction(the.longest / 4, 3, 2, 30);
+        check_compaction(5, 5001, 1, 50);
+        check_compaction(the.longest / 4, 16, 8, 50);
+        check_mask_scan(the.longest, 8, 8);
+        check_mask_scan(0, 1, 8);
+    }
+    stop();
+}
+
+START_TEST(a_gather_takes_any_rows)
+{
+    bool thorough = begin(_i);
+    check_gather(the.longest, the.longest / 3, 4, YOKE_U32);
+    check_gather(the.longest, the.longest, 4, YOKE_I32);
+    check_gather(7, the.longest, 4, YOKE_U32);
+    check_gather(the.longest, 2, 4, YOKE_U32);
+    check_gather(0, 0, 4, YOKE_U32);
+    if (thorough)
+        check_gather(the.longest / 4, 100, 7, YOKE_I64);
+    stop();
+}
+
+START_TEST(equal_keys_become_one_row)
+{
+    bool thorough = begin(_i);
+    EACH_LENGTH (rows)
+        check_reduce_by_key((grouping){*rows, 4, 1, 5, YOKE_F32, YOKE_SUM, false});
+    size_t longest = the.longest, means[] = {1, 64, longest / 6, SIZE_MAX};
+    for (size_t i = 0; i < COUNT_OF(means); i++)
+        check_reduce_by_key((grouping){longest, 4, 1, means[i], YOKE_F32, YOKE_SUM, i % 2});
+    for (size_t mean = 3; thorough && mean < longest; mean *= 20) {
+        check_reduce_by_key((grouping){longest, 1, 1, mean, YOKE_F64, YOKE_MIN, false});
+        check_reduce_by_key((grouping){longest / 2, 3, 3, mean, YOKE_I32, YOKE_MAX, true});
+    }
+    stop();
+}
+
+START_TEST(elements_are_counted_in_their_bins)
+{
+    bool thorough = begin(_i);
+    EACH_LENGTH (rows)
+        check_bincount(*rows, 4, 256, 0);
+    check_bincount(the.longest, 4, 1, 0);
+    check_bincount(the.longest, 4, 20011, 0); /* more than local memory holds, or a small device */
+    if (thorough || setups[_i] == ON_LITTLE_MEMORY) {
+        check_histogram(the.longest / 3, 3, YOKE_F32, 10, 1);
+        check_histogram(the.longest / 3, 3, YOKE_F32, 3000, 1);
+    }
+    if (thorough) {
+        check_bincount(the.longest, 1, 200, 1);
+        check_histogram(the.longest, 1, YOKE_I64, 77, 0);
+    }
+    stop();
+}
+
+START_TEST(the_top_k_are_the_first_of_a_stable_sort)
+{
+    bool thorough = begin(_i);
+    size_t longest = the.longest;
+    EACH_LENGTH (rows)
+        check_top_k((ranking){*rows, 0, 10, 0, 0, 4, YOKE_U32, YOKE_DESCENDING});
+    check_top_k((ranking){longest, 0, longest / 3, 5, 0, 4, YOKE_U32, YOKE_ASCENDING});
+    check_top_k((ranking){longest / 40, 40, 5, 0, 0, 4, YOKE_F32, YOKE_ASCENDING});
+    check_top_k((ranking){3, 1500, 2, 9, 0, 4, YOKE_F32, YOKE_DESCENDING});
+    if (thorough) {
+        check_top_k((ranking){longest, 0, 20, 0, 1, 8, YOKE_F64, YOKE_ASCENDING});
+        check_top_k((ranking){30, 0, 20, 3, 1, 8, YOKE_F64, YOKE_DESCENDING});
+        check_top_k((ranking){50, 20, 8, 4, 1, 8, YOKE_I64, YOKE_DESCENDING});
+        check_top_k((ranking){1, 2 * longest, 1, 0, 1, 8, YOKE_I64, YOKE_ASCENDING});
+    }
+    stop();
+}
+
+START_TEST(a_bad_index_or_a_small_target_changes_nothing)
+{
+    begin(_i);
+    size_t rows = the.longest, count = 77;
+    int32_t *numbers = allocate(rows * sizeof *numbers), *old = random_bytes(rows * sizeof *old);
+    numbers[rows - 9] = 8;
+    numbers[rows - 5] = -2;
+    yoke_buffer *indices = buffer_of(rows, 4, numbers), *from = buffer_of(9, 4, old),
+                *to = buffer_of(rows, 4, old);
+    yoke_buffer *tiny = buffer_of(1, 4, old);
+    char words[100];
+    snprintf(words, sizeof words, "yoke_gather: the index of row %zu is -2, but the rows are 0 to 8",
+             rows - 5);
+    assert_fails(yoke_gather(to, from, indices, YOKE_I32), YOKE_ERROR_ARGUMENT, words);
+    snprintf(words, sizeof words, "yoke_bincount: the bin of row %zu is 4294967294, but the bins are 0 to 8",
+             rows - 5);
+    assert_fails(yoke_bincount(from, indices, NULL), YOKE_ERROR_ARGUMENT, words);
+    assert_fails(yoke_compact(tiny, to, indices, &count), YOKE_ERROR_ARGUMENT,
+                 "to has 1 rows, but the result has 2");
+    assert_fails(yoke_reduce_by_key(from, tiny, indices, to, YOKE_F32, YOKE_SUM, &count), YOKE_ERROR_ARGUMENT,
+                 "to_values has 1 rows, but the result has 5");
+    assert_holds(to, old);
+    assert_holds(from, old);
+    assert_holds(tiny, old);
+    ck_assert_uint_eq(count, 77);
+    stop();
+}
+
+#define assert_refused(call, words) assert_fails(call, YOKE_ERROR_ARGUMENT, words)
+
+START_TEST(misuse_is_named)
+{
+    start(ON_CPU);
+    yoke_buffer *a = buffer_of(9, 4, NULL), *b = buffer_of(9, 4, NULL), *c = buffer_of(9, 4, NULL);
+    yoke_buffer *odd = buffer_of(9, 3, NULL), *few = buffer_of(2, 4, NULL), *none = buffer_of(0, 4, NULL);
+    size_t count = 0;
+    assert_refused(yoke_compact(a, b, NULL, &count), "yoke_compact: mask is NULL");
+    assert_refused(yoke_compact(a, b, c, NULL), "count is NULL");
+    assert_refused(yoke_compact(a, b, odd, &count), "a row of mask must have 1, 2, 4 or 8 bytes, but has 3");
+    assert_refused(yoke_compact(odd, b, c, &count), "to has rows of 3 bytes, but from has rows of 4");
+    assert_refused(yoke_compact(a, b, few, &count), "from has 9 rows, but mask has 2");
+    assert_refused(yoke_partition(few, b, c, &count), "to has 2 rows, but from has 9");
+    assert_refused(yoke_scan_mask(odd, c, &count), "a row of to must have 4 or 8 bytes");
+    assert_refused(yoke_gather(few, a, b, YOKE_U32), "to has 2 rows, but the result has 9");
+    assert_refused(yoke_gather(a, none, b, YOKE_U32), "from has no rows");
+    assert_refused(yoke_gather(a, b, c, YOKE_F32), "indices must be integers");
+    assert_refused(yoke_reduce_by_key(a, a, b, c, YOKE_U32, YOKE_SUM, &count), "must not share rows");
+    assert_refused(yoke_reduce_by_key(a, b, few, c, YOKE_U32, YOKE_SUM, &count), "keys has 2 rows");
+    assert_refused(yoke_bincount(none, a, NULL), "counts has no rows");
+    assert_refused(yoke_histogram(a, b, YOKE_F32, &(float){2}, &(float){1}, NULL), "the range from 2 to 1");
+    assert_refused(yoke_histogram(a, b, YOKE_I32, &(int){-3}, &(int){4}, NULL), "fewer integers than");
+    assert_refused(yoke_top_k(a, b, a, YOKE_U32, YOKE_ASCENDING, NULL, &count), "must not share rows");
+    assert_refused(yoke_top_k(a, few, b, YOKE_U32, YOKE_ASCENDING, NULL, &count), "but places has 2");
+    assert_refused(yoke_top_k_rows(a, odd, b, YOKE_U32, YOKE_ASCENDING, NULL),
+                   "a row of places must have 4 or 8");
+    stop();
+}
+
+/* The number of integers in this range does not fit its type. */
+START_TEST(a_histogram_may_span_all_integers)
+{
+    start(ON_CPU);
+    int64_t third = INT64_MIN + (int64_t)(UINT64_MAX / 3);
+    int64_t elements[] = {INT64_MIN, third, third + 1, 0, INT64_MAX};
+    yoke_buffer *counts = buffer_of(3, sizeof(uint32_t), NULL), *from = buffer_of(5, sizeof third, elements);
+    assert_ok(yoke_histogram(counts, from, YOKE_I64, &elements[0], &elements[4], NULL));
+    assert_holds(counts, ((uint32_t[]){2, 2, 1}));
+    stop();
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("mining");
+    tcase_add_loop_test(test_case(suite, "masks"), a_mask_picks_rows_in_order, 0, COUNT_OF(setups));
+    tcase_add_loop_test(test_case(suite, "gather"), a_gather_takes_any_rows, 0, COUNT_OF(setups));
+    tcase_add_loop_test(test_case(suite, "groups"), equal_keys_become_one_row, 0, COUNT_OF(setups));
+    TCase *bins = test_case(suite, "bins");
+    tcase_add_loop_test(bins, elements_are_counted_in_their_bins, 0, COUNT_OF(setups));
+    tcase_add_test(bins, a_histogram_may_span_all_integers);
+    tcase_add_loop_test(test_case(suite, "top"), the_top_k_are_the_first_of_a_stable_sort, 0,
+                        COUNT_OF(setups));
+    TCase *errors = test_case(suite, "errors");
+    tcase_add_loop_test(errors, a_bad_index_or_a_small_target_changes_nothing, 0, COUNT_OF(setups));
+    tcase_add_test(errors, misuse_is_named);
+    return suite;
+}
