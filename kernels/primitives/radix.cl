@@ -9,6 +9,10 @@
 #define TILE (GROUP * DEPTH)
 #define UNROLLED(i) _Pragma("unroll") for (int i = 0; i < DEPTH; i++)
 
+/* Fields of `bits` bits in an array of uints that starts as zeros. A deep tile would run out of registers. */
+#define PACK(array, bits, i, value) (array[i / (32 / bits)] |= (value) << i % (32 / bits) * bits)
+#define UNPACK(array, bits, i) (array[i / (32 / bits)] >> i % (32 / bits) * bits & ((1u << bits) - 1))
+
 #ifdef CHAINED
 #include <yoke/primitives/radix_chain.h>
 /* `totals` is followed by a counter for each pass. */
@@ -63,12 +67,17 @@ INLINED uint take_place(uint digit, __local uint *next, __local uint *masks)
 
 GROUP_KERNEL radix_scatter(SORT_PARAMETERS, uint shift, START_PARAMETERS)
 {
+    /* Ranking and staging take turns in local memory. The tile can so be larger, and with it the stretches
+     * that are written, whose ends cost the most. */
     __local union {
-        uint scratch[GROUP];
+        struct {
+            uint next[WARPS][DIGITS], masks[WARPS][DIGITS], scratch[GROUP];
+        } ranking;
         KEY codes[TILE];
         WITH_VALUES(VALUE values[TILE];)
     } staged;
-    __local uint next[WARPS][DIGITS], masks[WARPS][DIGITS], moves[DIGITS];
+    __local uint moves[DIGITS];
+    __local uint(*next)[DIGITS] = staged.ranking.next, (*masks)[DIGITS] = staged.ranking.masks;
     uint item = get_local_id(0), warp = item / WARP, tile = get_group_id(0);
     for (int i = 0; i < WARPS; i++)
         next[i][item] = masks[i][item] = 0;
@@ -100,26 +109,21 @@ GROUP_KERNEL radix_scatter(SORT_PARAMETERS, uint shift, START_PARAMETERS)
         digit_count += next[i][item];
 #ifdef CHAINED
     if (tile == 0)
-        start = combine_before(totals[pass * DIGITS + item], staged.scratch);
+        start = combine_before(totals[pass * DIGITS + item], staged.ranking.scratch);
     links[tile * DIGITS] = (tile == 0 ? SUMMED + start : 1) + digit_count;
 #else
     start = starts[item * get_num_groups(0) + tile];
 #endif
-    uint digit_place = combine_before(digit_count, staged.scratch);
+    uint digit_place = combine_before(digit_count, staged.ranking.scratch);
     deal_places(next, digit_place);
     barrier(CLK_LOCAL_MEM_FENCE);
 
-    uint places[DEPTH], targets[DEPTH];
-    UNROLLED (i) {
-        places[i] = take_place(digit_of(codes[i], shift), next[warp], masks[warp]);
-        staged.codes[places[i]] = codes[i];
-    }
-#ifdef VALUE
-    values_from += tile * TILE + own;
-    VALUE values[DEPTH];
+    uint places[(DEPTH + 1) / 2] = {0}, digits[(DEPTH + 3) / 4] = {0};
     UNROLLED (i)
-        values[i] = i * WARP < length - own ? values_from[i * WARP] : 0;
-#endif
+        PACK(places, 16, i, take_place(digit_of(codes[i], shift), next[warp], masks[warp]));
+    barrier(CLK_LOCAL_MEM_FENCE);
+    UNROLLED (i)
+        staged.codes[UNPACK(places, 16, i)] = codes[i];
 #ifdef CHAINED
     if (tile > 0) {
         start = look_back(links, tile);
@@ -131,18 +135,23 @@ GROUP_KERNEL radix_scatter(SORT_PARAMETERS, uint shift, START_PARAMETERS)
 
     UNROLLED (i) {
         KEY code = staged.codes[i * GROUP + item];
-        targets[i] = moves[digit_of(code, shift)] + i * GROUP + item;
+        uint target = moves[digit_of(code, shift)] + i * GROUP + item;
+        PACK(digits, 8, i, digit_of(code, shift));
         if (i * GROUP < length - (int)item)
-            to[targets[i]] = decode(code, flip);
+            to[target] = decode(code, flip);
     }
 #ifdef VALUE
+    values_from += tile * TILE + own;
+    VALUE values[DEPTH];
+    UNROLLED (i)
+        values[i] = i * WARP < length - own ? values_from[i * WARP] : 0;
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED (i)
-        staged.values[places[i]] = values[i];
+        staged.values[UNPACK(places, 16, i)] = values[i];
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLLED (i)
         if (i * GROUP < length - (int)item)
-            values_to[targets[i]] = staged.values[i * GROUP + item];
+            values_to[moves[UNPACK(digits, 8, i)] + i * GROUP + item] = staged.values[i * GROUP + item];
 #endif
 }
 #endif

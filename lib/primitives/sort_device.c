@@ -1,6 +1,8 @@
 /* A sort on one device: bitonic for a few keys, else one radix pass for each byte of a key. */
 #include "primitives/sort.h"
 
+#include <string.h>
+
 #include <yoke/sizes.h>
 
 #include "primitives/placement.h"
@@ -12,10 +14,12 @@ enum {
     MAX_SORT_ARGS = 9,
     BITONIC_ON_CPU = 128,
     BITONIC_ON_GPU = 2048,
-    RANKING_BYTES = 18 << 10, /* the local memory of radix.cl beside its tile */
-    LEAST_DEPTH = 4,
+    RANKING_BYTES = 18 << 10, /* the least local memory that radix.cl needs */
+    BESIDE_TILE_BYTES = 2 << 10,
     SHORT_DEPTH = 8,
-    BEST_DEPTH = 28,
+    BEST_DEPTH = 28, /* these three were measured on an H100 */
+    BEST_WIDE_DEPTH = 21,
+    BEST_PAIRS_DEPTH = 40, /* it needs NVIDIA's many registers */
     SERIAL_TILE_KEYS = 1 << 15,
     COUNTER_BYTES = 16 << 10 /* the least that a radix sort needs beside its rows */
 };
@@ -57,10 +61,11 @@ static size_t greatest_depth(const yk_sorting *sorting, const yk_traits *traits)
     if (traits->cpu || yk_min(traits->max_group[0], traits->max_group_items) < DIGITS ||
         traits->local_memory < RANKING_BYTES)
         return 0;
-    bool wide = yk_max(sorting->key_size, sorting->value_size) == sizeof(uint64_t);
-    size_t depth =
-        (traits->local_memory - RANKING_BYTES) / DIGITS / (wide ? sizeof(uint64_t) : sizeof(uint32_t));
-    return depth < LEAST_DEPTH ? 0 : yk_min(depth, BEST_DEPTH);
+    size_t bytes_per_item = (traits->local_memory - BESIDE_TILE_BYTES) / DIGITS;
+    if (yk_max(sorting->key_size, sorting->value_size) == sizeof(uint64_t))
+        return yk_min(bytes_per_item / sizeof(uint64_t), BEST_WIDE_DEPTH);
+    bool deep = sorting->value_size && traits->nvidia;
+    return yk_min(bytes_per_item / sizeof(uint32_t), deep ? BEST_PAIRS_DEPTH : BEST_DEPTH);
 }
 
 static size_t bitonic_capacity(const yk_sorting *sorting, const yk_traits *traits)
@@ -80,12 +85,11 @@ size_t yk_sort_capacity(const yk_call *call, const yk_sorting *sorting, yoke_dev
 
 static yk_options key_options(const yk_sorting *sorting)
 {
-    const char *meaning = yk_type_signed(sorting->type) ? " -DKEY_SIGNED" : "";
-    yk_options options;
-    snprintf(options.text, sizeof options.text, "-DKEY=%s%s%s%s", yk_word_name(sorting->key_size),
-             yk_type_floating(sorting->type) ? " -DKEY_FLOAT" : meaning,
-             sorting->value_size ? " -DVALUE=" : "",
-             sorting->value_size ? yk_word_name(sorting->value_size) : "");
+    yk_options options = yk_key_options(sorting->type);
+    size_t length = strlen(options.text);
+    if (sorting->value_size)
+        snprintf(options.text + length, sizeof options.text - length, " -DVALUE=%s",
+                 yk_word_name(sorting->value_size));
     return options;
 }
 
@@ -246,7 +250,7 @@ yoke_status yk_sort_on_device(yk_call *call, const yk_sorting *sorting, yk_pairs
     sorter sort = {.call = call,
                    .sorting = sorting,
                    .count = (uint32_t)from.keys->rows,
-                   .flip = sorting->order == YOKE_DESCENDING ? UINT64_MAX : 0,
+                   .flip = yk_flip(sorting->order),
                    .from = from,
                    .to = *out,
                    .group = depth ? DIGITS : 1,
