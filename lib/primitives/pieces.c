@@ -68,11 +68,56 @@ static yoke_status add_piece(plan *self, yoke_device *device, yk_span blocks)
     return YOKE_OK;
 }
 
+static bool holds(const plan *self, const yoke_device *device, yk_span blocks)
+{
+    const yoke_buffer *bulk = self->work->bulk;
+    size_t rows = self->work->tiling->block_rows;
+    return yk_holds_rows(bulk, (yk_span){blocks.begin * rows, yk_min(blocks.end * rows, bulk->rows)}, device);
+}
+
+/* Where the blocks end that the device holds, from the first of `blocks` on and among them. */
+static size_t end_of_held(const plan *self, const yoke_device *device, yk_span blocks)
+{
+    if (!holds(self, device, (yk_span){blocks.begin, blocks.begin + 1}))
+        return blocks.begin;
+    for (yk_span open = {blocks.begin + 1, blocks.end};;) {
+        if (yk_span_empty(open))
+            return open.begin;
+        size_t middle = open.end - yk_span_size(open) / 2;
+        if (holds(self, device, (yk_span){blocks.begin, middle}))
+            open.begin = middle;
+        else
+            open.end = middle - 1;
+    }
+}
+
+/* Blocks go to a device that holds them. Their share decides if none or several do. Sets where the blocks end
+ * that follow `block` to its device. */
+static yoke_device *owner_of(const yk_call *call, const plan *self, size_t block, size_t *end)
+{
+    yoke_device *by_share = owner_by_share(call, self, block, end);
+    if (self->devices == (uint64_t)1 << by_share->index)
+        return by_share;
+    yk_span share = {block, *end};
+    if ((*end = end_of_held(self, by_share, share)) > block)
+        return by_share;
+    for (size_t i = 0; i < call->manager->device_count; i++) {
+        yoke_device *device = &call->manager->devices[i];
+        if (self->devices >> i & 1 && (*end = end_of_held(self, device, share)) > block)
+            return device;
+    }
+    *end = block + 1;
+    return by_share;
+}
+
+/* Cuts each stretch of blocks with one owner into the pieces that fit there. */
 static yoke_status cut_pieces(const yk_call *call, plan *self)
 {
     yoke_status status = YOKE_OK;
     for (size_t block = 0, end; !status && block < self->blocks; block = end) {
-        yoke_device *device = owner_by_share(call, self, block, &end);
+        yoke_device *device = owner_of(call, self, block, &end);
+        for (size_t further; end < self->blocks && owner_of(call, self, end, &further) == device;)
+            end = further;
         size_t capacity = capacity_of(call, self, device);
         for (; !status && block < end; block += capacity)
             status = add_piece(self, device, (yk_span){block, yk_min(block + capacity, end)});

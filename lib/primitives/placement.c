@@ -40,6 +40,14 @@ double yk_arrival_seconds(const yoke_buffer *buffer, yoke_device *device)
     return yk_move_seconds(buffer, yk_all_bytes(buffer), device, &missing);
 }
 
+bool yk_holds_rows(const yoke_buffer *buffer, yk_span rows, const yoke_device *device)
+{
+    size_t missing = 0;
+    yk_move_seconds(buffer, (yk_span){rows.begin * buffer->row_size, rows.end * buffer->row_size}, device,
+                    &missing);
+    return missing == 0;
+}
+
 /* NULL unless `devices` is exactly one. */
 static yoke_device *only_device(const yk_call *call, uint64_t devices)
 {

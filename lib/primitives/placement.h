@@ -26,6 +26,9 @@ yoke_device *yk_home_of(const yk_call *call, const yoke_buffer *buffer);
 /* The seconds that it would take to bring all rows to the device. */
 double yk_arrival_seconds(const yoke_buffer *buffer, yoke_device *device);
 
+/* Whether the device can work on `rows` without a transfer. */
+bool yk_holds_rows(const yoke_buffer *buffer, yk_span rows, const yoke_device *device);
+
 bool yk_can_chain(const yk_call *call, const yoke_device *device);
 
 #endif

@@ -1,5 +1,7 @@
 /* The primitives that pick, group or count rows, on every kind of machine. Each kernel variant takes a CPU
  * driver long to build, so all of them are tried only in the first setups. */
+#include <stdlib.h>
+
 #include "primitives/cases.h"
 
 static const setup setups[] = {ON_CPU, ON_GROUPS, ON_WRAPPED, ON_CLONED, ON_LITTLE_MEMORY, ON_THREE};
@@ -127,6 +129,39 @@ START_TEST(a_bad_index_or_a_small_target_changes_nothing)
     stop();
 }
 
+static uint64_t bytes_uploaded(void)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < yoke_manager_device_count(the.manager); i++) {
+        yoke_device_stats stats;
+        assert_ok(yoke_device_get_stats(yoke_manager_device(the.manager, i), &stats));
+        total += stats.bytes_uploaded;
+    }
+    return total;
+}
+
+/* An even cut would move 2/5 of the rows. At most the tile on the border and the marks do. */
+START_TEST(rows_are_worked_on_where_they_lie)
+{
+    start(ON_CLONED);
+    size_t rows = 1 << 21, count = 0;
+    yoke_buffer *from = NULL, *to = buffer_of(1, 4, NULL), *mask = buffer_of(rows, 1, NULL);
+    assert_ok(yoke_buffer_write(mask, rows - 1, 1, "\1"));
+    assert_ok(yoke_buffer_prefetch(mask, 0, rows));
+    assert_ok(yoke_stretched_create(the.manager, rows, 4, &from));
+    assert_ok(yoke_manager_set_split(the.manager, (double[]){1, 9}, 2));
+    assert_ok(yoke_sequence(from, YOKE_U32, &(uint32_t){0}, &(uint32_t){1}));
+    test_split_evenly(the.manager);
+    uint64_t before = bytes_uploaded();
+    assert_ok(yoke_compact(to, from, mask, &count));
+    assert_holds(to, &(uint32_t){(uint32_t)rows - 1});
+    assert_ok(yoke_histogram(to, from, YOKE_U32, &(uint32_t){5}, &(uint32_t){UINT32_MAX}, NULL));
+    assert_holds(to, &(uint32_t){(uint32_t)rows - 5});
+    ck_assert_uint_lt(bytes_uploaded() - before, rows * 4 / 10);
+    yoke_buffer_destroy(from);
+    stop();
+}
+
 #define assert_refused(call, words) assert_fails(call, YOKE_ERROR_ARGUMENT, words)
 
 START_TEST(misuse_is_named)
@@ -180,6 +215,8 @@ Suite *test_suite(void)
     tcase_add_test(bins, a_histogram_may_span_all_integers);
     tcase_add_loop_test(test_case(suite, "top"), the_top_k_are_the_first_of_a_stable_sort, 0,
                         COUNT_OF(setups));
+    if (!getenv("YOKE_TEST_NATIVE"))
+        tcase_add_test(test_case(suite, "placement"), rows_are_worked_on_where_they_lie);
     TCase *errors = test_case(suite, "errors");
     tcase_add_loop_test(errors, a_bad_index_or_a_small_target_changes_nothing, 0, COUNT_OF(setups));
     tcase_add_test(errors, misuse_is_named);
