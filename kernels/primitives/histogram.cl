@@ -75,6 +75,7 @@ GROUP_KERNEL histogram(ulong4 tiling, __global const KEY *restrict from, __globa
     for (; by_vectors && tile.end - tile.begin >= BATCH * WALKERS * SPAN;
          tile.begin += BATCH * WALKERS * SPAN) {
         ulong first = tile.begin + WALKER * SPAN;
+        LOOK_AHEAD(from + first);
         KEY keys[BATCH][SPAN];
 #pragma unroll
         for (int i = 0; i < BATCH; i++)

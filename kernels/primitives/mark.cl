@@ -42,7 +42,18 @@ INLINED uint mark_row(ulong row, TEST_PARAMETERS)
 INLINED uint mark_span(ulong first, TEST_PARAMETERS)
 {
     uint bits = 0;
-#ifdef YOKE_CPU
+#if defined YOKE_CPU && KEY_SIZE == 1 && !defined HEADS
+    /* Each byte keeps a bit of its own, and eight bytes fold into one. */
+    LOOK_AHEAD(from + first);
+    ulong4 set = (ulong4)(as_ulong2(vload16(0, from + first) != (uchar)0),
+                          as_ulong2(vload16(1, from + first) != (uchar)0));
+    set &= 0x8040201008040201ul;
+    set |= set >> 32;
+    set |= set >> 16;
+    bits = as_uint(convert_uchar4((set | set >> 8) & 0xff));
+#elif defined YOKE_CPU
+    LOOK_AHEAD(from + first + 8 * SPAN);
+    LOOK_AHEAD(from + first + 8 * SPAN + SPAN / 2);
     if (first == 0) {
         for (int i = 0; i < SPAN; i++)
             bits |= mark_row(i, from, mask, width, flip, bound) << i;

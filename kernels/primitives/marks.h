@@ -28,13 +28,32 @@ static inline ulong first_word(ulong4 tiling)
     return block_number(tiling) * words_for(tiling.s1);
 }
 
-/* `bits` is not 0. */
+/* For 0 it gives nonsense. */
 static inline uint lowest_bit(uint bits)
 {
     return 31 - clz(bits & -bits);
 }
 
-#ifndef YOKE_CPU
+#ifdef YOKE_CPU
+/* Lists the rows below `end` whose marks differ from `flip`, and returns their number. It writes four at a
+ * time whether they are there or not, which leaves few branches to guess. A CPU keeps this list in `ranks`.
+ */
+INLINED uint list_rows(__local ushort *rows, __global const uint *marks, uint end, uint flip)
+{
+    uint count = 0;
+    for (uint first = 0; first < end; first += 32) {
+        uint bits = (marks[first / 32] ^ flip) & UINT_MAX >> (32 - min(end - first, 32u));
+        __local ushort *next = rows + count;
+        count += popcount(bits);
+        do {
+#pragma unroll
+            for (int i = 0; i < 4; i++, bits &= bits - 1)
+                *next++ = first + lowest_bit(bits);
+        } while (bits);
+    }
+    return count;
+}
+#else
 #if defined YOKE_NATIVE_WARPS && GROUP >= 32
 /* The sum of `own` over the items before this one. `scratch` holds GROUP uints. */
 INLINED uint count_before(uint own, __local uint *scratch)

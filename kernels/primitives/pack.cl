@@ -52,14 +52,45 @@ enum {
 };
 
 #ifdef YOKE_CPU
-/* Copies those of the 32 rows from `first` on whose bits are set, and returns where the next would go. */
-INLINED __global WORD *pack_word(__global WORD *to, __global const WORD *from, ulong first, uint bits,
-                                 ulong width)
+#define AHEAD 48 /* rows */
+
+/* Copies the listed rows of the block that starts at row `block`. */
+INLINED void copy_listed(__global WORD *to, __global const WORD *from, ulong block,
+                         __local const ushort *rows, uint count, ulong width)
 {
-    for (; bits; bits &= bits - 1)
-        for (ulong i = 0, source = (first + lowest_bit(bits)) * width; i < width; i++)
+    for (uint done = 0; done < count; done++) {
+#ifndef PLACES
+        yoke_prefetch(from + (block + rows[min(done + AHEAD, count - 1)]) * width);
+#endif
+        LOOK_AHEAD(to);
+        for (ulong i = 0, source = (block + rows[done]) * width; i < width; i++)
             *to++ = SOURCE(source + i);
-    return to;
+    }
+}
+
+/* Copies narrow rows whose marks differ from `flip`. Without a branch, every row is stored, and the next
+ * overwrites it unless it is wanted. That ends with the last wanted row, as another block's rows follow. */
+INLINED void copy_dense(__global WORD *to, __global const WORD *from, ulong block, __global const uint *marks,
+                        uint end, uint flip)
+{
+    while (end > 0 && !((marks[(end - 1) / 32] ^ flip) >> (end - 1) % 32 & 1))
+        end--;
+    uint row = 0;
+    for (; row + 32 <= end; row += 32) {
+        uint bits = marks[row / 32] ^ flip;
+        LOOK_AHEAD(to + 32);
+#pragma unroll
+        for (uint i = 0; i < 32; i++) {
+            if (i * sizeof(WORD) % 64 == 0)
+                LOOK_AHEAD(from + block + row + i + 256);
+            *to = SOURCE(block + row + i);
+            to += bits >> i & 1;
+        }
+    }
+    for (; row < end; row++) {
+        *to = SOURCE(block + row);
+        to += (marks[row / 32] ^ flip) >> row % 32 & 1;
+    }
 }
 #else
 /* The row of the block's mark number `mark`. */
@@ -85,13 +116,18 @@ GROUP_KERNEL pack(PACK_PARAMETERS(WORD), int mode)
     __global WORD *others = to + (layout.s3 + block - start) * WIDTH;
     marks += first_word(tiling);
 #ifdef YOKE_CPU
-    for (uint word = 0; word < words; word++) {
-        marked = pack_word(marked, from, block + word * 32, marks[word], WIDTH);
-        if (mode == PARTITION) {
-            uint present = UINT_MAX >> (32 - min(end - word * 32, 32u));
-            others = pack_word(others, from, block + word * 32, ~marks[word] & present, WIDTH);
-        }
+#ifdef NARROW
+    if (mode != SPARSE) {
+        copy_dense(marked, from, block, marks, end, 0);
+        if (mode == PARTITION)
+            copy_dense(others, from, block, marks, end, UINT_MAX);
+        return;
     }
+#endif
+    __local ushort *rows = (__local ushort *)ranks;
+    copy_listed(marked, from, block, rows, list_rows(rows, marks, end, 0), WIDTH);
+    if (mode == PARTITION)
+        copy_listed(others, from, block, rows, list_rows(rows, marks, end, UINT_MAX), WIDTH);
 #elif defined NARROW
     uint first = tile.begin - block + WALKER;
     WORD batch[BATCH];

@@ -16,13 +16,21 @@ INLINED ELEMENT combine_rows(__global const ELEMENT *from, uint begin, uint end,
 {
     ELEMENT result = IDENTITY;
 #if defined YOKE_CPU && defined NARROW
-    JOIN(ELEMENT, 8) parts = IDENTITY;
-    if (end - begin >= 8) {
-        for (; end - begin >= 8; begin += 8)
-            parts = combine(parts, vload8(0, from + begin));
+    /* The last load ends with the rows, and its lanes that reach back too far are left out. */
+    if (end - begin >= 4 && end >= 16) {
+        typedef JOIN(ELEMENT, 16) lanes;
+        lanes parts = IDENTITY, numbers = (lanes)(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+        for (; end - begin > 16; begin += 16) {
+            LOOK_AHEAD(from + begin + 256);
+            parts = combine(parts, vload16(0, from + begin));
+        }
+        LOOK_AHEAD(from + begin + 256);
+        lanes last = numbers < (lanes)(end - begin) ? vload16(0, from + end - 16) : (lanes)IDENTITY;
+        parts = combine(parts, last);
         parts.lo = combine(parts.lo, parts.hi);
+        parts.s0123 = combine(parts.s0123, parts.s4567);
         parts.s01 = combine(parts.s01, parts.s23);
-        result = combine(parts.s0, parts.s1);
+        return combine(parts.s0, parts.s1);
     }
 #endif
     for (; begin < end; begin++)
@@ -77,7 +85,26 @@ GROUP_KERNEL find_leads(ulong4 tiling, __global const ELEMENT *restrict from, __
 #endif
 }
 
-#elif defined NARROW && !defined YOKE_CPU
+#elif defined YOKE_CPU
+GROUP_KERNEL reduce_segments(PACK_PARAMETERS(ELEMENT), int unused)
+{
+    ONLY_WALKERS;
+    span tile = own_tile(tiling);
+    __global const ulong *entry = entries + tile_number() * layout.s0;
+    __global const ELEMENT *rest = (__global const ELEMENT *)(entry + 1);
+    from += tile.begin * WIDTH;
+    to += (entry[0] - layout.s2) * WIDTH;
+    __local ushort *heads = (__local ushort *)ranks;
+    uint count = list_rows(heads, marks + first_word(tiling), tile.end - tile.begin, 0);
+    heads[count] = tile.end - tile.begin;
+    for (uint i = 0; i < count; i++)
+        for (ulong column = 0; column < WIDTH; column++) {
+            ELEMENT sum = combine_rows(from + column, heads[i], heads[i + 1], WIDTH);
+            *to++ = i + 1 < count ? sum : combine(sum, rest[column]);
+        }
+}
+
+#elif defined NARROW
 #define SPAN (64 / (int)sizeof(ELEMENT)) /* neighbouring rows that an item takes */
 
 /* Loads the rows from `first` on, as far as they lie in the tile. */
@@ -181,7 +208,6 @@ INLINED void reduce_word(__global ELEMENT *to, __global const ELEMENT *from, __g
 
 GROUP_KERNEL reduce_segments(PACK_PARAMETERS(ELEMENT), int unused)
 {
-    ONLY_WALKERS;
     span tile = own_tile(tiling);
     uint length = tile.end - tile.begin, words = words_for(length);
     __global const ulong *entry = entries + tile_number() * layout.s0;
@@ -189,17 +215,11 @@ GROUP_KERNEL reduce_segments(PACK_PARAMETERS(ELEMENT), int unused)
     marks += first_word(tiling);
     from += tile.begin * WIDTH;
     to += (entry[0] - layout.s2) * WIDTH;
-#ifdef YOKE_CPU
-    for (uint word = 0; word < words; to += popcount(marks[word++]) * WIDTH)
-        for (ulong column = 0; column < WIDTH; column++)
-            reduce_word(to + column, from + column, marks, word, length, rest[column], WIDTH);
-#else
     rank_words(ranks, marks, words);
     WALK (i, 0, words * WIDTH) {
         ulong word = i / WIDTH, column = i % WIDTH;
         reduce_word(to + ranks[word].y * WIDTH + column, from + column, marks, word, length, rest[column],
                     WIDTH);
     }
-#endif
 }
 #endif

@@ -38,7 +38,7 @@ static yoke_status number_marks(yk_call *call, const yk_marks *marks, yoke_buffe
     yk_shorten_tiles(call, &tiling, NUMBERED_PER_ITEM);
     yoke_arg args[] = {yk_tiling_value(&tiling), yk_by_block(&tiling, yoke_out(to)),
                        yk_by_mark_tile(&tiling, marks->bits), yk_by_mark_tile(&tiling, marks->entries),
-                       yk_ranks_arg(marks, tiling.group)};
+                       yk_ranks_arg(call, marks, tiling.group)};
     return status ? status : yk_run_tiles(call, kernel, &tiling, args, YK_COUNT_OF(args));
 }
 

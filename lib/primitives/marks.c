@@ -4,9 +4,10 @@
 
 enum {
     BEST_GROUP = 256,
-    MOST_TILE_ROWS = 1 << 15, /* their ranks take 8 KiB of local memory */
+    MOST_TILE_ROWS = 1 << 15, /* their ranks take 8 KiB of local memory, and a CPU lists them as ushorts */
     LEAST_TILE_ROWS = 1 << 10,
     MOST_TILE_BYTES = 512 << 10,
+    LISTED_BEYOND = 4, /* what list_rows may write past a list's end */
     TILES_PER_UNIT = 8,
     TILES_IN_MEMORY = 16 /* at least, so that tiles can stream through any device */
 };
@@ -14,8 +15,12 @@ enum {
 yk_marks yk_plan_marks(const yk_call *call, size_t rows, size_t row_bytes)
 {
     size_t bytes = MOST_TILE_BYTES, tile_rows = MOST_TILE_ROWS;
-    for (size_t i = 0; i < call->manager->device_count; i++)
-        bytes = yk_min(bytes, call->manager->devices[i].traits.max_allocation / TILES_IN_MEMORY);
+    for (size_t i = 0; i < call->manager->device_count; i++) {
+        const yk_traits *traits = &call->manager->devices[i].traits;
+        bytes = yk_min(bytes, traits->max_allocation / TILES_IN_MEMORY);
+        if (traits->cpu)
+            tile_rows = yk_min(tile_rows, traits->local_memory / (2 * sizeof(uint16_t)));
+    }
     if (call->device) { /* a balanced run keeps the size, as for other tiles */
         size_t share = rows / (TILES_PER_UNIT * call->device->traits.compute_units);
         tile_rows = yk_min(tile_rows, yk_max(share, LEAST_TILE_ROWS));
@@ -121,7 +126,9 @@ yoke_arg yk_by_mark_tile(const yk_tiling *tiling, yoke_buffer *input)
     return yoke_items_per_row(yoke_in(input), tiling->cut.block_tiles * tiling->group);
 }
 
-yoke_arg yk_ranks_arg(const yk_marks *marks, size_t group)
+yoke_arg yk_ranks_arg(const yk_call *call, const yk_marks *marks, size_t group)
 {
+    if (call->device && call->device->traits.cpu)
+        return yoke_local((marks->tiling.block_rows + LISTED_BEYOND) * sizeof(uint16_t));
     return yoke_local((tile_words(marks) + 2 * group) * sizeof(uint64_t));
 }

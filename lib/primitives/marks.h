@@ -50,6 +50,6 @@ void yk_shorten_tiles(const yk_call *call, yk_tiling *tiling, size_t batch);
 yoke_arg yk_by_mark_tile(const yk_tiling *tiling, yoke_buffer *input);
 
 /* The argument `ranks` for a work-group of `group` items. */
-yoke_arg yk_ranks_arg(const yk_marks *marks, size_t group);
+yoke_arg yk_ranks_arg(const yk_call *call, const yk_marks *marks, size_t group);
 
 #endif

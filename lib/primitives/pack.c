@@ -102,7 +102,7 @@ static yoke_status start_piece(yk_call *call, const void *context, yk_piece *pie
                                      : yoke_items_per_row(first_rows, tiling.tiles * tiling.group),
                        bits,
                        yk_by_mark_tile(&tiling, marks->entries),
-                       yk_ranks_arg(marks, tiling.group),
+                       yk_ranks_arg(call, marks, tiling.group),
                        yoke_value(&layout, sizeof layout),
                        yoke_value(&mode, sizeof mode)};
     yk_span groups = {piece->tiles.begin * tiling.cut.block_tiles, piece->tiles.end * tiling.cut.block_tiles};
