@@ -1,7 +1,7 @@
 /* The host's access to rows: write, read, clear and map. */
 #include <string.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "memory/acquire.h"
 #include "memory/buffer.h"
 #include "memory/contents.h"

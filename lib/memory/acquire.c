@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "memory/coalesce.h"
 #include "memory/directory.h"
 #include "memory/exchange.h"

@@ -1,6 +1,6 @@
 #include "memory/coalesce.h"
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "base/array.h"
 
 /* A copy engine counts a pitch in 32 bits. */

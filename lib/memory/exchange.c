@@ -9,7 +9,7 @@
 
 #include <yoke/sizes.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 
 enum {
     SIDES = 2,

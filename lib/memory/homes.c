@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "balance/balancer.h"
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "memory/budget.h"
 #include "memory/host_copy.h"
 #include "memory/window.h"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "base/format.h"
 #include "memory/directory.h"
 #include "memory/window.h"

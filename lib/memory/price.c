@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "memory/window.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* Changing the number of a buffer's rows. */
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "memory/buffer.h"
 #include "memory/directory.h"
 #include "memory/evict.h"

@@ -2,7 +2,7 @@
 #ifndef YK_RUN_TYPES_H
 #define YK_RUN_TYPES_H
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "base/span_set.h"
 #include "memory/place.h"
 #include "run/history.h"

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "base/cl_error.h"
 #include "base/clock.h"
 #include "platform/wait.h"

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "base/array.h"
 #include "base/invariant.h"
 

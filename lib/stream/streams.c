@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "base/clock.h"
 #include "base/invariant.h"
 #include "platform/wait.h"

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "base/clock.h"
 #include "stream/pinned.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "balance/limits.h"
+#include "balance/policy.h"
 #include "run/fixture.h"
 
 /* Only the first WIDTH words of a row are used, which keeps the runs short. */
