@@ -4,9 +4,9 @@
 
 #include "team/basics.h"
 
-/* Within these, sums of squares and the factors stay finite. */
+/* Within these, sums of squares and the zoom stay finite. */
 static const double largest_reach = 1e140;
-static const double least_reach = 1e-150;
+static const double least_reach = 1e-290;
 
 static double middle_of(const table *data, const clustering *model, size_t column)
 {
@@ -47,6 +47,9 @@ yoke_status frame_create(const table *data, const clustering *model, frame *out)
     out->zoom = ldexp(1, -ilogb(reach * (1 + 0x1p-8)) - 1);
     for (size_t j = 0; j < columns; j++) {
         out->factors[j] = out->zoom / model->scales[j];
+        if (!isfinite(out->factors[j]))
+            return yoke_set_error(YOKE_ERROR_ARGUMENT,
+                                  "the values lie too close together for the model's scales");
         /* A round offset keeps whole numbers exact, and so their ties. */
         out->offsets[j] -= remainder(out->offsets[j], 0x1p-10 / out->factors[j]);
     }

@@ -151,21 +151,33 @@ yoke_status kmeans_take_centres(kmeans *state, const clustering *model)
     return kmeans_forget_labels(state);
 }
 
+/* With wide points this is a good part of a step on a GPU, so each type has a loop that compilers vectorise.
+ */
+#define PACK_FOUR(type)                                                                                      \
+    for (size_t j = 0; j < columns; j++)                                                                     \
+        for (size_t i = 0; i < 4; i++)                                                                       \
+    ((type *)packed)[4 * j + i] = (type)rows[i][j]
+
+static void pack_four(yoke_type real, const double *const rows[4], size_t columns, void *restrict packed)
+{
+    if (real == YOKE_F64)
+        PACK_FOUR(double);
+    else
+        PACK_FOUR(float);
+}
+
 yoke_status kmeans_send_centres(const kmeans *state, const double *centres, size_t count)
 {
     size_t fours = yoke_divide_up(count, 4);
     size_t columns = state->columns;
-    yoke_type real = state->set.real;
-    void *packed = state->packed;
     for (size_t c = 0; c < 4 * fours; c += 4) {
         const double *rows[4];
         for (size_t i = 0; i < 4; i++)
             rows[i] = c + i < count ? centres + (c + i) * columns : state->far_centre;
-        for (size_t j = 0; j < columns; j++)
-            for (size_t i = 0; i < 4; i++)
-                real_set(real, packed, c * columns + 4 * j + i, rows[i][j]);
+        pack_four(state->set.real, rows, columns,
+                  (char *)state->packed + c * columns * real_size(state->set.real));
     }
-    return yoke_buffer_write(state->packed_centres, 0, fours, packed);
+    return yoke_buffer_write(state->packed_centres, 0, fours, state->packed);
 }
 
 static yoke_status run_assign(kmeans *state)

@@ -81,6 +81,9 @@ HELPER uints nearest(__global const reals *point, __global const real4 *centres,
     reals least = INFINITY;
     reals label = 0;
     real next = 1;
+#if WORKERS > 1 && COLUMNS < 16
+#pragma unroll 2
+#endif
     for (uint first = 0; first < k; first += 4 * FOURS, centres += COLUMNS * FOURS) {
         reals distance[4 * FOURS];
         uint fours = FOURS > 1 ? min((k - first + 3) / 4, (uint)FOURS) : 1;
