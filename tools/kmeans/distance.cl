@@ -29,8 +29,11 @@ HELPER void add_column(reals x, __global const real4 *centres, size_t j, int fou
     }
 }
 
-HELPER void measure(__global const reals *point, __global const real4 *centres, int fours, reals *distance)
+/* For the LANES points from `first` on. */
+HELPER void measure(__global const reals *points, size_t first, __global const real4 *centres, int fours,
+                    reals *distance)
 {
+    __global const reals *point = points + POINT_AT(first, COLUMNS);
 #pragma unroll
     for (int i = 0; i < 4 * fours; i++)
         distance[i] = 0;
@@ -44,7 +47,7 @@ HELPER void measure(__global const reals *point, __global const real4 *centres, 
 #endif
     for (uint j = 0; j < COLUMNS; j++) {
 #if WORKERS == 1 && COLUMNS > 24
-        yoke_prefetch(point + (COLUMNS + j) * COLUMN_STEP); /* the next block */
+        yoke_prefetch(points + (first + BLOCK) / LANES * COLUMNS + j); /* the next block, in memory's order */
 #endif
         add_column(point[j * COLUMN_STEP], centres, j, fours, distance);
     }

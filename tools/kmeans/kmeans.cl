@@ -22,9 +22,10 @@
 /* The columns that a worker has asked for before it needs them. */
 #define AHEAD 4
 
-HELPER void measure_slice(__global const reals *point, __global const real4 *centres, int fours,
-                          reals *distance)
+HELPER void measure_slice(__global const reals *points, size_t first, __global const real4 *centres,
+                          int fours, reals *distance)
 {
+    __global const reals *point = points + POINT_AT(first, COLUMNS);
     uint slice = get_local_id(0) / ABREAST;
     reals coming[AHEAD];
 #pragma unroll
@@ -76,7 +77,8 @@ HELPER void add_slices(reals *distance, __local real *room)
 #endif
 
 /* The nearest centre, from 1; 0 for padding. Only the first slice learns it. */
-HELPER uints nearest(__global const reals *point, __global const real4 *centres, uint k, __local real *room)
+HELPER uints nearest(__global const reals *points, size_t first, __global const real4 *centres, uint k,
+                     __local real *room)
 {
     reals least = INFINITY;
     reals label = 0;
@@ -84,13 +86,13 @@ HELPER uints nearest(__global const reals *point, __global const real4 *centres,
 #if WORKERS > 1 && COLUMNS < 16
 #pragma unroll 2
 #endif
-    for (uint first = 0; first < k; first += 4 * FOURS, centres += COLUMNS * FOURS) {
+    for (uint done = 0; done < k; done += 4 * FOURS, centres += COLUMNS * FOURS) {
         reals distance[4 * FOURS];
-        uint fours = FOURS > 1 ? min((k - first + 3) / 4, (uint)FOURS) : 1;
+        uint fours = FOURS > 1 ? min((k - done + 3) / 4, (uint)FOURS) : 1;
 #pragma unroll
         for (int n = 1; n <= FOURS; n++)
             if (n == fours)
-                measure_slice(point, centres, n, distance);
+                measure_slice(points, first, centres, n, distance);
 #pragma unroll
         for (int n = 0; n < FOURS; n++) {
             if (n >= fours)
@@ -128,7 +130,7 @@ HELPER uint assign_points(__global const reals *points, __global const real4 *ce
     uint changed = 0;
     for (size_t first = 0; first < count; first += LANES) {
         uints before = VECTOR(vload)(0, labels + first);
-        uints after = nearest(points + POINT_AT(first, COLUMNS), centres, k, 0);
+        uints after = nearest(points, first, centres, k, 0);
         uint mask = changes[first / LANES] = mask_of(before != after);
         VECTOR(vstore)(before, 0, list + first);
         if (mask)
@@ -171,7 +173,7 @@ HELPER uint assign_points(__global const reals *points, __global const real4 *ce
     wait_for_group();
     for (uint first = worker % ABREAST * LANES; first < count; first += ABREAST * LANES) {
         uints before = VECTOR(vload)(0, labels + first);
-        uints after = nearest(points + POINT_AT((size_t)first, COLUMNS), centres, k, (__local real *)tally);
+        uints after = nearest(points, first, centres, k, (__local real *)tally);
         if (worker < ABREAST && any(before != after)) {
             VECTOR(vstore)(after, 0, labels + first);
             list_moves(before, after, first, list, length);

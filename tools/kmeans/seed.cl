@@ -18,8 +18,8 @@ __kernel void weigh(__global const reals *restrict points, __global const real4 
     VECTOR(float) cost[SLOTS] = {0};
     for (uint first = worker * LANES; first < part; first += WORKERS * LANES) {
         reals distance[SLOTS];
-        measure(points + POINT_AT((size_t)first, COLUMNS), centres, 1, distance);
-        measure(points + POINT_AT((size_t)first, COLUMNS), centres + COLUMNS, 1, distance + 4);
+        measure(points, first, centres, 1, distance);
+        measure(points, first, centres + COLUMNS, 1, distance + 4);
         VECTOR(float) chosen = VECTOR(convert_float)(distance[0]);
         VECTOR(float) kept = is_first ? (chosen >= 0 ? chosen : 0) : least[first / LANES];
         least[first / LANES] = kept = chosen < kept ? chosen : kept;
@@ -92,7 +92,7 @@ __kernel void draw(__global const reals *restrict points, __global const real4 *
     least += start;
     for (uint first = worker * LANES; first < part; first += WORKERS * LANES) {
         reals distance[4];
-        measure(points + POINT_AT((size_t)first, COLUMNS), centres + chosen / 4 * COLUMNS, 1, distance);
+        measure(points, first, centres + chosen / 4 * COLUMNS, 1, distance);
         VECTOR(float) last = VECTOR(convert_float)(distance[chosen % 4]);
         VECTOR(float) kept = least[first / LANES];
         VECTOR(vstore)(last < kept ? last : kept, 0, odds + first);

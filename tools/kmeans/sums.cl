@@ -211,7 +211,8 @@ HELPER void load_rows(__global const reals *point, uint first, float unit, ROW(l
     for (uint i = 0; i < SPAN; i++) {
         reals x = point[min(first + i, COLUMNS - 1u) * COLUMN_STEP] * unit;
 #if COLUMNS >= WIDE
-        yoke_prefetch(point + (COLUMNS + first + i) * COLUMN_STEP); /* such a tile outgrows the nearer caches */
+        yoke_prefetch(point +
+                      (COLUMNS + first + i) * COLUMN_STEP); /* such a tile outgrows the nearer caches */
 #endif
         vectors[i] =
             first + i < COLUMNS ? (x == x ? x : 0) : (reals)(first + i == COLUMNS ? (unit > 0 ? 1 : -1) : 0);
