@@ -1,12 +1,21 @@
 /* The primitives that pick, group or count rows, on every kind of machine. Each kernel variant takes a CPU
- * driver long to build, so all of them are tried only in the first setups. */
+ * driver long to build, so only the first setups try several. YOKE_TEST_THOROUGH adds setups and types. */
 #include <stdlib.h>
 
 #include "primitives/cases.h"
 
-static const setup setups[] = {ON_CPU, ON_GROUPS, ON_WRAPPED, ON_CLONED, ON_LITTLE_MEMORY, ON_THREE};
+static const setup setups[] = {ON_CPU, ON_GROUPS, ON_THREE, ON_WRAPPED, ON_CLONED, ON_LITTLE_MEMORY};
 
-/* Starts setup `index`, and says whether it tries all variants. */
+enum {
+    USUAL_SETUPS = 3
+};
+
+static bool searches_all(void)
+{
+    return getenv("YOKE_TEST_THOROUGH") || getenv("YOKE_TEST_NATIVE");
+}
+
+/* Starts setup `index`, and says whether it tries several variants. */
 static bool begin(int index)
 {
     start(setups[index]);
@@ -20,16 +29,18 @@ static bool begin(int index)
 
 START_TEST(a_mask_picks_rows_in_order)
 {
-    bool thorough = begin(_i);
+    bool varied = begin(_i);
     EACH_LENGTH (rows)
         check_compaction(*rows, 4, 1, 50);
     static const unsigned percents[] = {0, 2, 100};
     for (size_t i = 0; i < COUNT_OF(percents); i++)
         check_compaction(the.longest, 4, 1, percents[i]);
     check_mask_scan(the.longest, 1, 4);
-    if (thorough) {
+    if (varied) {
         check_compaction(the.longest / 4, 3, 2, 30);
         check_compaction(5, 5001, 1, 50);
+    }
+    if (varied && searches_all()) {
         check_compaction(the.longest / 4, 16, 8, 50);
         check_mask_scan(the.longest, 8, 8);
         check_mask_scan(0, 1, 8);
@@ -39,27 +50,28 @@ START_TEST(a_mask_picks_rows_in_order)
 
 START_TEST(a_gather_takes_any_rows)
 {
-    bool thorough = begin(_i);
+    bool varied = begin(_i);
     check_gather(the.longest, the.longest / 3, 4, YOKE_U32);
     check_gather(the.longest, the.longest, 4, YOKE_I32);
     check_gather(7, the.longest, 4, YOKE_U32);
     check_gather(the.longest, 2, 4, YOKE_U32);
     check_gather(0, 0, 4, YOKE_U32);
-    if (thorough)
+    if (varied && searches_all())
         check_gather(the.longest / 4, 100, 7, YOKE_I64);
     stop();
 }
 
 START_TEST(equal_keys_become_one_row)
 {
-    bool thorough = begin(_i);
+    bool varied = begin(_i);
     EACH_LENGTH (rows)
         check_reduce_by_key((grouping){*rows, 4, 1, 5, YOKE_F32, YOKE_SUM, false});
     size_t longest = the.longest, means[] = {1, 64, longest / 6, SIZE_MAX};
     for (size_t i = 0; i < COUNT_OF(means); i++)
         check_reduce_by_key((grouping){longest, 4, 1, means[i], YOKE_F32, YOKE_SUM, i % 2});
-    for (size_t mean = 3; thorough && mean < longest; mean *= 20) {
-        check_reduce_by_key((grouping){longest, 1, 1, mean, YOKE_F64, YOKE_MIN, false});
+    for (size_t mean = 3; varied && mean < longest; mean *= 20) {
+        if (searches_all())
+            check_reduce_by_key((grouping){longest, 1, 1, mean, YOKE_F64, YOKE_MIN, false});
         check_reduce_by_key((grouping){longest / 2, 3, 3, mean, YOKE_I32, YOKE_MAX, true});
     }
     stop();
@@ -67,16 +79,16 @@ START_TEST(equal_keys_become_one_row)
 
 START_TEST(elements_are_counted_in_their_bins)
 {
-    bool thorough = begin(_i);
+    bool varied = begin(_i);
     EACH_LENGTH (rows)
         check_bincount(*rows, 4, 256, 0);
     check_bincount(the.longest, 4, 1, 0);
     check_bincount(the.longest, 4, 20011, 0); /* more than local memory holds, or a small device */
-    if (thorough || setups[_i] == ON_LITTLE_MEMORY) {
+    if (varied || setups[_i] == ON_LITTLE_MEMORY) {
         check_histogram(the.longest / 3, 3, YOKE_F32, 10, 1);
         check_histogram(the.longest / 3, 3, YOKE_F32, 3000, 1);
     }
-    if (thorough) {
+    if (varied && searches_all()) {
         check_bincount(the.longest, 1, 200, 1);
         check_histogram(the.longest, 1, YOKE_I64, 77, 0);
     }
@@ -85,17 +97,20 @@ START_TEST(elements_are_counted_in_their_bins)
 
 START_TEST(the_top_k_are_the_first_of_a_stable_sort)
 {
-    bool thorough = begin(_i);
+    bool varied = begin(_i);
     size_t longest = the.longest;
     EACH_LENGTH (rows)
         check_top_k((ranking){*rows, 0, 10, 0, 0, 4, YOKE_U32, YOKE_DESCENDING});
     check_top_k((ranking){longest, 0, longest / 3, 5, 0, 4, YOKE_U32, YOKE_ASCENDING});
     check_top_k((ranking){longest / 40, 40, 5, 0, 0, 4, YOKE_F32, YOKE_ASCENDING});
     check_top_k((ranking){3, 1500, 2, 9, 0, 4, YOKE_F32, YOKE_DESCENDING});
-    if (thorough) {
+    if (varied) {
+        check_top_k((ranking){longest, 0, 20, 0, 1, 4, YOKE_U32, YOKE_ASCENDING});
+        check_top_k((ranking){50, 20, 8, 4, 1, 8, YOKE_I64, YOKE_DESCENDING});
+    }
+    if (varied && searches_all()) {
         check_top_k((ranking){longest, 0, 20, 0, 1, 8, YOKE_F64, YOKE_ASCENDING});
         check_top_k((ranking){30, 0, 20, 3, 1, 8, YOKE_F64, YOKE_DESCENDING});
-        check_top_k((ranking){50, 20, 8, 4, 1, 8, YOKE_I64, YOKE_DESCENDING});
         check_top_k((ranking){1, 2 * longest, 1, 0, 1, 8, YOKE_I64, YOKE_ASCENDING});
     }
     stop();
@@ -207,18 +222,18 @@ START_TEST(a_histogram_may_span_all_integers)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("mining");
-    tcase_add_loop_test(test_case(suite, "masks"), a_mask_picks_rows_in_order, 0, COUNT_OF(setups));
-    tcase_add_loop_test(test_case(suite, "gather"), a_gather_takes_any_rows, 0, COUNT_OF(setups));
-    tcase_add_loop_test(test_case(suite, "groups"), equal_keys_become_one_row, 0, COUNT_OF(setups));
+    int count = searches_all() ? (int)COUNT_OF(setups) : USUAL_SETUPS;
+    tcase_add_loop_test(test_case(suite, "masks"), a_mask_picks_rows_in_order, 0, count);
+    tcase_add_loop_test(test_case(suite, "gather"), a_gather_takes_any_rows, 0, count);
+    tcase_add_loop_test(test_case(suite, "groups"), equal_keys_become_one_row, 0, count);
     TCase *bins = test_case(suite, "bins");
-    tcase_add_loop_test(bins, elements_are_counted_in_their_bins, 0, COUNT_OF(setups));
+    tcase_add_loop_test(bins, elements_are_counted_in_their_bins, 0, count);
     tcase_add_test(bins, a_histogram_may_span_all_integers);
-    tcase_add_loop_test(test_case(suite, "top"), the_top_k_are_the_first_of_a_stable_sort, 0,
-                        COUNT_OF(setups));
+    tcase_add_loop_test(test_case(suite, "top"), the_top_k_are_the_first_of_a_stable_sort, 0, count);
     if (!getenv("YOKE_TEST_NATIVE"))
         tcase_add_test(test_case(suite, "placement"), rows_are_worked_on_where_they_lie);
     TCase *errors = test_case(suite, "errors");
-    tcase_add_loop_test(errors, a_bad_index_or_a_small_target_changes_nothing, 0, COUNT_OF(setups));
+    tcase_add_loop_test(errors, a_bad_index_or_a_small_target_changes_nothing, 0, count);
     tcase_add_test(errors, misuse_is_named);
     return suite;
 }
