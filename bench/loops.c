@@ -69,6 +69,7 @@ typedef struct program {
 
 typedef struct timing {
     double settled, total; /* the median of the last steps; all steps */
+    double share;          /* device 0's part of the items in those last steps */
 } timing;
 
 static uint32_t *page_aligned(size_t count)
@@ -141,6 +142,16 @@ static void verify(const program *p, size_t steps)
     bench_verify(right, p->it->what);
 }
 
+/* Of the step's last kernel. */
+static double items_on_first_device(const program *p)
+{
+    yoke_kernel_stats stats = {0};
+    for (kernel_kind kind = 0; kind < KERNEL_KINDS; kind++)
+        if (p->kernels[kind])
+            bench_must(yoke_kernel_get_stats(p->kernels[kind], 0, &stats));
+    return (double)stats.items;
+}
+
 /* Runs on device `only`, or with SIZE_MAX on all. It gives up after three steps in a row of over `limit`. */
 static timing run_program(program *p, size_t only, double limit)
 {
@@ -149,16 +160,20 @@ static timing run_program(program *p, size_t only, double limit)
     open_program(p);
     double seconds[STEPS];
     double total = 0;
+    double items_before = 0;
     size_t steps = 0;
     for (size_t slow = 0; steps < STEPS && slow < 3; steps++) {
+        if (steps == STEPS - LAST_STEPS)
+            items_before = items_on_first_device(p);
         seconds[steps] = bench_once(&(bench_step){NULL, step, p});
         total += seconds[steps];
         slow = steps > 1 && seconds[steps] > limit ? slow + 1 : 0;
     }
+    double share = (items_on_first_device(p) - items_before) / (double)(LAST_STEPS * p->items);
     verify(p, steps);
     close_program(p);
     size_t last = steps == STEPS ? LAST_STEPS : 3;
-    return (timing){bench_median_of(seconds + steps - last, last), total};
+    return (timing){bench_median_of(seconds + steps - last, last), total, share};
 }
 
 static void compare(program *p)
@@ -177,9 +192,10 @@ static void compare(program *p)
     }
     for (size_t start = 0; start < 2; start++)
         bench_report(together[start].settled / best, "x",
-                     "%s, %s start: time over the best device's (%.4g ms; %.3g s for all %d steps)",
+                     "%s, %s start: time over the best device's (%.4g ms, %.0f %% on device 0; %.3g s for "
+                     "all %d steps)",
                      p->it->what, start ? "second" : "first", together[start].settled * 1e3,
-                     together[start].total, STEPS);
+                     100 * together[start].share, together[start].total, STEPS);
     yoke_manager_destroy(p->manager);
 }
 
