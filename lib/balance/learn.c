@@ -107,7 +107,7 @@ static void learn_launches(yoke_balancer *balancer, const yk_outcome *outcome, s
     balancer->workers[worker].timed_runs++;
     if (all.kernel_seconds < YK_LATENCY_BOUND * model->latency && change > 1 / YK_LATENCY_BOUND)
         return;
-    if (yk_is_change(change) && worker != outcome->tried) {
+    if (yk_is_change(change) && outcome->tried == SIZE_MAX) {
         balancer->workers[worker].profiles[!contention].model.classes = 0;
         balancer->state->repeats_left = 0;
         if (change > YK_UPHEAVAL || change < 1 / YK_UPHEAVAL)

@@ -85,6 +85,8 @@
 #define YK_TRIAL_ITEMS 0.125
 /* The part of a run that any trial is taken to cost. Without: 39 % on a wrapped stencil. */
 #define YK_LEAST_TRIAL_COST 0.05
+/* H100: a trial whose transfers go beside the CPU's axpy makes the run a fifth longer. */
+#define YK_CONTENDED_TRIAL_COST 0.2
 
 /* Supervision. */
 

@@ -73,7 +73,8 @@ static bool try_joining(yoke_balancer *balancer, size_t worker, double seconds)
     double items = fmax(least, fmin(affordable, YK_TRIAL_ITEMS * spare));
     double loss =
         offer->overhead + offer->once.setup + move * items + fmax(yk_line_at(line, items) - seconds, 0);
-    loss = fmax(loss, YK_LEAST_TRIAL_COST * seconds);
+    bool contends = offer->recurring.move > 0 && problem->offers[from].on_host;
+    loss = fmax(loss, (contends ? YK_CONTENDED_TRIAL_COST : YK_LEAST_TRIAL_COST) * seconds);
     if (offer->compiles_late && !it->launched)
         loss += fmax(YK_COMPILE_SECONDS - seconds, 0);
     if (!is_due(balancer, it->worked_at, promise_of(balancer, worker, seconds), loss))
@@ -105,7 +106,10 @@ static bool try_alone(yoke_balancer *balancer, size_t worker, double seconds)
     state->candidate[worker] = balancer->problem.count;
     double loss = fmax(yk_seconds_now(balancer, state->candidate) - seconds, YK_LEAST_TRIAL_COST * seconds);
     double work_items = (double)balancer->problem.count * yk_breadth(balancer);
-    bool known = yk_model_distance(&it->profiles[YK_UNCONTENDED].model, work_items) <= YK_NEAR;
+    const yk_model *alone = &it->profiles[YK_UNCONTENDED].model;
+    bool known = yk_model_distance(alone, work_items) <= YK_NEAR;
+    if (balancer->problem.offers[worker].on_host) /* its times vary by a third, so one is not enough */
+        known = yk_model_is_proven(alone, work_items);
     /* The team's workers share one budget. */
     loss *= (double)yk_team_size(balancer, state->chosen) - 1;
     if (!is_due(balancer, it->alone_at, known ? 0 : promise_alone(balancer, worker), loss))
