@@ -120,6 +120,30 @@ static void measure_size(rig *r, size_t bytes)
     yoke_buffer_destroy(r->buffer);
 }
 
+/* Half of the bytes go up while the other half comes down, on a queue of its own. */
+static void raw_exchange(void *context)
+{
+    const rig *sides = context;
+    size_t half = sides->rows * ROW / 2;
+    raw_must(clEnqueueWriteBuffer(sides[0].raw.queue, sides[0].raw_buffer, CL_FALSE, 0, half, sides->host, 0,
+                                  NULL, NULL));
+    raw_must(clEnqueueReadBuffer(sides[1].raw.queue, sides[1].raw_buffer, CL_FALSE, 0, half,
+                                 (char *)sides->host + half, 0, NULL, NULL));
+    raw_must(clFinish(sides[0].raw.queue));
+    raw_must(clFinish(sides[1].raw.queue));
+}
+
+static void measure_raw_duplex(const rig *pinned, size_t bytes)
+{
+    rig sides[2] = {*pinned, *pinned};
+    sides[1].raw = raw_open(yoke_manager_device(pinned->manager, 0));
+    sides[1].raw_buffer = raw_buffer(&sides[1].raw, bytes);
+    bench_report(rate(pinned, bench_median(NULL, raw_exchange, sides)) / 2, "GB/s",
+                 "each way at once, pinned: raw OpenCL");
+    clReleaseMemObject(sides[1].raw_buffer);
+    raw_close(&sides[1].raw);
+}
+
 /* The link's own rate. */
 static void measure_raw_pinned(const rig *r, size_t bytes)
 {
@@ -135,6 +159,7 @@ static void measure_raw_pinned(const rig *r, size_t bytes)
                  bytes >> 10);
     bench_report(rate(r, bench_median(NULL, raw_download, &pinned)), "GB/s",
                  "%zu KiB down, pinned: raw OpenCL", bytes >> 10);
+    measure_raw_duplex(&pinned, bytes);
     raw_must(clEnqueueUnmapMemObject(r->raw.queue, block, pinned.host, 0, NULL, NULL));
     raw_must(clFinish(r->raw.queue));
     clReleaseMemObject(pinned.raw_buffer);

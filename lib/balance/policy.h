@@ -188,8 +188,8 @@
 #define YK_OVERLAP_LATENCIES 6
 /* H100: an event and a flush cost 5 us. */
 #define YK_MILESTONE_SECONDS 1e-3
-/* A quarter of those in flight. */
-#define YK_MILESTONE_COMMANDS 64
+/* Under half of those in flight, so that a full stream waits for one. */
+#define YK_MILESTONE_COMMANDS 120
 /* In flight; they stay in the cache. */
 #define YK_COMMANDS_PER_DEVICE ((size_t)256)
 /* Each holds pinned memory for every device. */

@@ -69,12 +69,12 @@ static yoke_status fit_whole_buffers(const yk_run *run, yk_lane *lane)
 
 /* Pieces that are mostly margin would be many, and send each halo many times over. Then one at a time gets
  * more of the room. */
-static void size_pieces(const yk_run *run, yk_lane *lane, yk_extent total, size_t block)
+static void size_pieces(const yk_run *run, yk_lane *lane, yk_extent total, size_t block, size_t part)
 {
     yk_fit *fit = &lane->fit;
     double room = (double)(fit->room - fit->whole_bytes);
     fit->depth = yk_is_asynchronous(lane->device) && !run->request.solo ? YK_PIECES_IN_FLIGHT : 1;
-    double payload = room / (double)(YK_STAGING_PART * fit->depth) - total.margin;
+    double payload = room / (double)(part * fit->depth) - total.margin;
     fit->piece_items = items_in(total.margin + fmin(payload, YK_PIECE_BYTES), total);
     if (fit->piece_items >= block && payload >= fmin(total.margin, YK_PIECE_BYTES))
         return;
@@ -102,8 +102,10 @@ static void fit_cut_buffers(const yk_run *run, yk_span items, yk_lane *lane, siz
     }
     size_t room = fit->room - fit->whole_bytes;
     fit->capacity = cut_bytes <= room ? SIZE_MAX : items_in((double)room, total);
+    bool mostly_streams =
+        cut_bytes / run->runner->manager->device_count / 3 > room; /* then little is saved by what stays */
     if (cut_bytes > 0)
-        size_pieces(run, lane, total, block);
+        size_pieces(run, lane, total, block, mostly_streams ? 2 : YK_STAGING_PART);
     fit->piece_items = yk_min(fit->piece_items, window_items);
 }
 

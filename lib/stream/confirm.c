@@ -67,14 +67,13 @@ double yk_confirm_by_polling(yk_streams *all, yk_stream *stream, yk_command *las
 {
     yk_command *unended = stream->unended;
     cl_event event = last->progress.event;
-    bool is_first_look = stream->watched_since == 0;
-    if (is_first_look)
+    if (stream->watched_since == 0)
         stream->watched_since = yk_now();
     double since = stream->watched_since;
     stream->confirming = true;
     pthread_mutex_unlock(&all->mutex);
     bool ended = false;
-    yoke_status status = yk_event_poll(stream->device, is_first_look ? stream->queue : NULL, event, &ended);
+    yoke_status status = yk_event_poll(stream->device, NULL, event, &ended);
     if (ended || status) {
         conclude(all, stream, unended, last, event, status);
         return 0;

@@ -70,15 +70,27 @@ static bool needs_event(const yk_streams *all, const yk_dependency *dependency)
            dependency->command->progress.state != YK_ENDED;
 }
 
+static void flush(const yk_stream *stream)
+{
+    yk_driver_lock(stream->device);
+    if (clFlush(stream->queue) != CL_SUCCESS)
+        clFinish(stream->queue); /* others may wait for an event of it; a failure shows there */
+    yk_driver_unlock(stream->device);
+}
+
 yk_command *yk_stream_signal(yk_stream *stream, yk_command *command)
 {
     yk_command *last = command;
     while (!last->progress.event && last != stream->issued)
         last = last->progress.next;
-    if (!last->progress.event &&
-        clEnqueueMarkerWithWaitList(stream->queue, 0, NULL, &last->progress.event) != CL_SUCCESS)
+    if (last->progress.event)
+        return last;
+    if (clEnqueueMarkerWithWaitList(stream->queue, 0, NULL, &last->progress.event) != CL_SUCCESS) {
         last->progress.event = NULL;
-    return last->progress.event ? last : NULL;
+        return NULL;
+    }
+    flush(stream);
+    return last;
 }
 
 /* Markers go in before any new command does. Behind those, they would make each device wait for its
@@ -188,13 +200,25 @@ static void blame(yk_stream *stream, yk_command *culprit, yk_result result, yoke
     snprintf(stream->cause, sizeof stream->cause, "%s", yoke_last_error());
 }
 
+/* What the stream's ended commands waited for has ended too, so one look at the latest of that tells of all.
+ */
+static void watch_all_behind(yk_streams *all, const yk_command *command, const yk_dependency *dependency)
+{
+    for (; command && command->progress.state == YK_ENDED; command = command->progress.next)
+        FOR_DEPENDENCIES (it, command)
+            if (it->stream == dependency->stream && it->number > dependency->number && yk_has_run(command))
+                dependency = it;
+    yk_streams_watch(all, dependency->command);
+}
+
 static bool can_be_done(yk_streams *all, const yk_command *command)
 {
     bool can = command->progress.state == YK_ENDED && command->progress.borrowers == 0;
     FOR_DEPENDENCIES (it, command) {
         if (!can || is_done(all, it))
             continue;
-        yk_streams_watch(all, it->command);
+        if (it->command->progress.state == YK_ISSUED && !all->streams[it->stream].watched)
+            watch_all_behind(all, command, it);
         can = false;
     }
     return can;
@@ -312,13 +336,9 @@ static yoke_status enqueue(yk_stream *stream, yk_command *command, const links *
     yk_events events = {(cl_uint)after->count, after->count ? after->events : NULL};
     yoke_status status =
         yk_command_enqueue(command, stream->queue, events, signals || !traits->nvidia ? event : NULL);
-    if (status || (traits->nvidia && !signals))
-        return status;
-    yk_driver_lock(stream->device);
-    if (clFlush(stream->queue) != CL_SUCCESS)
-        clFinish(stream->queue); /* others may wait for its event; a failure shows there */
-    yk_driver_unlock(stream->device);
-    return YOKE_OK;
+    if (!status && (signals || !traits->nvidia))
+        flush(stream);
+    return status;
 }
 
 static void note_issued(yk_streams *all, yk_stream *stream, yk_command *command, double not_before)
