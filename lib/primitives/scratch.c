@@ -92,7 +92,7 @@ void yk_scratch_destroy(yk_scratch *scratch)
 
 yoke_status yk_commit(yk_call *call, const yk_replacement *replacements, size_t count)
 {
-    yoke_status status = yk_finish(call);
+    yoke_status status = yk_runs_finish(call->manager);
     for (size_t i = 0; !status && i < count; i++) {
         yoke_buffer *result = replacements[i].result;
         yk_stripes all = yk_stripes_of(yk_all_bytes(result));
