@@ -100,6 +100,30 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
     return end(it, blocking_write);
 }
 
+#define RECTANGLE_PARAMETERS                                                                                 \
+    const size_t *buffer_origin, const size_t *host_origin, const size_t *region, size_t buffer_row_pitch,   \
+        size_t buffer_slice_pitch, size_t host_row_pitch, size_t host_slice_pitch
+#define RECTANGLE                                                                                            \
+    buffer_origin, host_origin, region, buffer_row_pitch, buffer_slice_pitch, host_row_pitch, host_slice_pitch
+
+cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
+                               RECTANGLE_PARAMETERS, void *ptr, WAIT_PARAMETERS)
+{
+    command it = begin(__func__, command_queue, buffer, NULL, WAIT);
+    if (!it.code)
+        it.code = REAL(clEnqueueReadBufferRect)(command_queue, buffer, blocking_read, RECTANGLE, ptr, WAIT);
+    return end(it, blocking_read);
+}
+
+cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write,
+                                RECTANGLE_PARAMETERS, const void *ptr, WAIT_PARAMETERS)
+{
+    command it = begin(__func__, command_queue, buffer, NULL, WAIT);
+    if (!it.code)
+        it.code = REAL(clEnqueueWriteBufferRect)(command_queue, buffer, blocking_write, RECTANGLE, ptr, WAIT);
+    return end(it, blocking_write);
+}
+
 cl_int clEnqueueCopyBuffer(cl_command_queue command_queue, cl_mem src_buffer, cl_mem dst_buffer,
                            size_t src_offset, size_t dst_offset, size_t size, WAIT_PARAMETERS)
 {
