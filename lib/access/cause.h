@@ -39,8 +39,8 @@ typedef enum yk_cause {
 
 typedef struct yk_reason {
     yk_cause cause;
-    yk_place place;  /* it lives as long as the summary */
-    size_t argument; /* where there is a place */
+    yk_location place; /* it lives as long as the summary */
+    size_t argument;   /* where there is a place */
 } yk_reason;
 
 static inline yk_reason yk_reason_at(yk_cause cause, const yk_access *access)

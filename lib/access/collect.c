@@ -123,7 +123,10 @@ static void collect_access(yk_evaluator *self, const yk_access *access, yk_acces
     yk_checkpoint before = yk_save(self);
     yk_shape shape;
     bool outside = false;
-    if (yk_shape_of(self, access, &shape, &outside)) {
+    yk_linear offset = yk_exact_value(self, access->offset, true);
+    if (yk_shape_of(self, access, offset, &shape, &outside)) {
+        if (shape.note.why_wide.cause == YK_CAUSE_LOADED)
+            yk_note_index(self, &offset, access, &shape.note);
         note_kind(self->kernel, &shape, buffer);
         note_sizes(access, &self->arguments[access->parameter], buffer);
         yk_add_shape(buffer, &shape);
@@ -145,7 +148,7 @@ bool yk_collect(const yk_kernel_summary *kernel, const yk_grid *grid, const yk_a
         keep_first(&run->one_device, (yk_reason){.cause = cause});
         return true;
     }
-    yk_evaluator *self = yk_evaluator_create(kernel, grid, arguments);
+    yk_evaluator *self = yk_evaluator_create(kernel, grid, arguments, yk_compute);
     if (!self)
         return false;
     for (const yk_access *access = kernel->accesses; access < kernel->accesses + kernel->access_count;

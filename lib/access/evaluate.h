@@ -27,7 +27,13 @@ typedef struct yk_known {
     uint32_t node, replaced;
 } yk_known;
 
+struct yk_evaluator;
+
+/* Gives a node's value, and asks yk_value for those of its operands. */
+typedef yk_linear (*yk_computation)(struct yk_evaluator *self, uint32_t node);
+
 typedef struct yk_evaluator {
+    yk_computation compute;
     const yk_kernel_summary *kernel;
     const yk_argument *arguments;
     yk_grid grid; /* with all three dimensions; `group` is zeros unless it is fixed */
@@ -46,7 +52,7 @@ typedef struct yk_evaluator {
 
 /* evaluate.c. Free the evaluator with free(). It is NULL if memory runs out. */
 yk_evaluator *yk_evaluator_create(const yk_kernel_summary *kernel, const yk_grid *grid,
-                                  const yk_argument *arguments);
+                                  const yk_argument *arguments, yk_computation compute);
 yk_checkpoint yk_save(const yk_evaluator *self);
 void yk_restore(yk_evaluator *self, yk_checkpoint checkpoint);
 yk_linear yk_value(yk_evaluator *self, uint32_t node);
@@ -54,6 +60,9 @@ yk_linear yk_value(yk_evaluator *self, uint32_t node);
 /* The value itself, as a number of its type. */
 yk_linear yk_exact_value(yk_evaluator *self, uint32_t node, bool is_signed);
 yk_linear yk_anything(yk_evaluator *self, unsigned width, yk_cause cause);
+
+/* operations.c */
+yk_linear yk_compute(yk_evaluator *self, uint32_t index);
 
 /* arithmetic.c: the operations from YK_OP_ADD to YK_OP_XOR. */
 yk_linear yk_arithmetic(yk_evaluator *self, const yk_node *node);

@@ -213,10 +213,9 @@ bool yk_trace_offset(yk_evaluator *self, const yk_linear *offset, size_t argumen
     return trace(self, offset, yk_range(&self->domain, offset), &self->arguments[argument], size, out);
 }
 
-bool yk_shape_of(yk_evaluator *self, const yk_access *access, yk_shape *out, bool *outside)
+bool yk_shape_of(yk_evaluator *self, const yk_access *access, yk_linear offset, yk_shape *out, bool *outside)
 {
     const yk_argument *argument = &self->arguments[access->parameter];
-    yk_linear offset = yk_exact_value(self, access->offset, true);
     yk_interval range = yk_range(&self->domain, &offset);
     yk_interval allowed = {0, (yk_wide)argument->size - access->size};
     *outside = access->certain && !yk_within(range, allowed) && yk_surely_leaves(self, &offset, allowed);
@@ -242,7 +241,5 @@ bool yk_shape_of(yk_evaluator *self, const yk_access *access, yk_shape *out, boo
     out->stored = access->stored;
     out->note.why_wide = yk_reason_at(cause, access);
     out->note.begin = out->note.end = (yk_index_bound){0};
-    if (cause == YK_CAUSE_LOADED)
-        yk_note_index(self, &offset, access, &out->note);
     return true;
 }

@@ -33,7 +33,7 @@ typedef struct yk_accesses {
 } yk_accesses;
 
 /* shape.c. The guard of the access has been entered. False if it touches nothing of its buffer. */
-bool yk_shape_of(yk_evaluator *self, const yk_access *access, yk_shape *out, bool *outside);
+bool yk_shape_of(yk_evaluator *self, const yk_access *access, yk_linear offset, yk_shape *out, bool *outside);
 yk_pattern yk_whole_shape(unsigned modes, yk_span items, yk_span bytes);
 yk_pattern yk_finish_pattern(const yk_pattern *shape, size_t first_item);
 

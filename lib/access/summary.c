@@ -63,13 +63,13 @@ static uint32_t take_below(row *from, size_t limit)
     return 0;
 }
 
-static yk_place take_place(row *from)
+static yk_location take_place(row *from)
 {
     row files = {from->reader, from->reader->files, 0};
     files.next = take_below(from, length_of(files.array));
     const char *file = take_text(&files);
     unsigned line = take_below(from, UINT32_MAX);
-    return (yk_place){line ? file : NULL, line};
+    return (yk_location){line ? file : NULL, line};
 }
 
 static void *room_for(const row *rows, size_t size, size_t *count)

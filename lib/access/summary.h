@@ -112,10 +112,10 @@ typedef enum yk_access_kind {
     YK_ACCESS_KINDS
 } yk_access_kind;
 
-typedef struct yk_place {
+typedef struct yk_location {
     const char *file; /* NULL if there is no place */
     unsigned line;
-} yk_place;
+} yk_location;
 
 typedef struct yk_access {
     yk_access_kind kind;
@@ -127,7 +127,7 @@ typedef struct yk_access {
     unsigned stored; /* writes with the same number, other than 0, store the same constant */
     yoke_type type;  /* of an update */
     yoke_op op;
-    yk_place place;
+    yk_location place;
 } yk_access;
 
 typedef enum yk_summary_kind {
@@ -154,7 +154,7 @@ typedef struct yk_scalar {
 typedef struct yk_kernel_summary {
     const char *name;
     size_t required_group[3]; /* or zeros */
-    yk_place fence;           /* a memory fence other than a barrier */
+    yk_location fence;        /* a memory fence other than a barrier */
     size_t parameter_count, scalar_count, node_count, access_count;
     yk_summary_parameter *parameters;
     yk_scalar *scalars;
