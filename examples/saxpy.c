@@ -20,10 +20,10 @@ int main(void)
     int failed = yoke_manager_create(NULL, &manager) ||
                  yoke_kernel_create(manager, source, "saxpy", NULL, &saxpy) ||
                  yoke_stretched_create(manager, N, sizeof(float), &x) ||
-                 yoke_stretched_create(manager, N, sizeof(float), &y) || yoke_buffer_write(x, 0, N, values) ||
-                 yoke_buffer_write(y, 0, N, values) ||
-                 yoke_run(saxpy, N, (yoke_arg[]){yoke_value(&a, sizeof a), yoke_in(x), yoke_inout(y)}, 3) ||
-                 yoke_buffer_read(y, 0, N, values);
+                 yoke_stretched_create(manager, N, sizeof(float), &y);
+    yoke_arg args[] = {yoke_value(&a, sizeof a), yoke_buffer_arg(x), yoke_buffer_arg(y)};
+    failed = failed || yoke_buffer_write(x, 0, N, values) || yoke_buffer_write(y, 0, N, values) ||
+             yoke_run(saxpy, N, args, 3) || yoke_buffer_read(y, 0, N, values);
     if (failed)
         fprintf(stderr, "saxpy: %s\n", yoke_last_error());
     else

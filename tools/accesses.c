@@ -117,7 +117,7 @@ static bool add_argument(yoke_manager *manager, const yoke_parameter *parameter,
             return refuse(parameter, text, "a buffer takes its size in bytes");
         if (text && yoke_stretched_create(manager, bytes, 1, &out->buffers[i]) != YOKE_OK)
             return refuse(parameter, text, yoke_last_error());
-        out->list[i] = yoke_in(out->buffers[i]);
+        out->list[i] = yoke_buffer_arg(out->buffers[i]);
     } else {
         bool is_given = text && !is_real(parameter->type);
         if (is_given && !take_lanes(text, parameter, out->values[i]))
@@ -160,8 +160,10 @@ static bool show_kernel(yoke_manager *manager, yoke_program *program, const char
         status = yoke_kernel_create_from_file(manager, options->kernel_file, name, options->build_options,
                                               &kernel);
     }
+    yoke_range range = options->run.range;
+    range.split = range.split ? range.split : YOKE_SPLIT_DIMENSION_0;
     if (kernel)
-        status = yoke_kernel_print_accesses(kernel, &options->run.range, given.list, given.count, stdout);
+        status = yoke_kernel_print_accesses(kernel, &range, given.list, given.count, stdout);
     if (status != YOKE_OK)
         info_fail();
     yoke_kernel_destroy(kernel);

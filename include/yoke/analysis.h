@@ -1,4 +1,4 @@
-/* What a kernel touches, as Yoke reads it from the source. Runs still go by their declarations. */
+/* What a kernel touches, as Yoke reads it from the source. */
 #ifndef YOKE_ANALYSIS_H
 #define YOKE_ANALYSIS_H
 
@@ -11,9 +11,9 @@ extern "C" {
 #endif
 
 /* Prints which bytes of each buffer the items of such a run may read and write, and why they could not be
- * split, with the source line. Nothing is run. Of the declarations only a merge counts, which is checked. A
- * buffer that is NULL is of any size, and a value that is NULL is any value. Where the source cannot be
- * analysed, it prints why and succeeds. */
+ * split, with the source line. Nothing is run. A merge is checked, and other declarations count only if
+ * trusted. A buffer that is NULL is of any size, and a value that is NULL is any value. Where the source
+ * cannot be analysed, it prints why and succeeds. */
 yoke_status yoke_kernel_print_accesses(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
                                        size_t arg_count, FILE *stream);
 

@@ -1,5 +1,5 @@
-/* Runs. A run of n items gives each device ranges of items; the arguments declare which rows an item
- * touches, and Yoke moves those. */
+/* Runs. A run of n items gives each device ranges of items; Yoke reads from the kernel's source which
+ * bytes an item touches, and moves those. */
 #ifndef YOKE_RUN_H
 #define YOKE_RUN_H
 
@@ -16,7 +16,8 @@ typedef enum yoke_arg_kind {
     YOKE_ARG_INOUT,
     YOKE_ARG_MERGE,
     YOKE_ARG_VALUE,
-    YOKE_ARG_LOCAL
+    YOKE_ARG_LOCAL,
+    YOKE_ARG_BUFFER
 } yoke_arg_kind;
 
 /* Made by the functions below; its fields are private. */
@@ -25,6 +26,8 @@ typedef struct yoke_arg {
     yoke_type type;
     yoke_op op;
     bool whole;
+    bool trusted;
+    unsigned char reserved[2]; /* zero */
     yoke_buffer *buffer;
     const void *value;
     size_t size;
@@ -32,6 +35,16 @@ typedef struct yoke_arg {
     size_t items_per_row;
     size_t halo;
 } yoke_arg;
+
+/* The usual argument: Yoke works out what the kernel does with it. */
+yoke_arg yoke_buffer_arg(yoke_buffer *buffer);
+
+/* Takes a declaration at its word where Yoke cannot prove it. A kernel that breaks it gives wrong results,
+ * which YOKE_CHECK finds. A buffer that is passed twice is trusted only if both arguments are. */
+yoke_arg yoke_trusted(yoke_arg arg);
+
+/* The declarations. Unless trusted, they are only checked against the range and the parameter, and the
+ * source decides what moves. */
 
 /* Item i reads row i of a stretched buffer, or any row of a cloned one. */
 yoke_arg yoke_in(yoke_buffer *buffer);
@@ -43,7 +56,8 @@ yoke_arg yoke_out(yoke_buffer *buffer);
 yoke_arg yoke_inout(yoke_buffer *buffer);
 
 /* Any item may update any element of a cloned buffer by `op`, typically with atomics. The result is what the
- * buffer held before, combined with the updates of all devices. */
+ * buffer held before, combined with the updates of all devices. Only floats need this, as it changes their
+ * rounding. If the kernel does anything else with the buffer, the run stays on one device. */
 yoke_arg yoke_merge(yoke_buffer *buffer, yoke_type type, yoke_op op);
 
 /* A value, copied when the run is called. */
@@ -68,7 +82,12 @@ yoke_arg yoke_halo(yoke_arg input, size_t rows);
  * which promises that the run writes them all. */
 yoke_arg yoke_whole(yoke_arg arg);
 
-/* The items of a general run. Fields left zero take their defaults. */
+enum {
+    YOKE_SPLIT_DIMENSION_0 = 256 /* for yoke_range.split, in which 0 may leave the choice to Yoke */
+};
+
+/* The items of a general run. Fields left zero take their defaults. Yoke picks the dimension to cut if
+ * `split` and `first` are 0, some argument is a yoke_buffer_arg, and none declares rows or is trusted. */
 typedef struct yoke_range {
     unsigned dimensions; /* 1 to 3; 0 means 1 */
     unsigned split;      /* the dimension that is cut between devices: its global id is the item number */

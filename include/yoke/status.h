@@ -19,7 +19,7 @@ typedef enum yoke_status {
     YOKE_ERROR_LOST,      /* the only current copy of some rows is gone */
     YOKE_ERROR_TIMEOUT,   /* a deadline passed; the work goes on */
     YOKE_ERROR_FILE,      /* a file cannot be read or written */
-    YOKE_ERROR_CHECK,     /* YOKE_CHECK found a kernel that breaks the splitting rules */
+    YOKE_ERROR_CHECK,     /* YOKE_CHECK found a kernel that breaks a trusted declaration */
     YOKE_ERROR_FORKED     /* OpenCL cannot be used in a forked child */
 } yoke_status;
 

@@ -25,6 +25,8 @@ const char *yk_cause_text(yk_cause cause)
         [YK_CAUSE_PLAIN_ACCESS] = "the buffer is also read or written without an atomic",
         [YK_CAUSE_OTHER_UPDATE] = "the buffer is updated with another type or operation",
         [YK_CAUSE_UNKNOWN_CODE] = "Yoke does not know what this code does to memory",
+        [YK_CAUSE_DECLARED] = "by a trusted declaration, items may touch what others write",
+        [YK_CAUSE_NO_PARTIALS] = "the buffer is too large to merge, or ends within an element",
         [YK_CAUSE_NO_SUMMARY] = "the kernel could not be analysed",
         [YK_CAUSE_ONE_BLOCK] = "its items cannot be cut without parting a work-group or a shared element",
         [YK_CAUSE_READS_OUTSIDE] = "it reads outside the buffer",

@@ -29,6 +29,8 @@ typedef enum yk_cause {
     YK_CAUSE_PLAIN_ACCESS,
     YK_CAUSE_OTHER_UPDATE,
     YK_CAUSE_UNKNOWN_CODE,
+    YK_CAUSE_DECLARED,
+    YK_CAUSE_NO_PARTIALS,
     /* Of the run. */
     YK_CAUSE_NO_SUMMARY,
     YK_CAUSE_ONE_BLOCK,

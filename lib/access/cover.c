@@ -53,17 +53,55 @@ static double hull_size(const yk_footprint *footprint, yk_span items)
     return (double)yk_span_size(yk_footprint_hull(footprint, YK_ANY_MODE, items));
 }
 
-/* The buffer's ends cut a hull short, so the rate comes from the middle half. */
-yk_extent yk_extent_of(const yk_footprint *footprint, yk_span items, size_t block)
+/* How fast a hull's two ends may move apart. */
+static double steepest_growth(const yk_footprint *footprint)
+{
+    double up = 0;
+    double down = 0;
+    YK_FOR_PATTERNS (pattern, footprint) {
+        double rate = (double)pattern->step / (double)pattern->unit_items;
+        up = fmax(up, rate);
+        down = fmax(down, -rate);
+    }
+    return up + down;
+}
+
+static yk_span block_around(yk_span items, size_t block, size_t item)
+{
+    size_t into = yk_min(yk_max(item, items.begin), items.end - 1) - items.begin;
+    return first_blocks((yk_span){items.begin + into / block * block, items.end}, block, 1);
+}
+
+/* Patterns of different steps lie furthest apart where one of them begins or ends. The buffer's ends may cut
+ * the hulls there short, so the middle counts too. */
+static double largest_block(const yk_footprint *footprint, yk_span items, size_t block)
+{
+    double size = hull_size(footprint, block_around(items, block, items.begin + yk_span_size(items) / 2));
+    YK_FOR_PATTERNS (pattern, footprint) {
+        size = fmax(size, hull_size(footprint, block_around(items, block, pattern->items.begin)));
+        size = fmax(size, hull_size(footprint, block_around(items, block, pattern->items.end - 1)));
+    }
+    return size;
+}
+
+/* The bytes that each further item adds in the middle half, which is all that tells of indexed patterns. */
+static double middle_growth(const yk_footprint *footprint, yk_span items, size_t block)
 {
     size_t blocks = yoke_divide_up(yk_span_size(items), block);
-    yk_span from_quarter = last_blocks(items, block, blocks - blocks / 4);
-    yk_span half = first_blocks(from_quarter, block, blocks - blocks / 2);
-    yk_span one = first_blocks(last_blocks(items, block, blocks - (blocks - 1) / 2), block, 1);
-    double least = hull_size(footprint, one);
+    yk_span half = first_blocks(last_blocks(items, block, blocks - blocks / 4), block, blocks - blocks / 2);
+    yk_span one = block_around(half, block, half.begin + yk_span_size(half) / 2);
     if (yk_span_size(half) <= yk_span_size(one))
-        return (yk_extent){0, least / (double)yk_span_size(one)};
-    double per_item =
-        fmax(hull_size(footprint, half) - least, 0) / (double)(yk_span_size(half) - yk_span_size(one));
-    return (yk_extent){fmax(least - per_item * (double)yk_span_size(one), 0), per_item};
+        return 0;
+    return fmax(hull_size(footprint, half) - hull_size(footprint, one), 0) /
+           (double)(yk_span_size(half) - yk_span_size(one));
+}
+
+yk_extent yk_extent_of(const yk_footprint *footprint, yk_span items, size_t block)
+{
+    double block_items = (double)yk_min(block, yk_span_size(items));
+    double largest = largest_block(footprint, items, block);
+    double per_item = fmax(steepest_growth(footprint), middle_growth(footprint, items, block));
+    if (block >= yk_span_size(items))
+        per_item = largest / block_items;
+    return (yk_extent){fmax(largest - per_item * block_items, 0), per_item};
 }

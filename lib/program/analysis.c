@@ -152,6 +152,10 @@ static yoke_status add_form(yk_analysis *analysis, const yoke_kernel *kernel, co
         status = yk_fail(YOKE_ERROR_BUILD, "clang finds no kernel \"%s\" in the source", kernel->name);
     if (status == YOKE_OK || status == YOKE_ERROR_MEMORY)
         return status;
+    if (yoke_device_failure(device)) { /* it is a last resort, and must not keep the others from splitting */
+        analysis->forms.count--;
+        return YOKE_OK;
+    }
     analysis->why_unknown = strdup(yoke_last_error());
     return analysis->why_unknown ? YOKE_OK : yk_fail_memory();
 }
@@ -165,7 +169,7 @@ static yoke_status fill_in(yk_analysis *analysis, const yoke_kernel *kernel)
     analysis->forms.kernels = analysis->kernels;
     yoke_status status = analysis->kernels && analysis->texts ? YOKE_OK : yk_fail_memory();
     for (size_t i = 0; i < manager->device_count && status == YOKE_OK && !analysis->why_unknown; i++)
-        if (!kernel->sites[i].exclusion && !yoke_device_failure(&manager->devices[i]))
+        if (!kernel->sites[i].exclusion)
             status = add_form(analysis, kernel, &manager->devices[i]);
     if (status == YOKE_OK && analysis->forms.count == 0) {
         analysis->forms.count = 1;

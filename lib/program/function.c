@@ -96,13 +96,14 @@ static yoke_status check_arg(const yk_parameter *parameter, const yoke_arg *arg)
 {
     bool known = parameter->kind != YK_PARAMETER_UNKNOWN;
     switch (arg->kind) {
+    case YOKE_ARG_BUFFER:
     case YOKE_ARG_IN:
     case YOKE_ARG_OUT:
     case YOKE_ARG_INOUT:
     case YOKE_ARG_MERGE:
         if (known && !yk_parameter_is_buffer(parameter))
             return fail_kind(parameter, arg);
-        if (arg->kind != YOKE_ARG_IN && parameter->is_const)
+        if (arg->kind != YOKE_ARG_IN && arg->kind != YOKE_ARG_BUFFER && parameter->is_const)
             return yk_fail(YOKE_ERROR_ARGUMENT,
                            "an output is bound to a const pointer; pass it with yoke_in");
         return YOKE_OK;
@@ -118,7 +119,7 @@ static yoke_status check_arg(const yk_parameter *parameter, const yoke_arg *arg)
             return fail_kind(parameter, arg);
         return arg->size ? YOKE_OK : yk_fail(YOKE_ERROR_ARGUMENT, "local memory of 0 bytes");
     default:
-        return yk_fail(YOKE_ERROR_ARGUMENT, "it was not made by yoke_in, yoke_value or their like");
+        return yk_fail(YOKE_ERROR_ARGUMENT, "it was not made by yoke_buffer_arg, yoke_value or their like");
     }
 }
 

@@ -5,6 +5,17 @@ static yoke_arg of_buffer(yoke_arg_kind kind, yoke_buffer *buffer)
     return (yoke_arg){.kind = kind, .buffer = buffer, .rows_per_item = 1, .items_per_row = 1};
 }
 
+yoke_arg yoke_buffer_arg(yoke_buffer *buffer)
+{
+    return of_buffer(YOKE_ARG_BUFFER, buffer);
+}
+
+yoke_arg yoke_trusted(yoke_arg arg)
+{
+    arg.trusted = arg.kind != YOKE_ARG_BUFFER; /* which has no declaration */
+    return arg;
+}
+
 yoke_arg yoke_in(yoke_buffer *buffer)
 {
     return of_buffer(YOKE_ARG_IN, buffer);

@@ -76,6 +76,7 @@ static yoke_status launch(rehearsal *stage, yk_span items)
 
 static yoke_status fail_at(const rehearsal *stage, const yk_copy *copy)
 {
+    yk_error_set("%s; or leave out yoke_trusted", yoke_last_error());
     return yk_fail_in_arg(YOKE_ERROR_CHECK, stage->request->kernel, copy->arg);
 }
 
@@ -88,9 +89,10 @@ static yoke_status fail_stray_write(const rehearsal *stage, const yk_copy *copy,
         yk_error_set("row %zu is written, but the argument is yoke_in: declare it yoke_inout or yoke_merge",
                      row);
     else
-        yk_error_set("row %zu is written by one of the items %zu to %zu, which do not stand for it: declare "
-                     "yoke_merge for updates that items share, or yoke_whole for scattered writes",
-                     row, items.begin, items.end - 1);
+        yk_error_set(
+            "row %zu is written by one of the items %zu to %zu, which do not stand for it: declare "
+            "yoke_merge for updates that items share, or yoke_whole(yoke_inout) for scattered writes",
+            row, items.begin, items.end - 1);
     return fail_at(stage, copy);
 }
 
@@ -120,6 +122,8 @@ static yoke_status play_whole(rehearsal *stage)
         if (status || !yk_use_writes(copy->use))
             continue;
         memcpy(copy->expected, copy->got, copy->bytes);
+        if (copy->merges)
+            yk_values_measure(&copy->values, copy->original, copy->bytes);
         yk_values_measure(&copy->values, copy->expected, copy->bytes);
         if (copy->merges && copy->use->footprint.op == YOKE_SUM)
             copy->values.terms = (double)(yk_span_size(stage->request->items) * stage->request->breadth);
@@ -137,6 +141,15 @@ static void compare(rehearsal *stage, const yk_copy *copy, const char *result, y
     }
 }
 
+static void compare_written(rehearsal *stage, const yk_copy *copy, yk_span items)
+{
+    YK_FOR_PATTERNS (pattern, &copy->use->footprint) {
+        yk_stripes bytes = yk_pattern_bytes(pattern, pattern->modes & YK_MAY_WRITE ? items : (yk_span){0});
+        YK_FOR_STRIPES (stripe, &bytes)
+            compare(stage, copy, copy->got, stripe);
+    }
+}
+
 /* A sum's rounding is relative to its partial sums, which may be far larger than it. */
 static void merge_part(yk_copy *copy, bool first)
 {
@@ -144,10 +157,9 @@ static void merge_part(yk_copy *copy, bool first)
     if (use->footprint.op == YOKE_SUM)
         yk_values_measure(&copy->values, copy->got, copy->bytes);
     if (first)
-        memcpy(copy->merged, copy->got, copy->bytes);
-    else
-        yk_combine(use->footprint.type, use->footprint.op, copy->merged, copy->got,
-                   copy->bytes / yk_type_size(use->footprint.type));
+        memcpy(copy->merged, copy->original, copy->bytes);
+    yk_combine(use->footprint.type, use->footprint.op, copy->merged, copy->got,
+               copy->bytes / yk_type_size(use->footprint.type));
 }
 
 static yoke_status play_split(rehearsal *stage, yk_decoy decoy, const yk_copy *spared)
@@ -162,13 +174,12 @@ static yoke_status play_split(rehearsal *stage, yk_decoy decoy, const yk_copy *s
         YK_FOR_COPIES (copy, stage) {
             if (copy->merges)
                 merge_part(copy, i == 0);
-            else if (yk_use_writes(copy->use))
-                compare(stage, copy, copy->got,
-                        yk_footprint_hull(&copy->use->footprint, YK_MAY_WRITE, stage->parts[i]));
+            else
+                compare_written(stage, copy, stage->parts[i]);
         }
     }
     YK_FOR_COPIES (copy, stage)
-        if (copy->merges)
+        if (copy->merges && copy != spared)
             compare(stage, copy, copy->merged, yk_all_bytes(copy->use->buffer));
     return YOKE_OK;
 }
@@ -176,7 +187,12 @@ static yoke_status play_split(rehearsal *stage, yk_decoy decoy, const yk_copy *s
 static void describe_cause(const rehearsal *stage, const yk_copy *differing, const yk_copy *culprit)
 {
     const char *name = culprit ? stage->request->kernel->signature->parameters[culprit->arg].name : "";
-    if (culprit && !culprit->reads)
+    if (culprit && culprit->merges)
+        yk_error_set(
+            "argument %zu (%s) is merged, so a device sees none of its contents, but the kernel reads "
+            "it: pass what is read in another buffer",
+            culprit->arg, name);
+    else if (culprit && !culprit->reads)
         yk_error_set("argument %zu (%s) is yoke_out, but is only partly written or is read first: declare it "
                      "yoke_inout",
                      culprit->arg, name);
@@ -200,11 +216,28 @@ static yoke_status fail_difference(rehearsal *stage, yk_decoy decoy)
     size_t row = stage->row;
     const yk_copy *culprit = NULL;
     YK_FOR_COPIES (copy, stage)
-        if (!culprit && play_split(stage, decoy, copy) == YOKE_OK && !stage->differing)
+        if (!culprit && !(copy == differing && copy->merges) && play_split(stage, decoy, copy) == YOKE_OK &&
+            !stage->differing)
             culprit = copy;
     describe_cause(stage, differing, culprit);
     yk_error_prefix("row %zu differs between one device and a split", row);
     return fail_at(stage, differing);
+}
+
+/* A run on one device may order its items as it likes, so its results are not compared. */
+static yoke_status check_coverage(rehearsal *stage)
+{
+    yoke_status status = play(stage, stage->request->items, YK_DECOY_UNLIKE, NULL);
+    YK_FOR_COPIES (copy, stage) {
+        size_t at = status ? copy->bytes : yk_copy_find_unwritten(copy);
+        if (at == copy->bytes)
+            continue;
+        yk_error_set("row %zu is not written, but yoke_whole(yoke_out) promises all rows: declare it "
+                     "yoke_whole(yoke_inout)",
+                     at / copy->use->buffer->row_size);
+        return fail_at(stage, copy);
+    }
+    return status;
 }
 
 /* The safer decoy goes first, so that a wrong kernel is mostly found before the other could mislead it. */
@@ -217,6 +250,8 @@ static yoke_status rehearse(rehearsal *stage)
             status = yk_copy_open(&stage->copies[request->use_of[i]], request, i, stage->device);
     if (!status)
         status = play_whole(stage);
+    if (!status && request->solo)
+        return check_coverage(stage);
     for (yk_decoy decoy = YK_DECOY_NEAREST; !status && decoy <= YK_DECOY_UNLIKE; decoy++) {
         status = play_split(stage, decoy, NULL);
         if (!status && stage->differing)
@@ -260,13 +295,15 @@ static yoke_device *best_device(const yoke_kernel *kernel, yk_devices tried)
     return best;
 }
 
-/* A run that is never split, or of Yoke's own kernels, needs no check, and one whose inputs are lost fails by
- * itself. */
+/* Only a user's trusted declarations can be wrong, and on one device only those of whole outputs matter. A
+ * run whose inputs are lost fails by itself. */
 static bool needs_check(const yk_request *request)
 {
-    if (yk_request_check_inputs(request, request->items) != YOKE_OK)
-        return false;
-    return request->use_count && !request->solo && !request->range.device && request->kernel->holds_manager;
+    bool is_at_risk = false;
+    YK_FOR_USES (use, request)
+        is_at_risk |= request->solo ? yk_is_whole_output(use) : use->trusted;
+    return is_at_risk && !request->range.device && request->kernel->holds_manager &&
+           yk_request_check_inputs(request, request->items) == YOKE_OK;
 }
 
 yoke_status yk_check_run(const yk_request *request)

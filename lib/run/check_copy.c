@@ -27,7 +27,9 @@ static size_t image_size(const yk_copy *copy)
 /* Room for the neighbours of the first and last item, also in a grid that was flattened. */
 static size_t margin_for(const yk_copy *copy)
 {
-    size_t item = yk_max((size_t)llabs(copy->use->footprint.patterns[0].step), copy->use->buffer->row_size);
+    size_t item = copy->use->buffer->row_size;
+    YK_FOR_PATTERNS (pattern, &copy->use->footprint)
+        item = yk_max(item, yk_min((size_t)llabs(pattern->step), copy->bytes));
     size_t margin = yk_min(yk_max(copy->bytes, LEAST_MARGIN), MOST_MARGIN) + 2 * item;
     return (margin / YK_WINDOW_ALIGNMENT + 1) * YK_WINDOW_ALIGNMENT;
 }
@@ -72,7 +74,7 @@ static void fill_with_identity(yk_copy *copy)
 {
     size_t size = yk_type_size(copy->use->footprint.type);
     for (size_t at = 0; at < copy->bytes; at += size)
-        yk_identity(copy->use->footprint.type, copy->use->footprint.op, copy->original + at);
+        yk_identity(copy->use->footprint.type, copy->use->footprint.op, copy->given + at);
 }
 
 yoke_status yk_copy_open(yk_copy *copy, const yk_request *request, size_t arg, yoke_device *device)
@@ -80,7 +82,7 @@ yoke_status yk_copy_open(yk_copy *copy, const yk_request *request, size_t arg, y
     const yk_use *use = &request->uses[request->use_of[arg]];
     *copy = (yk_copy){.use = use, .arg = arg, .device = device};
     copy->merges = use->footprint.sharing == YK_MERGED;
-    copy->reads = yk_use_needs_contents(use, request->items);
+    copy->reads = !use->trusted || yk_use_needs_contents(use, request->items);
     copy->values = copy->merges ? yk_values_typed(use->footprint.type)
                                 : yk_values_named(request->kernel->signature->parameters[arg].type);
     copy->bytes = use->buffer->size;
@@ -89,9 +91,7 @@ yoke_status yk_copy_open(yk_copy *copy, const yk_request *request, size_t arg, y
     copy->before = request->kernel->sites[device->index].can_shift ? copy->after : 0;
     copy->after += copy->bytes == 0;
     yoke_status status = allocate(copy);
-    if (!status && copy->merges)
-        fill_with_identity(copy);
-    return status || copy->merges || !copy->reads ? status : take_snapshot(copy);
+    return status || !copy->reads ? status : take_snapshot(copy);
 }
 
 void yk_copy_close(yk_copy *copy)
@@ -137,7 +137,9 @@ yoke_status yk_copy_give(yk_copy *copy, yk_span items, yk_decoy decoy)
     }
     if (decoy == YK_DECOY_UNLIKE && !copy->reads)
         memset(copy->given, BLANK, copy->bytes);
-    if (decoy != YK_DECOY_NONE && copy->reads) {
+    if (decoy != YK_DECOY_NONE && copy->merges) {
+        fill_with_identity(copy);
+    } else if (decoy != YK_DECOY_NONE && copy->reads && use->trusted) {
         replace_rows(copy, (yk_span){0, readable.begin}, readable.begin, decoy);
         replace_rows(copy, (yk_span){readable.end, use->buffer->rows}, readable.end - 1, decoy);
     }
@@ -156,6 +158,21 @@ static bool find_change(const yk_copy *copy, ptrdiff_t begin, ptrdiff_t end, ptr
     for (*at = begin; copy->given[*at] == copy->got[*at];)
         ++*at;
     return true;
+}
+
+bool yk_is_whole_output(const yk_use *use)
+{
+    return use->trusted && use->modes == (YK_MAY_WRITE | YK_MUST_WRITE) && !use->footprint.patterns[0].step;
+}
+
+size_t yk_copy_find_unwritten(const yk_copy *copy)
+{
+    size_t size = copy->values.size ? copy->values.size : yk_min(copy->use->buffer->row_size, sizeof(int));
+    size_t end = yk_is_whole_output(copy->use) && !copy->values.padded ? copy->bytes : 0;
+    for (size_t at = 0; at + size <= end; at += size)
+        if (memcmp(copy->got + at, copy->given + at, size) == 0 && yk_all_zero(copy->expected + at, size))
+            return at;
+    return copy->bytes;
 }
 
 bool yk_copy_find_stray_write(const yk_copy *copy, yk_span items, ptrdiff_t *at)

@@ -44,10 +44,10 @@ static yoke_status check_rows(const yoke_arg *arg, yk_span items)
     size_t unit = arg->items_per_row > 1 ? last / arg->items_per_row : last;
     size_t first_row = 0;
     if (__builtin_mul_overflow(unit, rows_per_item(arg), &first_row) || first_row >= rows)
-        return yk_fail(
-            YOKE_ERROR_ARGUMENT, "more items than rows: item %zu has no row among the buffer's %zu%s", last,
-            rows,
-            arg->buffer->stretched ? "" : " (where items share rows, use yoke_merge or yoke_items_per_row)");
+        return yk_fail(YOKE_ERROR_ARGUMENT,
+                       "more items than rows: item %zu has no row among the buffer's %zu (if items share "
+                       "rows or some are idle, pass it by yoke_buffer_arg)",
+                       last, rows);
     if (arg->kind != YOKE_ARG_IN && arg->items_per_row > 1 && items.begin % arg->items_per_row)
         return yk_fail(YOKE_ERROR_ARGUMENT, "the first item, %zu, lies within a row of %zu items",
                        items.begin, arg->items_per_row);
@@ -56,6 +56,8 @@ static yoke_status check_rows(const yoke_arg *arg, yk_span items)
 
 yoke_status yk_declaration_check(const yoke_arg *arg, yk_span items)
 {
+    if (arg->kind == YOKE_ARG_BUFFER)
+        return YOKE_OK;
     if (!arg->rows_per_item || !arg->items_per_row)
         return yk_fail(YOKE_ERROR_ARGUMENT, "rows per item and items per row cannot be 0");
     if (arg->halo && arg->kind != YOKE_ARG_IN && arg->kind != YOKE_ARG_INOUT)
@@ -125,6 +127,14 @@ static bool is_same_merge(const yoke_arg *a, const yoke_arg *b)
 static bool names(const yoke_arg *arg, const yoke_buffer *buffer)
 {
     return yk_arg_is_buffer(arg) && arg->buffer == buffer;
+}
+
+bool yk_is_trusted(const yoke_arg *args, size_t count)
+{
+    for (const yoke_arg *arg = args; arg < args + count; arg++)
+        if (!arg->trusted && names(arg, args[0].buffer))
+            return false;
+    return true;
 }
 
 static void find_sharing(const yoke_arg *args, size_t count, const yoke_arg *writer, yk_footprint *footprint)

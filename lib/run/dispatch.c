@@ -6,7 +6,6 @@
 #include "memory/window.h"
 #include "memory/withheld.h"
 #include "platform/wait.h"
-#include "program/signature.h"
 #include "run/account.h"
 #include "run/drive.h"
 #include "run/faults.h"
@@ -36,16 +35,12 @@ static uint64_t command_in_the_way(const yk_runner *runner)
     return 0;
 }
 
-/* A CPU's vector instructions would fault in an array that is less aligned than the kernel's type. */
+/* A CPU's vector instructions would fault in an array that is less aligned than an access needs. */
 static yoke_buffer *find_misaligned(const yk_request *request)
 {
-    for (size_t i = 0; i < request->arg_count; i++) {
-        yoke_buffer *buffer = yk_arg_is_buffer(&request->args[i]) ? request->args[i].buffer : NULL;
-        if (!buffer || !buffer->wrapped || buffer->misaligned)
-            continue;
-        size_t alignment = yk_parameter_alignment(&request->kernel->signature->parameters[i],
-                                                  buffer->row_size * request->args[i].rows_per_item);
-        if ((uintptr_t)buffer->host.bytes % alignment != 0)
+    YK_FOR_USES (use, request) {
+        yoke_buffer *buffer = use->buffer;
+        if (buffer->wrapped && !buffer->misaligned && (uintptr_t)buffer->host.bytes % use->alignment != 0)
             return buffer;
     }
     return NULL;
@@ -123,8 +118,6 @@ static void plan(const yk_assignment *work)
 static yoke_status choose_split(yk_assignment *work)
 {
     yk_run *run = work->run;
-    if (yk_is_hopeless(run))
-        return yk_failure_raise(&run->faults.cause);
     yoke_status status = check_inputs(run, work->items);
     if (status || yk_repeat_split(work))
         return status;
@@ -179,8 +172,9 @@ yk_dispatched yk_dispatch(yk_run *run, yk_span items, bool may_wait, yoke_status
     work.items = items;
     for (;;) {
         use_buffers(run);
-        *status = choose_split(&work);
-        if (*status)
+        bool is_hopeless = yk_is_hopeless(run);
+        *status = is_hopeless ? yk_failure_raise(&run->faults.cause) : choose_split(&work);
+        if (is_hopeless || *status)
             return YK_IMPOSSIBLE;
         next_step step = prepare(&work, may_wait);
         if (step == DECLINE)

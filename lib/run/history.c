@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "balance/stored.h"
+#include "program/analysis.h"
 
 static const double FIRST_SAVE_SECONDS = 0.05;
 
@@ -18,6 +19,8 @@ static void destroy(void *state)
     yk_history *history = state;
     save(history);
     yoke_balancer_destroy(history->balancer);
+    yk_derived_release(history->explained);
+    yk_analysis_destroy(history->analysis);
     free(history);
 }
 

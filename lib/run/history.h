@@ -1,4 +1,4 @@
-/* What a kernel's runs have taught: its balancer and its counters. */
+/* What a kernel's runs have taught: its analysis, its balancer and its counters. */
 #ifndef YK_RUN_HISTORY_H
 #define YK_RUN_HISTORY_H
 
@@ -21,8 +21,10 @@ typedef struct yk_run_shape {
 typedef struct yk_history {
     yoke_balancer *balancer;
     yk_key key;
-    yk_run_shape shape;       /* split.c */
-    double seconds, saved_at; /* of all its runs, and of those before the models were last stored */
+    struct yk_analysis *analysis; /* NULL until a run has a buffer that is not trusted */
+    struct yk_derived *explained; /* what the log was last told of */
+    yk_run_shape shape;           /* split.c */
+    double seconds, saved_at;     /* of all its runs, and of those before the models were last stored */
     yoke_kernel_stats stats[];
 } yk_history;
 

@@ -8,6 +8,10 @@
 #include "memory/window.h"
 #include "run/fit.h"
 
+enum {
+    BORDER_PART = 128
+};
+
 typedef struct planning {
     const yk_assignment *work;
     const yk_run *run;
@@ -53,9 +57,11 @@ size_t yk_staging_bytes(const yk_assignment *work, const yk_lane *lane)
     return bytes;
 }
 
+/* A run that leaves out a grid's border, or a row's last field, is no sub-range. */
 static bool spans_buffer(const yk_assignment *work, const yk_use *use)
 {
-    return yk_span_size(yk_use_hull(use, work->items)) == use->buffer->size;
+    size_t size = use->buffer->size;
+    return yk_span_size(yk_use_hull(use, work->items)) >= size - size / BORDER_PART;
 }
 
 /* A balanced split may come back to the device, so there its current bytes are worth keeping. */

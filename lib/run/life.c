@@ -60,6 +60,7 @@ yoke_status yk_run_create(yoke_kernel *kernel, const yoke_range *range, const yo
 void yk_run_free(yk_run *run)
 {
     yk_faults_free(&run->faults);
+    yk_request_release(&run->request);
     free(run);
 }
 

@@ -38,6 +38,15 @@ static size_t staging_size(const yk_assignment *work, const yk_lane *lane, const
     return yk_window_size_for(work->run, use, work->items, lane->fit.piece_items);
 }
 
+/* Whether later items lie lower. */
+static bool descends(const yk_use *use)
+{
+    YK_FOR_PATTERNS (pattern, &use->footprint)
+        if (pattern->step < 0)
+            return true;
+    return false;
+}
+
 /* The bytes that a new view or a staging buffer would cover from `bytes` on. */
 static yk_span reach_without_window(const yk_assignment *work, const yk_lane *lane, const yk_use *use,
                                     yk_span bytes)
@@ -48,7 +57,7 @@ static yk_span reach_without_window(const yk_assignment *work, const yk_lane *la
     if (size >= buffer->size)
         return yk_all_bytes(buffer);
     size_t begin = yk_window_span(bytes).begin;
-    if (use->footprint.patterns[0].step < 0) /* later items lie lower */
+    if (descends(use))
         begin = yk_min(begin, yk_window_span((yk_span){bytes.end - yk_min(bytes.end, size), 0}).begin +
                                   YK_WINDOW_ALIGNMENT);
     return (yk_span){begin, yk_min(begin + size, buffer->size)};
@@ -103,6 +112,17 @@ static yoke_status make_view(const yk_assignment *work, const yk_lane *lane, con
     return status ? status : yk_view_create(use->buffer, lane->device, reach, out);
 }
 
+/* A kernel may test a pointer that it does not follow, so that must not be NULL. */
+static yoke_status take_placeholder(yk_lane *lane, yk_place *out)
+{
+    yk_executor *executor = yk_graph_of(lane->device->manager)->executor;
+    yoke_status status = YOKE_OK;
+    if (!lane->placeholder)
+        status = executor->allocate(executor, lane->device, 1, NULL, &lane->placeholder);
+    out->start.memory = lane->placeholder;
+    return status;
+}
+
 static yoke_status find_place(const yk_assignment *work, yk_piece *piece, const yk_use *use, yk_place *out)
 {
     const yk_lane *lane = piece->lane;
@@ -113,7 +133,7 @@ static yoke_status find_place(const yk_assignment *work, yk_piece *piece, const 
     yk_span bytes = yk_needed_bytes(work->run, use, lane->device, piece->items);
     *out = (yk_place){0};
     if (yk_span_empty(bytes))
-        return YOKE_OK;
+        return use->buffer->size ? take_placeholder(piece->lane, out) : YOKE_OK;
     yk_window *window = window_for(use, lane->device, bytes);
     if (!window && !yk_works_in_place(use->buffer, lane->device))
         return take_staging(work, piece, use, bytes, out);
@@ -160,7 +180,7 @@ static yoke_status acquire_use(const yk_assignment *work, const yk_piece *piece,
         bool has_come = piece->lane->pieces > 0 && use->whole && pattern->step == 0 &&
                         pattern->modes == YK_MAY_READ && !pattern->ranges &&
                         yk_span_covers(pattern->items, work->items);
-        if (status || has_come || !yk_pattern_needs_contents(pattern, piece->items))
+        if (status || has_come || !place->hazards || !yk_pattern_needs_contents(pattern, piece->items))
             continue;
         yk_stripes bytes = yk_pattern_bytes(pattern, piece->items);
         if (place->holder == YK_HOST)

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "access/derive.h"
 #include "memory/buffer.h"
 #include "memory/contents.h"
 #include "run/declared.h"
@@ -68,10 +69,36 @@ static yoke_status settle_sizes(yk_request *request)
     return YOKE_OK;
 }
 
-static yoke_status settle_range(yk_request *request)
+/* Declared rows go with the items of one dimension. A dimension that is not cut must fit in one launch. */
+static bool leaves_split_open(const yk_request *request, const yoke_arg *args)
+{
+    const yoke_range *range = &request->range;
+    if (range->dimensions == 1 || range->split || range->first || range->size[0] > INT32_MAX)
+        return false;
+    bool is_open = false;
+    for (const yoke_arg *arg = args; arg < args + request->arg_count; arg++) {
+        is_open |= arg->kind == YOKE_ARG_BUFFER;
+        if (yk_arg_is_buffer(arg) && arg->kind != YOKE_ARG_BUFFER &&
+            (arg->kind != YOKE_ARG_MERGE || arg->trusted))
+            return false;
+    }
+    return is_open;
+}
+
+void yk_request_set_split(yk_request *request, unsigned dimension)
+{
+    request->range.split = dimension;
+    request->block = yk_max(request->range.group[dimension], 1);
+    (void)settle_sizes(request); /* their product has been checked */
+}
+
+yoke_status yk_request_settle_range(yk_request *request, const yoke_arg *args)
 {
     yoke_range *range = &request->range;
     range->dimensions += range->dimensions == 0;
+    request->picks_split = leaves_split_open(request, args);
+    if (range->split == YOKE_SPLIT_DIMENSION_0)
+        range->split = 0;
     if (range->dimensions > 3)
         return yk_fail(YOKE_ERROR_ARGUMENT, "a range has 1 to 3 dimensions, not %u", range->dimensions);
     if (range->split >= range->dimensions)
@@ -98,21 +125,47 @@ static yoke_status check_buffer_arg(const yk_request *request, const yoke_arg *a
 }
 
 /* Where items of several devices would write the same bytes, one device does them all. */
-static void add_use(yk_request *request, size_t first_arg, yk_pattern *patterns)
+void yk_request_note_footprint(yk_request *request, yk_use *use)
+{
+    use->modes = 0;
+    use->whole = !use->buffer->stretched || use->footprint.sharing == YK_MERGED;
+    YK_FOR_PATTERNS (pattern, &use->footprint) {
+        use->modes |= pattern->modes;
+        use->whole |= pattern->step == 0 && !pattern->ranges && pattern->length >= use->buffer->size;
+    }
+    request->solo |= yk_needs_one_device(use->footprint.sharing);
+    request->block = yk_common_multiple(request->block, use->footprint.block, MAX_ITEMS);
+}
+
+/* Returns how many patterns it has taken. */
+static size_t add_use(yk_request *request, size_t first_arg, yk_pattern *patterns)
 {
     const yoke_arg *arg = &request->args[first_arg];
     yk_use *use = &request->uses[request->use_count++];
     use->buffer = arg->buffer;
-    use->modes = 0;
-    use->whole = !arg->buffer->stretched;
+    use->alignment = 1;
     use->constant = false;
-    yk_declared_footprint(arg, request->arg_count - first_arg, request->items, patterns, &use->footprint);
-    YK_FOR_PATTERNS (pattern, &use->footprint) {
-        use->modes |= pattern->modes;
-        use->whole |= pattern->step == 0 && !pattern->ranges && pattern->length >= arg->buffer->size;
+    use->trusted = arg->trusted && yk_is_trusted(arg, request->arg_count - first_arg);
+    if (!use->trusted) {
+        use->modes = YK_MAY_READ | YK_MAY_WRITE; /* in case the run fails before more is known */
+        request->awaits_source = true;
+        return 0;
     }
-    request->solo |= use->footprint.sharing == YK_SCATTERED || use->footprint.sharing == YK_ORDERED;
-    request->block = yk_common_multiple(request->block, use->footprint.block, MAX_ITEMS);
+    yk_declared_footprint(arg, request->arg_count - first_arg, request->items, patterns, &use->footprint);
+    yk_request_note_footprint(request, use);
+    return use->footprint.count;
+}
+
+/* A compiler counts on the alignment of a parameter's type. Where the source is not read, an item's size is
+ * all that tells of a typedef or a struct. */
+static void note_parameter(const yk_request *request, size_t index, yk_use *use)
+{
+    use->constant |= yk_kernel_arg_is_constant(request->kernel, index);
+    if (!use->buffer->wrapped)
+        return;
+    size_t item_bytes = use->trusted ? use->buffer->row_size * request->args[index].rows_per_item : 1;
+    use->alignment = yk_max(
+        use->alignment, yk_parameter_alignment(&request->kernel->signature->parameters[index], item_bytes));
 }
 
 static void find_uses(yk_request *request, yk_pattern *patterns)
@@ -123,13 +176,22 @@ static void find_uses(yk_request *request, yk_pattern *patterns)
         size_t at = 0;
         while (at < request->use_count && request->uses[at].buffer != request->args[i].buffer)
             at++;
-        if (at == request->use_count) {
-            add_use(request, i, patterns);
-            patterns += request->uses[at].footprint.count;
-        }
-        request->uses[at].constant |= yk_kernel_arg_is_constant(request->kernel, i);
+        if (at == request->use_count)
+            patterns += add_use(request, i, patterns);
+        note_parameter(request, i, &request->uses[at]);
         request->use_of[i] = (unsigned char)at;
     }
+}
+
+/* Yoke's own kernels are trusted. */
+static bool is_taken_at_word(const yoke_kernel *kernel, const yoke_arg *arg)
+{
+    return arg->trusted || !kernel->holds_manager;
+}
+
+static size_t pattern_room(const yoke_kernel *kernel, const yoke_arg *arg)
+{
+    return yk_arg_is_buffer(arg) && is_taken_at_word(kernel, arg) ? YK_PATTERNS_PER_ARG : 0;
 }
 
 yoke_status yk_request_measure(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
@@ -144,7 +206,7 @@ yoke_status yk_request_measure(yoke_kernel *kernel, const yoke_range *range, con
     for (size_t i = 0; !status && i < arg_count; i++) {
         *size += sizeof(yoke_arg) + 1;
         if (yk_arg_is_buffer(&args[i]))
-            *size += sizeof(yk_use) + YK_PATTERNS_PER_ARG * sizeof(yk_pattern);
+            *size += sizeof(yk_use) + pattern_room(kernel, &args[i]) * sizeof(yk_pattern);
         else if (args[i].kind == YOKE_ARG_VALUE && args[i].size > MAX_VALUE_SIZE)
             status =
                 yk_fail_in_arg(yk_fail(YOKE_ERROR_ARGUMENT, "a value of %zu bytes is over the limit of %d",
@@ -160,15 +222,19 @@ yoke_status yk_request_measure(yoke_kernel *kernel, const yoke_range *range, con
 static yk_pattern *copy_args(yk_request *request, void *memory, const yoke_arg *args)
 {
     size_t buffers = 0;
-    for (size_t i = 0; i < request->arg_count; i++)
+    size_t pattern_count = 0;
+    for (size_t i = 0; i < request->arg_count; i++) {
         buffers += yk_arg_is_buffer(&args[i]);
+        pattern_count += pattern_room(request->kernel, &args[i]);
+    }
     request->args = memory;
     request->uses = (yk_use *)(request->args + request->arg_count);
     yk_pattern *patterns = (yk_pattern *)(request->uses + buffers);
-    request->use_of = (unsigned char *)(patterns + buffers * YK_PATTERNS_PER_ARG);
+    request->use_of = (unsigned char *)(patterns + pattern_count);
     unsigned char *values = request->use_of + request->arg_count;
     for (size_t i = 0; i < request->arg_count; i++) {
         request->args[i] = args[i];
+        request->args[i].trusted = is_taken_at_word(request->kernel, &args[i]);
         if (args[i].kind != YOKE_ARG_VALUE)
             continue;
         request->args[i].value = memcpy(values, args[i].value, args[i].size);
@@ -184,8 +250,9 @@ yoke_status yk_request_init(yk_request *request, void *memory, yoke_kernel *kern
     request->range = *range;
     request->arg_count = arg_count;
     request->use_count = request->local_bytes = 0;
-    request->solo = false;
-    yoke_status status = settle_range(request);
+    request->solo = request->awaits_source = false;
+    request->derived = NULL;
+    yoke_status status = yk_request_settle_range(request, args);
     if (status)
         return yk_fail_within(status, "kernel \"%s\"", kernel->name);
     for (size_t i = 0; i < arg_count; i++) {
@@ -196,6 +263,11 @@ yoke_status yk_request_init(yk_request *request, void *memory, yoke_kernel *kern
     }
     find_uses(request, copy_args(request, memory, args));
     return YOKE_OK;
+}
+
+void yk_request_release(yk_request *request)
+{
+    yk_derived_release(request->derived);
 }
 
 bool yk_use_needs_contents(const yk_use *use, yk_span items)

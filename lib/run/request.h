@@ -11,18 +11,23 @@
 typedef struct yk_use {
     yoke_buffer *buffer;
     yk_footprint footprint;
-    unsigned modes; /* of all its patterns */
-    bool whole;     /* a device that takes part holds all of it */
-    bool constant;  /* the kernel takes it as __constant */
+    size_t alignment; /* that a wrapped array needs for a device to work in it */
+    unsigned modes;   /* of all its patterns */
+    bool trusted;     /* the footprint is the declared one */
+    bool whole;       /* a device that takes part holds all of it */
+    bool constant;    /* the kernel takes it as __constant */
 } yk_use;
 
 typedef struct yk_request {
     yoke_kernel *kernel;
     yoke_range range; /* normalised, as yk_launch wants it */
     yk_span items;
-    size_t breadth; /* work-items for each item: the product of the other dimensions */
-    size_t block;   /* cuts lie at multiples of this from the first item */
-    bool solo;      /* items of different devices would meet in one buffer */
+    size_t breadth;     /* work-items for each item: the product of the other dimensions */
+    size_t block;       /* cuts lie at multiples of this from the first item */
+    bool solo;          /* items of different devices would meet in one buffer */
+    bool picks_split;   /* the source is to decide the range's `split` */
+    bool awaits_source; /* the footprints that are not trusted are missing yet, and what follows from them */
+    struct yk_derived *derived; /* holds their patterns; NULL if there are none */
     size_t local_bytes;
     size_t arg_count, use_count;
     yoke_arg *args; /* with values of their own */
@@ -43,6 +48,22 @@ yoke_status yk_request_measure(yoke_kernel *kernel, const yoke_range *range, con
  * lock. */
 yoke_status yk_request_init(yk_request *request, void *memory, yoke_kernel *kernel, const yoke_range *range,
                             const yoke_arg *args, size_t arg_count);
+
+void yk_request_release(yk_request *request);
+
+/* Checks and normalises `range`, and sets what follows from it. It needs the kernel and `arg_count`. */
+yoke_status yk_request_settle_range(yk_request *request, const yoke_arg *args);
+
+/* For a request that `picks_split`, before it has footprints. */
+void yk_request_set_split(yk_request *request, unsigned dimension);
+
+/* Sets what follows from a use's footprint. */
+void yk_request_note_footprint(yk_request *request, yk_use *use);
+
+static inline bool yk_needs_one_device(yk_sharing sharing)
+{
+    return sharing == YK_SCATTERED || sharing == YK_ORDERED;
+}
 
 static inline size_t yk_use_index(const yk_request *request, const yk_use *use)
 {

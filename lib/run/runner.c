@@ -2,9 +2,11 @@
 
 #include <stdlib.h>
 
+#include "memory/budget.h"
 #include "memory/settle.h"
 #include "memory/start.h"
 #include "run/check.h"
+#include "run/derived.h"
 #include "run/dispatch.h"
 #include "run/faults.h"
 #include "run/life.h"
@@ -15,6 +17,8 @@ static void destroy(void *state)
     yk_runner *runner = state;
     yk_settle_all(runner->memory);
     runner->memory->hooks = (yk_recovery_hooks){0};
+    for (size_t i = 0; i < runner->manager->device_count; i++)
+        yk_budget_release(runner->lanes[i].device, runner->lanes[i].placeholder, 0);
     free(runner);
 }
 
@@ -69,12 +73,18 @@ static void follow_through(yk_run *run)
 /* Leaves the run to the caller unless `is_taken`. */
 static yoke_status start(yk_run *run, bool may_wait, bool *is_taken, bool *declined)
 {
-    const yk_request *request = &run->request;
+    yk_request *request = &run->request;
     bool is_checked = request->kernel->manager->check;
     *declined = is_checked && !may_wait;
     if (*declined || yk_span_empty(request->items))
         return YOKE_OK;
     yoke_status status = attach(run);
+    if (!status && request->awaits_source) {
+        *declined = !may_wait && !run->history->analysis; /* clang may have to run */
+        if (*declined)
+            return YOKE_OK;
+        status = yk_request_derive(request, run->history);
+    }
     if (!status && is_checked)
         status = yk_check_run(request);
     if (status)

@@ -4,6 +4,7 @@
 
 #include "memory/homes.h"
 #include "memory/window.h"
+#include "run/derived.h"
 #include "run/fit.h"
 #include "run/offer.h"
 
@@ -40,6 +41,8 @@ static yoke_status find_usable(const yk_assignment *work, yk_devices *usable)
         *usable = fitting_devices(work, allowed & ~working, &status);
     if (*usable)
         return YOKE_OK;
+    if (status == YOKE_ERROR_MEMORY)
+        yk_blame_wide_access(&work->run->request, work->run->history);
     return status ? status : yk_fail(YOKE_ERROR_NO_DEVICE, "no device is left to run it");
 }
 

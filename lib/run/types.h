@@ -82,6 +82,7 @@ typedef struct yk_lane {
     bool streams;      /* layout.c; its windows do not cover its share */
 
     /* piece.c */
+    cl_mem placeholder; /* for a buffer that a piece does not touch; NULL until needed */
     size_t pieces, streamed_pieces;
     yk_place places[YK_MAX_ARGS];                        /* by use, for the piece being planned */
     yk_block *staging[YK_MAX_ARGS][YK_PIECES_IN_FLIGHT]; /* by use */

@@ -1,4 +1,4 @@
-/* YOKE_CHECK finds kernels that cannot be split, and passes those that can. */
+/* YOKE_CHECK finds kernels that break a trusted declaration, and passes those that keep to it. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -20,6 +20,8 @@ typedef enum role {
     INOUT,
     INOUT_CLONED,
     OUT_PER_GROUP,
+    OUT_WHOLE,
+    DERIVED,
     SUM_U32,
     SUM_F32,
     MAX_U32
@@ -52,6 +54,10 @@ static const example wrong[] = {
     {"float", OUT, IN, "to[i] += from[i];", "argument 0 (to): row 0 ", "yoke_inout"},
     {"pair", OUT, IN, "to[i].count = 1;", "argument 0 (to): row 0 ", "yoke_inout"},
     {"uint", OUT, IN, "to[i] = 0; if (i == 40) from[i] += 1;", "argument 1 (from): row 40 ", "yoke_in"},
+    {"uint", OUT, SUM_U32, "to[i] = from[1]; atomic_inc(from);", "argument 0 (to): row 0 ",
+     "(from) is merged"},
+    {"uint", OUT_WHOLE, IN, "if (from[i] != 70) to[from[i]] = i;", "(to): row 70 ", "yoke_whole(yoke_inout)"},
+    {"uint", DERIVED, IN, "to[999 - i] = from[i / 2];", "argument 0 (to): row ", "leave out yoke_trusted"},
 };
 
 static const example right[] = {
@@ -66,6 +72,9 @@ static const example right[] = {
     {"uint", SUM_U32, IN, .body = "atomic_add(&to[from[i] % 8], i);"},
     {"uint", MAX_U32, IN, .body = "if (from[i] > to[0]) atomic_max(to, from[i]);"},
     {"float", SUM_F32, IN, .body = "add(to, from[i]); add(to + 1, (i - 499.5f) / 7);"},
+    {"uint", OUT_WHOLE, IN, .body = "to[from[i]] = i;"},
+    {"uint", DERIVED, IN, .body = "if (i < 100) for (int r = 0; r < 9; r++) to[r * 100 + i] = from[i];"},
+    {"uint", OUT, DERIVED, .body = "to[i] = from[999 - i];"},
     {"pair", OUT, IN, .body = "to[i] = (pair){i, i * (1 + get_local_size(0) % 7 * FLT_EPSILON)};"},
 };
 
@@ -90,6 +99,10 @@ static yoke_arg declare(role as, yoke_buffer *buffer)
         return yoke_inout(buffer);
     case OUT_PER_GROUP:
         return yoke_items_per_row(yoke_out(buffer), 8);
+    case OUT_WHOLE:
+        return yoke_whole(yoke_out(buffer));
+    case DERIVED:
+        return yoke_buffer_arg(buffer);
     case SUM_U32:
     case SUM_F32:
         return yoke_merge(buffer, as == SUM_U32 ? YOKE_U32 : YOKE_F32, YOKE_SUM);
@@ -139,7 +152,7 @@ static void try_example(const example *it, test_machine machine, bool queued, ou
         assert_ok((cloned ? yoke_cloned_create : yoke_stretched_create)(manager, ROWS, size_of(it->type),
                                                                         &buffers[i]));
         assert_ok(yoke_buffer_write(buffers[i], 0, ROWS, &out->before));
-        args[i] = declare(as, buffers[i]);
+        args[i] = yoke_trusted(declare(as, buffers[i]));
     }
     out->status = (queued ? yoke_run_async : yoke_run)(kernel, ROWS, args, 2);
     if (!out->status)

@@ -109,6 +109,8 @@ static yoke_status run(job *work, job_step step)
         args[1] = yoke_halo(args[1], 1);
     if (step.action == TALLY)
         args[0] = yoke_merge(to, YOKE_U32, YOKE_SUM);
+    for (size_t i = 0; work->is_trusted && i < COUNT_OF(args); i++)
+        args[i] = yoke_trusted(args[i]);
     static const size_t arg_counts[] = {[MAP] = 3, [BUMP] = 1, [SMOOTH] = 2, [TALLY] = 2};
     if (step.queued)
         work->before_queued[work->queued_count++ % JOB_QUEUED] = work->now;

@@ -63,6 +63,7 @@ typedef struct job {
     size_t queued_count;
     _Alignas(16) uint32_t array[JOB_ROWS * JOB_LANES];
     uint64_t seed;
+    bool is_trusted;   /* its runs need no analysis */
     char context[128]; /* goes into the message of a failed assertion */
 } job;
 

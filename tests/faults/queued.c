@@ -98,7 +98,7 @@ static void queue_runs_that_cannot_begin(void)
     yoke_buffer *huge = NULL;
     assert_ok(yoke_stretched_create(manager, 1 << 20, sizeof *words, &huge));
     block_the_queue();
-    assert_ok(queue_copy(data, yoke_whole(yoke_in(huge)), 0, 4));
+    assert_ok(queue_copy(data, yoke_trusted(yoke_whole(yoke_in(huge))), 0, 4));
     assert_ok(queue_copy(other, yoke_in(data), 0, 4));
     sem_post(&gate);
     yoke_buffer_destroy(huge);

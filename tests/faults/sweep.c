@@ -63,6 +63,7 @@ typedef struct scenario {
     const char *device_keys;
     const char *pocl_devices; /* NULL: two that do each command within its enqueue */
     bool checked;
+    bool derived;    /* else trusted, or most of a sample would strike the reading of summaries */
     bool from_start; /* strikes the making of the manager, buffers and kernels too */
     bool discrete;
     bool balanced; /* leaves out the steps that fix the split */
@@ -77,6 +78,8 @@ static const scenario scenarios[] = {
     {"scattered rows", scattered, .device_keys = SEPARATE},
     {"runs on GPUs", runs, SEPARATE, "pthread pthread", .discrete = true},
     {"runs on one device", runs, SEPARATE, .pocl_devices = "pthread"},
+    {"derived run", first_run, SEPARATE, .derived = true},
+    {"derived queued runs", queued_runs, SEPARATE, .derived = true},
     {"checked runs", first_run, SEPARATE, .checked = true},
     {"balanced runs", runs, SEPARATE, .balanced = true},
     {"streamed runs", runs, .device_keys = SEPARATE ", \"MEMORY_BUDGET\": 12288"},
@@ -165,6 +168,7 @@ static bool attempt(trial *it)
     yoke_status status = yoke_manager_create(it->config, &manager);
     if (!status)
         status = job_open(&it->work, manager, it->plan->steps);
+    it->work.is_trusted = !it->plan->derived;
     if (!it->plan->from_start)
         arm(it);
     if (status)

@@ -51,7 +51,8 @@ START_TEST(neighbours_are_merged_into_a_cloned_buffer)
     assert_ok(yoke_cloned_create(manager, rows, sizeof(uint32_t), &sums));
     assert_ok(yoke_kernel_create(manager, neighbour_source, "add_next", NULL, &kernel));
     add_pattern(from, progression(4, 0, 7));
-    yoke_arg args[] = {yoke_merge(sums, YOKE_U32, YOKE_SUM), yoke_halo(yoke_in(from), 1)};
+    yoke_arg args[] = {yoke_trusted(yoke_merge(sums, YOKE_U32, YOKE_SUM)),
+                       yoke_trusted(yoke_halo(yoke_in(from), 1))};
     assert_ok(yoke_run(kernel, rows - 1, args, 2));
     assert_rows(sums, 0, rows - 1, progression(4, 7, 7));
     assert_rows(sums, rows - 1, rows, noise(0));

@@ -72,12 +72,12 @@ static void run(yoke_buffer *buffer, size_t first_row, size_t end_row, pattern i
     uint64_t row_size = yoke_buffer_row_size(buffer);
     uint64_t begin = first_row * row_size;
     uint64_t end = end_row * row_size;
-    yoke_arg args[] = {flag ? yoke_in(buffer) : yoke_inout(buffer),
+    yoke_arg args[] = {yoke_trusted(flag ? yoke_in(buffer) : yoke_inout(buffer)),
                        yoke_value(&row_size, sizeof row_size),
                        yoke_value(&it, sizeof it),
                        yoke_value(&begin, sizeof begin),
                        yoke_value(&end, sizeof end),
-                       yoke_merge(flag, YOKE_U32, YOKE_MAX)};
+                       yoke_trusted(yoke_merge(flag, YOKE_U32, YOKE_MAX))};
     yoke_range range = {.size = {end_row - first_row}, .first = first_row};
     assert_ok(yoke_run_range(*kernel, &range, args, flag ? 6 : 5));
 }

@@ -113,7 +113,7 @@ yoke_buffer *buffer_of(size_t rows, size_t row_size, const void *contents)
     if (contents)
         assert_ok(yoke_buffer_write(*buffer, 0, rows, contents));
     if (toucher)
-        assert_ok(yoke_run(toucher, rows, (yoke_arg[]){yoke_inout(*buffer)}, 1));
+        assert_ok(yoke_run(toucher, rows, (yoke_arg[]){yoke_trusted(yoke_inout(*buffer))}, 1));
     return *buffer;
 }
 

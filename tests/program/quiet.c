@@ -58,7 +58,7 @@ static void assert_writes_threes(const char *source)
     static int got[ITEMS];
     assert_ok(yoke_kernel_create(manager, source, "k", NULL, &kernel));
     assert_ok(yoke_stretched_create(manager, ITEMS, sizeof *got, &out));
-    assert_ok(yoke_run(kernel, ITEMS, (yoke_arg[]){yoke_out(out)}, 1));
+    assert_ok(yoke_run(kernel, ITEMS, (yoke_arg[]){yoke_trusted(yoke_out(out))}, 1));
     assert_ok(yoke_buffer_read(out, 0, ITEMS, got));
     ck_assert(got[0] == 3 && got[ITEMS - 1] == 3);
     yoke_buffer_destroy(out);

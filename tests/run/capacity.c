@@ -82,7 +82,8 @@ START_TEST(a_wide_halo_streams_in_few_pieces)
     yoke_buffer *x = numbered_buffer(manager, MIB + 16384, 1);
     yoke_buffer *y = NULL;
     assert_ok(yoke_stretched_create(manager, MIB, 4, &y));
-    assert_ok(yoke_run(kernel, MIB, (yoke_arg[]){yoke_halo(yoke_in(x), 16384), yoke_out(y)}, 2));
+    assert_ok(
+        yoke_run(kernel, MIB, (yoke_arg[]){yoke_trusted(yoke_halo(yoke_in(x), 16384)), yoke_out(y)}, 2));
     ck_assert_uint_le(kernel_stats(kernel, 0).launches, 64);
     assert_words(y, 1, 16384);
     destroy_all(manager, kernel, x, y);

@@ -38,9 +38,9 @@ static void merge(yoke_manager *manager, const char *name, yoke_type type, yoke_
     yoke_buffer *into = NULL;
     assert_ok(yoke_cloned_create(manager, ITEMS + 1, size, &into));
     assert_ok(yoke_buffer_write(into, 0, ITEMS + 1, before));
-    assert_ok(yoke_run(kernel, ITEMS,
-                       (yoke_arg[]){yoke_merge(into, type, op), yoke_value(&(int){(int)op}, sizeof(int))},
-                       2));
+    assert_ok(yoke_run(
+        kernel, ITEMS,
+        (yoke_arg[]){yoke_trusted(yoke_merge(into, type, op)), yoke_value(&(int){(int)op}, sizeof(int))}, 2));
     assert_ok(yoke_buffer_read(into, 0, ITEMS + 1, after));
     ck_assert_uint_gt(kernel_stats(kernel, 1).items, 0);
     yoke_buffer_destroy(into);
@@ -80,7 +80,8 @@ START_TEST(a_fixed_split_gives_the_same_bits)
     for (int run = 0; run < 8; run++) {
         assert_ok(yoke_buffer_clear(sums, 0, 20));
         assert_ok(yoke_kernel_reset_stats(kernel));
-        assert_ok(yoke_run(kernel, 98304, (yoke_arg[]){yoke_merge(sums, YOKE_F32, YOKE_SUM)}, 1));
+        assert_ok(
+            yoke_run(kernel, 98304, (yoke_arg[]){yoke_trusted(yoke_merge(sums, YOKE_F32, YOKE_SUM))}, 1));
         assert_ok(yoke_buffer_read(sums, 0, 20, results[run > 0]));
         ck_assert_mem_eq(results[0], results[run > 0], sizeof results[0]);
         ck_assert_uint_eq(kernel_stats(kernel, 0).items, 65536);

@@ -91,6 +91,8 @@ static void launch(world *w, int kernel, scene s, size_t group, yoke_arg in, yok
 {
     yoke_range range = {.size = {s.count}, .group = {group}, .first = s.first};
     yoke_arg args[] = {in, out, third};
+    for (size_t i = 0; i < COUNT_OF(args); i++)
+        args[i] = below(w, 2) ? yoke_trusted(args[i]) : args[i];
     assert_ok((below(w, 2) ? yoke_run_range : yoke_run_range_async)(w->kernels[kernel], &range, args, 3));
 }
 

@@ -94,6 +94,8 @@ static void run_kernel(program *p, size_t index)
     if (p->loop.pattern == SIM_STENCIL)
         range = (yoke_range){
             .dimensions = 2, .split = 1, .size = {p->loop.row_size / sizeof(uint32_t), p->loop.items}};
+    for (size_t i = 0; i < count; i++) /* the kernels only stand for what is declared */
+        args[i] = yoke_trusted(args[i]);
     sim_must(
         (p->loop.queued ? yoke_run_range_async : yoke_run_range)(p->kernels[index], &range, args, count));
 }

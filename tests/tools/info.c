@@ -109,7 +109,7 @@ START_TEST(kernels_show_what_a_run_touches)
         {"--range 8x6 --kernel fill", 0, "k.cl:2: the index depends on an argument whose value is not given"},
         {"--range 64 --group 8 --kernel queue", 0,
          "the run needs one device: k.cl:4: an atomic's result is used"},
-        {"--range 64 --group 7", 1, "does not divide"},
+        {"--range 64 --group 7", 1, "not a multiple"},
         {"--range 64 --arg size=8", 1, "--arg size=8: it takes a whole number"},
         {"--range 64 --arg size=8,4294967296", 1, "that fits"},
         {"--range 64 --arg other=8", 1, "no kernel has such a parameter"},

@@ -1,0 +1,53 @@
+/* The runs of shapes.h on CPUs and on 4 GPUs, with room for all buffers, for a run's, and for a part. */
+#include <stdlib.h>
+
+#include "run/gpus.h"
+#include "run/shapes.h"
+
+static const char *const budgets[] = {NULL, HOLDS_A_RUN, HOLDS_A_PART};
+
+/* YOKE_TEST_SEED gives other runs. */
+static uint64_t seed_for(int number)
+{
+    const char *text = getenv("YOKE_TEST_SEED");
+    return (text ? 100 * strtoul(text, NULL, 10) : 0) + (uint64_t)number;
+}
+
+static void play_on(test_machine machine, int budget)
+{
+    /* PoCL would compile and link the kernel anew for every shape of launch. */
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    yoke_manager *manager = test_manager(machine, budgets[budget]);
+    play_shapes(manager, seed_for(10 * (int)machine + budget), budget == 2);
+    yoke_manager_destroy(manager);
+}
+
+START_TEST(equal_one_device_on_two_with_their_own_memory)
+{
+    play_on(TWO_SEPARATE, _i);
+}
+
+START_TEST(equal_one_device_on_two_in_place)
+{
+    play_on(TWO_CPUS, _i ? 2 : 0);
+}
+
+START_TEST(equal_one_device_on_four_gpus)
+{
+    driver_quirks quirks = {.vendor = _i % 2 ? VENDOR_REAL : VENDOR_NVIDIA};
+    yoke_manager *manager = test_gpus(4, true, quirks, budgets[_i]);
+    play_shapes(manager, seed_for(90 + _i), _i == 2);
+    yoke_manager_destroy(manager);
+    ck_assert_pstr_eq(driver_misused_call(), NULL);
+    ck_assert_uint_eq(driver_live_objects(), 0);
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("run/undeclared");
+    TCase *cpus = test_case(suite, "cpus");
+    tcase_add_loop_test(cpus, equal_one_device_on_two_with_their_own_memory, 0, COUNT_OF(budgets));
+    tcase_add_loop_test(cpus, equal_one_device_on_two_in_place, 0, 2);
+    tcase_add_loop_test(test_case(suite, "gpus"), equal_one_device_on_four_gpus, 0, COUNT_OF(budgets));
+    return suite;
+}
