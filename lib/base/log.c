@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-/* Builds log outside a turn, so the callback has a lock of its own. */
+/* Builds log outside the manager's lock, so the callback has a lock of its own. */
 static pthread_rwlock_t callback_lock = PTHREAD_RWLOCK_INITIALIZER;
 
 void yk_log_redirect(yk_logger *logger, yoke_log_callback callback, void *context)

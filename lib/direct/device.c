@@ -63,12 +63,12 @@ yoke_status yoke_device_synchronize(yoke_device *device)
 yoke_status yk_direct_enter(yoke_device *device)
 {
     yoke_status status = yk_direct_wait(device);
-    return status == YOKE_OK ? yk_turn_enter(device->manager->turn) : status;
+    return status == YOKE_OK ? yk_lock_enter(device->manager->lock) : status;
 }
 
 yoke_status yk_direct_leave(yoke_device *device, yoke_status status)
 {
-    yk_turn_leave(device->manager->turn);
+    yk_lock_leave(device->manager->lock);
     return status;
 }
 
@@ -76,7 +76,7 @@ yoke_status yoke_device_get_info(yoke_device *device, yoke_device_info *out)
 {
     if (!device || !out)
         return yk_fail_null(device ? "out" : "device");
-    yoke_status status = yk_turn_enter(device->manager->turn);
+    yoke_status status = yk_lock_enter(device->manager->lock);
     if (status != YOKE_OK)
         return status;
     const yk_traits *traits = &device->traits;

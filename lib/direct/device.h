@@ -15,11 +15,11 @@ yoke_status yk_direct_wait(yoke_device *device);
 /* Waits for them before an object that they may use is destroyed. */
 void yk_direct_drain(yoke_device *device);
 
-/* Enters the manager's turn, once the device's launches are done: other devices' calls need not wait for
+/* Enters the manager's lock, once the device's launches are done: other devices' calls need not wait for
  * them. */
 yoke_status yk_direct_enter(yoke_device *device);
 
-/* Leaves the turn and returns `status`. */
+/* Leaves the manager's lock and returns `status`. */
 yoke_status yk_direct_leave(yoke_device *device, yoke_status status);
 
 /* Waits for what `call` enqueued, if it did. */

@@ -97,11 +97,11 @@ void yoke_memory_destroy(yoke_memory *memory)
         return;
     yoke_manager *manager = memory->device->manager;
     yk_direct_drain(memory->device);
-    if (yk_turn_enter(manager->turn) != YOKE_OK)
+    if (yk_lock_enter(manager->lock) != YOKE_OK)
         return;
     (void)unmap(memory);
     yk_budget_release(memory->device, memory->handle, memory->size);
-    yk_turn_leave(manager->turn);
+    yk_lock_leave(manager->lock);
     free(memory);
     yk_manager_release(manager);
 }

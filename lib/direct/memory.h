@@ -26,7 +26,7 @@ static inline yk_remote yk_memory_at(const yoke_memory *memory, size_t offset)
 /* Fails for NULL, and while it is mapped. */
 yoke_status yk_memory_check(const yoke_memory *memory, const char *caller);
 
-/* Enters the turn for a copy between the two, which passed yk_memory_check. */
+/* Enters the manager's lock for a copy between the two, which passed yk_memory_check. */
 yoke_status yk_memory_enter_both(const yoke_memory *to, const yoke_memory *from, const char *caller);
 
 /* Pinned memory for a copy between the two; see yk_pinned_give_back. */

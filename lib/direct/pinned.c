@@ -33,10 +33,10 @@ yoke_status yoke_pinned_create(yoke_device *device, size_t bytes, yoke_pinned **
 
 void yoke_pinned_destroy(yoke_pinned *pinned)
 {
-    if (!pinned || yk_turn_enter(pinned->manager->turn) != YOKE_OK)
+    if (!pinned || yk_lock_enter(pinned->manager->lock) != YOKE_OK)
         return;
     yk_pinned_give_back(pinned->manager, pinned->data);
-    yk_turn_leave(pinned->manager->turn);
+    yk_lock_leave(pinned->manager->lock);
     yk_manager_release(pinned->manager);
     free(pinned);
 }

@@ -3,10 +3,10 @@
 
 #include "balance/policy.h"
 #include "memory/acquire.h"
+#include "memory/affinity.h"
 #include "memory/buffer.h"
 #include "memory/contents.h"
 #include "memory/directory.h"
-#include "memory/homes.h"
 #include "memory/host_copy.h"
 #include "memory/settle.h"
 #include "memory/window.h"
@@ -50,19 +50,20 @@ static yoke_status plan_upload(yk_plan *plan, const writing *write, yk_window *w
     return status ? status : yk_commit_write(write->buffer, &written, &to, command);
 }
 
-/* Sends what lies in the device's home and its windows, and gives the host what comes before. */
-static yoke_status plan_home(yk_plan *plan, const writing *write, yoke_device *device, yk_span *left)
+/* Sends what lies in the device's affinity and its windows, and gives the host what comes before. */
+static yoke_status plan_device(yk_plan *plan, const writing *write, yoke_device *device, yk_span *left)
 {
-    yk_span home = yk_span_overlap(*left, yk_home_on(write->buffer, device));
-    if (yk_span_empty(home) || device->failure || yk_works_in_place(write->buffer, device))
+    yk_span expected = yk_span_overlap(*left, yk_affinity_on(write->buffer, device));
+    if (yk_span_empty(expected) || device->failure || yk_works_in_place(write->buffer, device))
         return YOKE_OK;
-    yk_home_open(write->buffer, device);
+    yk_affinity_open(write->buffer, device);
     yoke_status status = YOKE_OK;
-    for (yk_window *window; !status && !yk_span_empty(home); home.begin = left->begin) {
-        window = yk_window_covering(write->buffer, device, (yk_span){home.begin, home.begin + 1}, SIZE_MAX);
+    for (yk_window *window; !status && !yk_span_empty(expected); expected.begin = left->begin) {
+        window = yk_window_covering(write->buffer, device, (yk_span){expected.begin, expected.begin + 1},
+                                    SIZE_MAX);
         if (!window)
             break;
-        yk_span sent = yk_span_overlap(home, window->bytes);
+        yk_span sent = yk_span_overlap(expected, window->bytes);
         status = write_to_host(write, (yk_span){left->begin, sent.begin});
         if (!status)
             status = plan_upload(plan, write, window, sent);
@@ -79,23 +80,23 @@ static yoke_status plan_writing(yk_plan *plan, void *context)
     yk_span left = write->bytes;
     yoke_status status = YOKE_OK;
     for (size_t i = 0; write->is_direct && !plan->broken && !status && i < manager->device_count; i++)
-        status = plan_home(plan, write, &manager->devices[i], &left);
+        status = plan_device(plan, write, &manager->devices[i], &left);
     return status ? status : write_to_host(write, left);
 }
 
 /* Bytes skip the host only where it is clear which one device will want them. */
-static bool homes_are_certain(yoke_buffer *buffer)
+static bool affinity_is_certain(yoke_buffer *buffer)
 {
-    yk_homes_guess(buffer);
-    size_t homes = 0;
+    yk_affinity_guess(buffer);
+    size_t devices = 0;
     for (size_t i = 0; i < buffer->manager->device_count; i++)
-        homes += !yk_span_empty(yk_home_on(buffer, &buffer->manager->devices[i]));
-    return homes == 1 || (buffer->stretched && buffer->homes.placed);
+        devices += !yk_span_empty(yk_affinity_on(buffer, &buffer->manager->devices[i]));
+    return devices == 1 || (buffer->stretched && buffer->affinity.placed);
 }
 
 static void note_replaced(yoke_buffer *buffer, yk_span bytes)
 {
-    yk_homes_note_rewrite(buffer, yk_span_size(bytes));
+    yk_affinity_note_rewrite(buffer, yk_span_size(bytes));
     yk_note_replaced(buffer, yk_span_size(bytes));
 }
 
@@ -109,7 +110,7 @@ yoke_status yoke_buffer_write(yoke_buffer *buffer, size_t first_row, size_t rows
     yk_settle_buffer(buffer);
     writing write = {buffer, yk_bytes_of_rows(buffer, first_row, rows), from, false};
     write.is_direct =
-        !buffer->wrapped && yk_span_size(write.bytes) >= YK_LEAST_DIRECT_WRITE && homes_are_certain(buffer);
+        !buffer->wrapped && yk_span_size(write.bytes) >= YK_LEAST_DIRECT_WRITE && affinity_is_certain(buffer);
     status = yk_carry_out(yk_memory_of(buffer->manager), plan_writing, &write);
     if (!status)
         note_replaced(buffer, write.bytes);
@@ -138,7 +139,7 @@ yoke_status yoke_buffer_read(yoke_buffer *buffer, size_t first_row, size_t rows,
     if (!status)
         status = check_readable(buffer, bytes);
     if (!status)
-        yk_homes_note_read(buffer, yk_span_size(bytes));
+        yk_affinity_note_read(buffer, yk_span_size(bytes));
     return yk_buffer_leave(buffer, status);
 }
 
@@ -169,7 +170,7 @@ static yoke_status map_bytes(yoke_buffer *buffer, yk_span bytes, yoke_access acc
     if (status)
         return status;
     if (access & YOKE_READ)
-        yk_homes_note_fetch(buffer, yk_span_size(bytes));
+        yk_affinity_note_fetch(buffer, yk_span_size(bytes));
     if (access & YOKE_WRITE)
         note_replaced(buffer, bytes);
     yk_buffer_set_mapped(buffer, true);
@@ -195,7 +196,7 @@ yoke_status yoke_buffer_unmap(yoke_buffer *buffer)
 {
     if (!buffer)
         return yk_fail_null("buffer");
-    yoke_status status = yk_turn_enter(buffer->manager->turn);
+    yoke_status status = yk_lock_enter(buffer->manager->lock);
     if (status)
         return status;
     if (!buffer->mapped)

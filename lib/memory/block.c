@@ -42,7 +42,7 @@ void yk_blocks_free(yoke_device *device, yk_block_side side, size_t least_size)
             continue;
         }
         *link = block->next;
-        on_device->spare_bytes -= block->memory ? block->size : 0;
+        on_device->idle_bytes -= block->memory ? block->size : 0;
         destroy(block);
     }
 }
@@ -76,7 +76,7 @@ static yk_block *take_listed(yk_block **link)
     yk_block *block = *link;
     *link = block->next;
     block->taken = true;
-    yk_memory_on(block->device)->spare_bytes -= block->memory ? block->size : 0;
+    yk_memory_on(block->device)->idle_bytes -= block->memory ? block->size : 0;
     return block;
 }
 
@@ -122,10 +122,10 @@ void yk_block_give_back(yk_block *block)
     *link = block;
     block->next = NULL;
     block->taken = false;
-    on_device->spare_bytes += block->memory ? block->size : 0;
+    on_device->idle_bytes += block->memory ? block->size : 0;
 }
 
-size_t yk_blocks_spare(const yoke_device *device, size_t size)
+size_t yk_blocks_idle(const yoke_device *device, size_t size)
 {
     size_t count = 0;
     for (const yk_block *block = yk_memory_on(device)->blocks; block; block = block->next)

@@ -29,7 +29,7 @@ yoke_status yk_block_take(yoke_device *device, yk_block_side side, size_t size, 
 void yk_block_give_back(yk_block *block);
 
 /* How many of the device's blocks of that size nobody has taken. */
-size_t yk_blocks_spare(const yoke_device *device, size_t size);
+size_t yk_blocks_idle(const yoke_device *device, size_t size);
 
 enum {
     YK_ALL_BLOCKS = 0,

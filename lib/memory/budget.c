@@ -11,7 +11,7 @@ size_t yk_budget_available(const yoke_device *device)
 {
     if (!yk_memory_of(device->manager))
         return yk_budget_unused(device);
-    return yk_budget_unused(device) + yk_memory_on(device)->window_bytes + yk_memory_on(device)->spare_bytes;
+    return yk_budget_unused(device) + yk_memory_on(device)->window_bytes + yk_memory_on(device)->idle_bytes;
 }
 
 bool yk_budget_is_tight(const yoke_device *device)

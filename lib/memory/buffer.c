@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/format.h"
-#include "memory/homes.h"
+#include "memory/affinity.h"
 #include "memory/host_copy.h"
 #include "memory/settle.h"
 #include "memory/start.h"
@@ -59,7 +59,7 @@ static void free_buffer(yoke_buffer *buffer)
         yk_blocks_free(&manager->devices[i], YK_ON_DEVICE, YK_LARGE_BLOCKS);
         yk_blocks_free(&manager->devices[i], YK_ON_HOST, YK_LARGE_BLOCKS);
     }
-    yk_homes_free(buffer);
+    yk_affinity_free(buffer);
     yk_host_copy_free(buffer);
     yk_holder_map_free(&buffer->directory.map);
     yk_buffer_set_rows(buffer, 0);
@@ -73,7 +73,7 @@ static yoke_status allocate(const yoke_buffer *model, yoke_buffer **out)
         return yk_fail_memory();
     *buffer = *model;
     yk_buffer_set_rows(buffer, model->rows);
-    if (yk_windows_init(buffer) || yk_homes_init(buffer) ||
+    if (yk_windows_init(buffer) || yk_affinity_init(buffer) ||
         yk_holder_map_init(&buffer->directory.map, buffer->wrapped ? YK_HOST : YK_ZERO)) {
         free_buffer(buffer);
         return yk_fail_memory();
@@ -101,7 +101,7 @@ static yoke_status create(const yoke_buffer *model, yoke_buffer **out)
     *out = NULL;
     if (!model->manager)
         return yk_fail(YOKE_ERROR_ARGUMENT, "the new buffer's manager is NULL");
-    yoke_status status = yk_turn_enter(model->manager->turn);
+    yoke_status status = yk_lock_enter(model->manager->lock);
     if (status)
         return status;
     status = yk_memory_start(model->manager);
@@ -109,7 +109,7 @@ static yoke_status create(const yoke_buffer *model, yoke_buffer **out)
         status = check_model(model);
     if (!status)
         status = allocate(model, out);
-    yk_turn_leave(model->manager->turn);
+    yk_lock_leave(model->manager->lock);
     return status;
 }
 
@@ -154,13 +154,13 @@ yoke_status yoke_stretched_wrap(yoke_manager *manager, size_t rows, size_t row_s
 
 void yoke_buffer_destroy(yoke_buffer *buffer)
 {
-    if (!buffer || yk_turn_enter(buffer->manager->turn) != YOKE_OK)
+    if (!buffer || yk_lock_enter(buffer->manager->lock) != YOKE_OK)
         return;
     yoke_manager *manager = buffer->manager;
     bool holds_reference = !buffer->internal;
     yk_settle_buffer(buffer);
     free_buffer(buffer);
-    yk_turn_leave(manager->turn);
+    yk_lock_leave(manager->lock);
     if (holds_reference)
         yk_manager_release(manager);
 }
@@ -180,7 +180,7 @@ static void take_contents(yoke_buffer *to, const yoke_buffer *from)
     to->directory = from->directory;
     to->host = from->host;
     to->windows = from->windows;
-    to->homes.by_device = from->homes.by_device;
+    to->affinity.by_device = from->affinity.by_device;
     yk_windows_claim(to);
 }
 
@@ -234,7 +234,7 @@ yoke_status yk_buffer_enter(yoke_buffer *buffer, size_t first_row, size_t rows)
 {
     if (!buffer)
         return yk_buffer_check_usable(buffer);
-    yoke_status status = yk_turn_enter(buffer->manager->turn);
+    yoke_status status = yk_lock_enter(buffer->manager->lock);
     if (status)
         return status;
     status = yk_buffer_check_rows(buffer, first_row, rows);
@@ -245,6 +245,6 @@ yoke_status yk_buffer_enter(yoke_buffer *buffer, size_t first_row, size_t rows)
 
 yoke_status yk_buffer_leave(yoke_buffer *buffer, yoke_status status)
 {
-    yk_turn_leave(buffer->manager->turn);
+    yk_lock_leave(buffer->manager->lock);
     return status;
 }

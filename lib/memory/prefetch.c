@@ -2,9 +2,9 @@
 #include <stdlib.h>
 
 #include "memory/acquire.h"
+#include "memory/affinity.h"
 #include "memory/buffer.h"
 #include "memory/contents.h"
-#include "memory/homes.h"
 #include "memory/settle.h"
 #include "memory/window.h"
 #include "memory/withheld.h"
@@ -23,11 +23,11 @@ typedef struct move_job {
     size_t first_row, rows;
 } move_job;
 
-static yoke_status plan_home(yk_plan *plan, yoke_buffer *buffer, yoke_device *device, yk_span bytes)
+static yoke_status plan_device(yk_plan *plan, yoke_buffer *buffer, yoke_device *device, yk_span bytes)
 {
     if (yk_works_in_place(buffer, device))
         return yk_acquire_on_host(plan, buffer, &(yk_stripes){.hull = bytes}, 0);
-    yk_home_open(buffer, device);
+    yk_affinity_open(buffer, device);
     yoke_status status = YOKE_OK;
     YK_FOR_WINDOWS (window, buffer, device) {
         yk_place to = yk_place_in_window(window);
@@ -46,9 +46,9 @@ static yoke_status plan_prefetch(yk_plan *plan, void *context)
     yoke_status status = YOKE_OK;
     for (size_t i = 0; !status && !plan->broken && i < manager->device_count; i++) {
         yoke_device *device = &manager->devices[i];
-        yk_span home = yk_span_overlap(work->bytes, yk_home_on(work->buffer, device));
-        if (!yk_span_empty(home) && !device->failure)
-            status = plan_home(plan, work->buffer, device, home);
+        yk_span expected = yk_span_overlap(work->bytes, yk_affinity_on(work->buffer, device));
+        if (!yk_span_empty(expected) && !device->failure)
+            status = plan_device(plan, work->buffer, device, expected);
     }
     return status;
 }
@@ -58,7 +58,7 @@ static yoke_status prefetch_bytes(yoke_buffer *buffer, yk_span bytes)
     yoke_status status = yk_contents_check(buffer, &(yk_stripes){.hull = bytes});
     if (status || buffer->wrapped)
         return status;
-    yk_homes_guess(buffer);
+    yk_affinity_guess(buffer);
     return yk_carry_out(yk_memory_of(buffer->manager), plan_prefetch, &(prefetch){buffer, bytes});
 }
 
@@ -100,7 +100,7 @@ static yoke_status move_later(mover move, yoke_buffer *buffer, size_t first_row,
     if (!queued)
         return yk_fail_memory();
     *queued = (move_job){{.run = run_job}, move, buffer, first_row, rows};
-    yk_turn_queue(buffer->manager->turn, &queued->job);
+    yk_lock_queue(buffer->manager->lock, &queued->job);
     return YOKE_OK;
 }
 

@@ -11,7 +11,7 @@ static void stop(void *state)
 {
     yk_memory *memory = state;
     yoke_manager *manager = memory->graph.manager;
-    yk_turn_set_settler(manager->turn, NULL);
+    yk_lock_set_settler(manager->lock, NULL);
     for (size_t i = 0; i < manager->device_count; i++) {
         yk_blocks_free(&manager->devices[i], YK_ON_DEVICE, YK_ALL_BLOCKS);
         yk_blocks_free(&manager->devices[i], YK_ON_HOST, YK_ALL_BLOCKS);
@@ -52,7 +52,7 @@ static yoke_status start_with(yoke_manager *manager, yk_executor *executor)
     for (size_t i = 0; i < manager->device_count; i++)
         TAILQ_INIT(&memory->devices[i].windows);
     manager->attachments[YK_LAYER_MEMORY] = (yk_attachment){memory, stop};
-    yk_turn_set_settler(manager->turn, &(yk_settler){settle, is_idle, halt, memory});
+    yk_lock_set_settler(manager->lock, &(yk_settler){settle, is_idle, halt, memory});
     return YOKE_OK;
 }
 

@@ -65,13 +65,13 @@ typedef struct yk_directory {
     uint64_t discarded_at; /* the latest command when its contents were given up under way */
 } yk_directory;
 
-/* homes.c: where the bytes are expected to be used next. */
-typedef struct yk_homes {
+/* affinity.c: where the bytes are expected to be used next. */
+typedef struct yk_affinity {
     yk_span *by_device;
     bool placed;       /* by a run, not guessed */
     bool is_read_back; /* it is small, and the host has read all of it since a run last wrote it */
     yk_reuse reuse;
-} yk_homes;
+} yk_affinity;
 
 /* withheld.c */
 typedef struct yk_withheld {
@@ -91,7 +91,7 @@ struct yoke_buffer {
     yk_directory directory;
     yk_host_copy host;
     yk_window_set windows;
-    yk_homes homes;
+    yk_affinity affinity;
     yk_withheld withheld;
 };
 
@@ -99,7 +99,7 @@ typedef struct yk_device_memory {
     TAILQ_HEAD(yk_window_list, yk_window) windows; /* window.c; least recently used first, views aside */
     size_t window_bytes;
     struct yk_block *blocks; /* block.c; least recently used first */
-    size_t spare_bytes;      /* of the device's blocks that nobody has taken */
+    size_t idle_bytes;       /* of the device's blocks that nobody has taken */
 } yk_device_memory;
 
 /* How the layer above takes part in a recovery. The first sees the drained graph, and the second the cleared
@@ -119,7 +119,7 @@ typedef struct yk_memory {
     } journal;
     struct yk_route *routes; /* route.c */
     uint64_t clock;          /* window.c; it counts uses */
-    size_t moves;            /* homes.c; counts the runs that moved a buffer between devices */
+    size_t moves;            /* affinity.c; counts the runs that moved a buffer between devices */
     size_t buffer_bytes;     /* buffer.c; of all that live */
     yk_recovery_hooks hooks;
     yk_device_memory devices[];

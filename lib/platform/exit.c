@@ -20,7 +20,7 @@ static void *bring_to_rest(void *unused)
 {
     pthread_mutex_lock(&lock);
     for (yoke_manager *manager = watched; manager; manager = manager->next_watched) {
-        yk_turn_halt(manager->turn);
+        yk_lock_halt(manager->lock);
         for (size_t i = 0; i < manager->device_count; i++)
             yk_device_wait(&manager->devices[i], manager->devices[i].queue, NULL, 0);
     }

@@ -7,7 +7,7 @@
 /* For a manager whose devices have started. */
 void yk_exit_watch(yoke_manager *manager);
 
-/* Accepts one that is not watched. Call it outside the manager's turn. */
+/* Accepts one that is not watched. Call it outside the manager's lock. */
 void yk_exit_forget(yoke_manager *manager);
 
 #endif

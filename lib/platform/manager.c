@@ -10,17 +10,17 @@
 
 /* Managers past this many share the last number. */
 enum {
-    SEATS = 1024
+    SLOTS = 1024
 };
 
-static atomic_bool seats[SEATS];
+static atomic_bool slots[SLOTS];
 
-static unsigned take_seat(void)
+static unsigned take_slot(void)
 {
-    unsigned seat = 0;
-    while (seat < SEATS - 1 && atomic_exchange(&seats[seat], true))
-        seat++;
-    return seat;
+    unsigned slot = 0;
+    while (slot < SLOTS - 1 && atomic_exchange(&slots[slot], true))
+        slot++;
+    return slot;
 }
 
 static unsigned log_topics(const yk_rules *rules)
@@ -54,7 +54,7 @@ static yoke_status prepare(yoke_manager *manager, const yoke_config *config)
     if (status == YOKE_OK)
         status = yk_threads_create(&manager->threads);
     if (status == YOKE_OK)
-        status = yk_turn_create(&manager->turn);
+        status = yk_lock_create(&manager->lock);
     return status == YOKE_OK ? yk_trace_open(&manager->trace) : status;
 }
 
@@ -85,7 +85,7 @@ static void announce(yoke_manager *manager)
 
 static void destroy_attachments(yoke_manager *manager)
 {
-    yk_turn_settle(manager->turn);
+    yk_lock_settle(manager->lock);
     for (yk_attachment *layer = manager->attachments; layer < manager->attachments + YK_LAYER_COUNT;
          layer++) {
         if (layer->state)
@@ -98,10 +98,10 @@ static void destroy_attachments(yoke_manager *manager)
 static void dismantle(yoke_manager *manager)
 {
     yk_exit_forget(manager);
-    if (manager->turn && yk_turn_enter(manager->turn) == YOKE_OK) {
+    if (manager->lock && yk_lock_enter(manager->lock) == YOKE_OK) {
         destroy_attachments(manager);
-        yk_turn_leave(manager->turn);
-        yk_turn_destroy(manager->turn);
+        yk_lock_leave(manager->lock);
+        yk_lock_destroy(manager->lock);
     }
     if (manager->threads)
         yk_threads_destroy(manager->threads);
@@ -111,7 +111,7 @@ static void dismantle(yoke_manager *manager)
     yoke_config_destroy(manager->config);
     free(manager->explanation);
     free(manager->devices);
-    seats[manager->seat] = false;
+    slots[manager->slot] = false;
     free(manager);
 }
 
@@ -126,7 +126,7 @@ static yoke_status create(const yoke_config *config, const cl_command_queue *que
     if (!manager)
         return yk_fail_memory();
     atomic_init(&manager->references, 1);
-    manager->seat = take_seat();
+    manager->slot = take_slot();
     status = prepare(manager, config);
     if (status == YOKE_OK)
         status = queues ? yk_start_adopted(manager, queues, count) : yk_start_selected(manager);
@@ -200,10 +200,10 @@ void yk_manager_release(yoke_manager *manager)
 
 void yoke_manager_destroy(yoke_manager *manager)
 {
-    if (!manager || yk_turn_enter(manager->turn) != YOKE_OK)
+    if (!manager || yk_lock_enter(manager->lock) != YOKE_OK)
         return;
-    yk_turn_settle(manager->turn);
-    yk_turn_leave(manager->turn);
+    yk_lock_settle(manager->lock);
+    yk_lock_leave(manager->lock);
     yk_manager_release(manager);
 }
 
@@ -251,7 +251,7 @@ yoke_status yoke_manager_set_split(yoke_manager *manager, const double *weights,
                        __func__, manager->device_count, count);
     if (weights && yk_split_check(weights, count, YOKE_ERROR_ARGUMENT) != YOKE_OK)
         return yk_fail_within(YOKE_ERROR_ARGUMENT, "%s", __func__);
-    yoke_status status = yk_turn_enter(manager->turn);
+    yoke_status status = yk_lock_enter(manager->lock);
     if (status != YOKE_OK)
         return status;
     manager->split_changes +=
@@ -260,14 +260,14 @@ yoke_status yoke_manager_set_split(yoke_manager *manager, const double *weights,
     manager->split_fixed = weights != NULL;
     if (weights)
         memcpy(manager->split, weights, count * sizeof *weights);
-    yk_turn_leave(manager->turn);
+    yk_lock_leave(manager->lock);
     return YOKE_OK;
 }
 
 void yoke_manager_set_log(yoke_manager *manager, yoke_log_callback callback, void *context)
 {
-    if (!manager || yk_turn_enter(manager->turn) != YOKE_OK)
+    if (!manager || yk_lock_enter(manager->lock) != YOKE_OK)
         return;
     yk_log_redirect(&manager->logger, callback, context);
-    yk_turn_leave(manager->turn);
+    yk_lock_leave(manager->lock);
 }

@@ -10,15 +10,15 @@
 #include "base/threads.h"
 #include "base/trace.h"
 #include "platform/device.h"
-#include "platform/turn.h"
+#include "platform/lock.h"
 
 /* With the host and "zero", each place that can hold a byte has one bit of 64. */
 enum {
     YK_MAX_DEVICES = 62
 };
 
-/* State that a higher layer makes on first use, within a turn. The manager destroys it in this order, before
- * its devices and turn. */
+/* State that a higher layer makes on first use, under the manager's lock. The manager destroys it in this
+ * order, before its devices and lock. */
 typedef enum yk_layer {
     YK_LAYER_DIRECT,
     YK_LAYER_PRIMITIVES,
@@ -35,7 +35,7 @@ typedef struct yk_attachment {
 
 struct yoke_manager {
     atomic_size_t references;
-    unsigned seat; /* the lowest number that no other live manager of the process has */
+    unsigned slot; /* the lowest number that no other live manager of the process has */
     yoke_device *devices;
     size_t device_count;
     bool split_fixed;
@@ -46,7 +46,7 @@ struct yoke_manager {
     yk_logger logger;
     yk_trace *trace;
     yk_threads *threads;
-    yk_turn *turn;
+    yk_lock *lock;
     yk_attachment attachments[YK_LAYER_COUNT];
 
     yoke_config *config;
@@ -68,7 +68,8 @@ static inline yk_devices yk_device_bit(const yoke_device *device)
 /* Those in service. */
 yk_devices yk_working_devices(const yoke_manager *manager);
 
-/* Users' objects hold a reference; those that an attachment owns do not. Release outside a turn. */
+/* Users' objects hold a reference; those that an attachment owns do not. Release outside the manager's lock.
+ */
 void yk_manager_retain(yoke_manager *manager);
 void yk_manager_release(yoke_manager *manager);
 

@@ -96,7 +96,7 @@ static size_t group_limit(const yk_call *call, const yoke_kernel *kernel)
             continue;
         limit = yk_min(limit, yk_min(device->traits.max_group[0], device->traits.max_group_items));
         if (kernel)
-            limit = yk_min(limit, kernel->sites[i].max_group_items);
+            limit = yk_min(limit, kernel->targets[i].max_group_items);
     }
     return yk_max(limit, 1);
 }
@@ -237,11 +237,11 @@ yoke_status yk_perform(const char *name, const yk_operand *operands, size_t coun
             return yk_fail(YOKE_ERROR_ARGUMENT, "%s: %s and %s belong to different managers", name,
                            operands[0].name, operands[i].name);
     }
-    yk_turn *turn = operands[0].buffer->manager->turn;
-    yoke_status status = yk_turn_enter(turn);
+    yk_lock *lock = operands[0].buffer->manager->lock;
+    yoke_status status = yk_lock_enter(lock);
     if (!status) {
         status = check_and_work(operands, count, work, request);
-        yk_turn_leave(turn);
+        yk_lock_leave(lock);
     }
     return status ? yk_fail_within(status, "%s", name) : YOKE_OK;
 }

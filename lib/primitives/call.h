@@ -1,4 +1,4 @@
-/* One call of a primitive: its turn, its kernels, and another attempt when a device lets it down. */
+/* One call of a primitive: its lock, its kernels, and another attempt when a device lets it down. */
 #ifndef YK_PRIMITIVES_CALL_H
 #define YK_PRIMITIVES_CALL_H
 
@@ -48,11 +48,11 @@ typedef struct yk_operand {
 /* It may be called again after a failure, so it must be safe to repeat. */
 typedef yoke_status (*yk_work)(yk_call *call, const void *request);
 
-/* Checks the operands and does the work within a turn. `name` goes before any error. */
+/* Checks the operands and does the work under the manager's lock. `name` goes before any error. */
 yoke_status yk_perform(const char *name, const yk_operand *operands, size_t count, yk_work work,
                        const void *request);
 
-/* Call it within a turn. */
+/* Call it under the manager's lock. */
 yoke_status yk_toolbox_of(yoke_manager *manager, yk_toolbox **out);
 
 /* Lends kernel `name` of kernels/primitives/`file`, built with BUILD_<name> and GROUP defined. The options

@@ -71,7 +71,7 @@ static yoke_status use_mask(yk_call *call, const void *context)
         return status;
     yk_marks marks = {.count = 0};
     if (mask->rows > 0) {
-        call->device = yk_home_of(call, bulk);
+        call->device = yk_device_for(call, bulk);
         marks =
             yk_plan_marks(call, mask->rows, mask->row_size + (request->to ? 2 * request->to->row_size : 0));
         status = yk_mark(call, &(yk_marking){YK_NOT_ZERO, .from = mask}, &marks);

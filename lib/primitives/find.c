@@ -47,7 +47,7 @@ yoke_status yk_find(yk_call *call, const yk_search *search, size_t *element)
     *element = YOKE_NOWHERE;
     if (search->buffer->rows == 0)
         return YOKE_OK;
-    call->device = yk_home_of(call, search->buffer);
+    call->device = yk_device_for(call, search->buffer);
     yk_tiling tiling = yk_long_tiles(call, search->buffer, yk_type_size(search->type));
     return yk_find_in_tiles(call, search, tiling, (yk_span){0, tiling.tiles}, element);
 }

@@ -65,7 +65,7 @@ static yoke_status do_fill(yk_call *call, const void *request)
     if (period == 0)
         return repeat_into(buffer, fill);
 
-    call->device = yk_home_of(call, buffer);
+    call->device = yk_device_for(call, buffer);
     yk_tiling tiling = yk_short_tiles(call, buffer, 1);
     yoke_kernel *kernel;
     yoke_status status =
@@ -112,7 +112,7 @@ static yoke_status do_sequence(yk_call *call, const void *request)
     yoke_status status = yk_check_elements(sequence->buffer, sequence->type);
     if (status || sequence->buffer->rows == 0)
         return status;
-    call->device = yk_home_of(call, sequence->buffer);
+    call->device = yk_device_for(call, sequence->buffer);
     return write_sequence(call, sequence);
 }
 

@@ -161,7 +161,7 @@ static yoke_status do_histogram(yk_call *call, const void *context)
     if (request->low)
         status = bin_by_edges(request, &binning, &edges);
     if (!status) {
-        call->device = yk_home_of(call, request->from);
+        call->device = yk_device_for(call, request->from);
         status = yk_tally(call, &binning, &counts);
     }
     if (!status)

@@ -196,9 +196,9 @@ static bool any_out_of_service(const yk_call *call, const plan *self)
 
 yoke_status yk_work_in_pieces(yk_call *call, const yk_piecework *work)
 {
-    yoke_device *home = call->device;
+    yoke_device *chosen = call->device;
     plan self = {.work = work,
-                 .devices = home ? (uint64_t)1 << home->index : yk_candidates(call),
+                 .devices = chosen ? (uint64_t)1 << chosen->index : yk_candidates(call),
                  .blocks = work->tiling->tiles / work->tiling->cut.block_tiles};
     yoke_status status = cut_pieces(call, &self);
     size_t next[8 * sizeof self.devices] = {0};
@@ -208,6 +208,6 @@ yoke_status yk_work_in_pieces(yk_call *call, const yk_piecework *work)
     free(self.pieces);
     /* A piece also fails if a device that has gone out of service took its input along. */
     if (!status || any_out_of_service(call, &self))
-        call->device = home;
+        call->device = chosen;
     return status;
 }

@@ -66,7 +66,7 @@ yoke_device *yk_holder_of(const yk_call *call, const yoke_buffer *buffer)
     return only_device(call, prefer(candidates, holders));
 }
 
-yoke_device *yk_home_of(const yk_call *call, const yoke_buffer *buffer)
+yoke_device *yk_device_for(const yk_call *call, const yoke_buffer *buffer)
 {
     if (!buffer->wrapped || call->manager->split_fixed)
         return yk_holder_of(call, buffer);

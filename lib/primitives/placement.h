@@ -21,7 +21,7 @@ yoke_device *yk_holder_of(const yk_call *call, const yoke_buffer *buffer);
 
 /* The same for a pass in the order of the rows. Such a pass over a wrapped array goes to the only CPU, which
  * would spend as long on sending it to another device. */
-yoke_device *yk_home_of(const yk_call *call, const yoke_buffer *buffer);
+yoke_device *yk_device_for(const yk_call *call, const yoke_buffer *buffer);
 
 /* The seconds that it would take to bring all rows to the device. */
 double yk_arrival_seconds(const yoke_buffer *buffer, yoke_device *device);

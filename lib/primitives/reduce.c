@@ -73,7 +73,7 @@ static yoke_status locate(yk_call *call, const reduce_request *reduce, const yk_
 static yoke_status reduce_elements(yk_call *call, const reduce_request *reduce, yk_number *result)
 {
     const yk_reduction *from = &reduce->from;
-    call->device = yk_home_of(call, from->buffer);
+    call->device = yk_device_for(call, from->buffer);
     yk_tiling tiling = yk_long_tiles(call, from->buffer, yk_type_size(from->type));
     void *partials;
     yoke_status status = yk_reduce_tiles(call, from, tiling, &partials);

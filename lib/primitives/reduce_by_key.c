@@ -115,7 +115,7 @@ static yoke_status do_reduce_by_key(yk_call *call, const void *context)
         return status;
     yk_marks marks = {.count = 0};
     if (keys->rows > 0) {
-        call->device = yk_home_of(call, values);
+        call->device = yk_device_for(call, values);
         marks = yk_plan_marks(call, keys->rows, 2 * yk_max(keys->row_size, values->row_size));
         yk_packing packings[] = {
             {YK_MARKED_ROWS, &marks, request->to_keys.buffer, .from = keys},

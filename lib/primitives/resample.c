@@ -130,7 +130,7 @@ static bool pass_on_host(const yoke_buffer *parents, const yk_search *search)
 {
     if (search->type != YOKE_U32 || yk_buffer_bytes(parents) > MOST_PASSED_ON_HOST || parents->wrapped)
         return false;
-    yk_turn_settle(parents->manager->turn);
+    yk_lock_settle(parents->manager->lock);
     if (!yk_contents_only_on_host(parents))
         return false;
     const uint32_t *values = (const uint32_t *)parents->host.bytes;
@@ -244,7 +244,7 @@ static yoke_status do_resample_masked(yk_call *call, const void *request)
         status = yk_check_apart(buffer, mask);
     if (status)
         return status;
-    call->device = yk_home_of(call, masked->buffer);
+    call->device = yk_device_for(call, masked->buffer);
     return copy_rows(call, masked->buffer, masked->other, masked->mask, true);
 }
 

@@ -122,7 +122,7 @@ static yoke_status do_scan(yk_call *call, const void *request)
         status = yk_check_same_shape((yk_operand){"to", scan->to}, (yk_operand){"from", from});
     if (status || from->rows == 0)
         return status;
-    call->device = yk_home_of(call, from);
+    call->device = yk_device_for(call, from);
     bool in_place = yk_share_rows(scan->to, from);
     if (in_place)
         status = yk_scratch_take_like(call, from, &result);

@@ -97,7 +97,7 @@ static yoke_status sort_marked(yk_call *call, const yk_top *top, const yk_marks 
 
 static yoke_status find_top(yk_call *call, const yk_top *top, size_t *count)
 {
-    call->device = yk_home_of(call, top->from);
+    call->device = yk_device_for(call, top->from);
     yk_marking marking = {YK_UP_TO, top->from, top->mask, top->type, top->order, 0};
     yk_marks marks = yk_plan_marks(call, top->from->rows, top->from->row_size + sizeof(uint64_t));
     yoke_status status = find_bound(call, top, &marking.bound);

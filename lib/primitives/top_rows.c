@@ -102,7 +102,7 @@ static yoke_status do_top_k_rows(yk_call *call, const void *request)
     yoke_status status = check_request(top);
     if (status || rows == 0)
         return status;
-    call->device = yk_home_of(call, top->from);
+    call->device = yk_device_for(call, top->from);
     level at = {.from = top->from, .mask = top->mask};
     while ((at.lanes = count_lanes(call, top, at.from)) > 1) {
         status = yk_scratch_take(call, rows, at.lanes * top->values->row_size, &at.values);

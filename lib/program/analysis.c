@@ -169,7 +169,7 @@ static yoke_status fill_in(yk_analysis *analysis, const yoke_kernel *kernel)
     analysis->forms.kernels = analysis->kernels;
     yoke_status status = analysis->kernels && analysis->texts ? YOKE_OK : yk_fail_memory();
     for (size_t i = 0; i < manager->device_count && status == YOKE_OK && !analysis->why_unknown; i++)
-        if (!kernel->sites[i].exclusion)
+        if (!kernel->targets[i].exclusion)
             status = add_form(analysis, kernel, &manager->devices[i]);
     if (status == YOKE_OK && analysis->forms.count == 0) {
         analysis->forms.count = 1;

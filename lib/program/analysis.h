@@ -20,7 +20,8 @@ typedef struct yk_analysis {
 } yk_analysis;
 
 /* It fails only if memory runs out. With a cold cache it runs clang, and may build a small kernel on each
- * device. It reads the sites' exclusions, so call it within the turn, or before the kernel is handed out. */
+ * device. It reads the targets' exclusions, so call it under the manager's lock, or before the kernel is
+ * handed out. */
 yoke_status yk_analysis_create(const yoke_kernel *kernel, yk_analysis **out);
 void yk_analysis_destroy(yk_analysis *analysis); /* takes NULL */
 

@@ -78,8 +78,8 @@ static yoke_status make_input(const yoke_device *device, const yk_recipe *recipe
         yk_text_format(&options, " %s", recipe->settings->options);
     /* PoCL aborts when two queues run one binary at once in different specialisations, since it then releases
      * the wrong one. An option makes each device's binary its own. */
-    if (device->traits.pocl && (device->manager->seat || device->index))
-        yk_text_format(&options, " -DYK_DEVICE_%u_%zu", device->manager->seat, device->index);
+    if (device->traits.pocl && (device->manager->slot || device->index))
+        yk_text_format(&options, " -DYK_DEVICE_%u_%zu", device->manager->slot, device->index);
     if (driver_includes)
         yk_source_add_folders(recipe->source, &options);
     out->options = yk_text_take(&options);

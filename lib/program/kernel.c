@@ -20,40 +20,40 @@ typedef struct building {
 
 static void free_kernel(yoke_kernel *kernel)
 {
-    for (size_t i = 0; kernel->sites && i < kernel->manager->device_count; i++) {
-        yk_variants_free(&kernel->manager->devices[i], kernel->sites[i].variants);
-        free(kernel->sites[i].exclusion);
+    for (size_t i = 0; kernel->targets && i < kernel->manager->device_count; i++) {
+        yk_variants_free(&kernel->manager->devices[i], kernel->targets[i].variants);
+        free(kernel->targets[i].exclusion);
     }
     if (kernel->source)
         yk_source_free(kernel->source);
     free(kernel->source);
-    free(kernel->sites);
+    free(kernel->targets);
     free(kernel->name);
     free(kernel);
 }
 
-static yk_key site_key(const yoke_kernel *kernel, const yoke_device *device)
+static yk_key target_key(const yoke_kernel *kernel, const yoke_device *device)
 {
-    const yk_kernel_settings *settings = &kernel->sites[device->index].variants->settings;
+    const yk_kernel_settings *settings = &kernel->targets[device->index].variants->settings;
     return yk_key_add_text(yk_key_add_text(device->identity, settings->options), settings->defines);
 }
 
-static yoke_status prepare_site(yoke_kernel *kernel, const yoke_device *device)
+static yoke_status prepare_target(yoke_kernel *kernel, const yoke_device *device)
 {
-    yk_kernel_site *site = &kernel->sites[device->index];
-    site->variants = calloc(1, sizeof *site->variants);
-    if (!site->variants)
+    yk_target *target = &kernel->targets[device->index];
+    target->variants = calloc(1, sizeof *target->variants);
+    if (!target->variants)
         return yk_fail_memory();
-    yoke_status status = yk_kernel_settings_get(device, kernel->name, &site->variants->settings);
+    yoke_status status = yk_kernel_settings_get(device, kernel->name, &target->variants->settings);
     if (status != YOKE_OK)
         return status;
     if (!kernel->holds_manager) /* the user's flags and macros would change what Yoke's own kernels compute */
-        site->variants->settings.options[0] = site->variants->settings.defines[0] = '\0';
-    site->max_group_items = site->variants->chooser.limit = device->traits.max_group_items;
-    site->preferred_group = site->variants->chooser.preferred = site->variants->settings.local_size;
-    yk_key key = site_key(kernel, device);
+        target->variants->settings.options[0] = target->variants->settings.defines[0] = '\0';
+    target->max_group_items = target->variants->chooser.limit = device->traits.max_group_items;
+    target->preferred_group = target->variants->chooser.preferred = target->variants->settings.local_size;
+    yk_key key = target_key(kernel, device);
     kernel->key = yk_key_add(kernel->key, &key, sizeof key);
-    kernel->key = yk_key_add(kernel->key, &site->preferred_group, sizeof site->preferred_group);
+    kernel->key = yk_key_add(kernel->key, &target->preferred_group, sizeof target->preferred_group);
     return YOKE_OK;
 }
 
@@ -61,9 +61,9 @@ static yoke_status prepare(yoke_kernel *kernel, const request *asked)
 {
     const yoke_manager *manager = kernel->manager;
     kernel->name = strdup(asked->name);
-    kernel->sites = calloc(manager->device_count, sizeof *kernel->sites);
+    kernel->targets = calloc(manager->device_count, sizeof *kernel->targets);
     kernel->source = calloc(1, sizeof *kernel->source);
-    if (!kernel->name || !kernel->sites || !kernel->source)
+    if (!kernel->name || !kernel->targets || !kernel->source)
         return yk_fail_memory();
     yoke_status status = yk_source_read(asked->text, asked->path, asked->options, kernel->source);
     if (status != YOKE_OK)
@@ -73,7 +73,7 @@ static yoke_status prepare(yoke_kernel *kernel, const request *asked)
     kernel->key =
         yk_key_add_text(yk_key_add_text(kernel->key, kernel->source->text), kernel->source->options);
     for (size_t i = 0; status == YOKE_OK && i < manager->device_count; i++)
-        status = prepare_site(kernel, &manager->devices[i]);
+        status = prepare_target(kernel, &manager->devices[i]);
     return status;
 }
 
@@ -84,8 +84,8 @@ static void build_task(void *context, size_t index)
     const char *failure = yoke_device_failure(device);
     yoke_status status =
         failure ? yk_fail(YOKE_ERROR_NO_DEVICE, "%s is out of service: %s", device->name, failure)
-                : yk_site_build(work->kernel, device);
-    if (status != YOKE_OK && yk_site_exclude(work->kernel, device) != YOKE_OK)
+                : yk_target_build(work->kernel, device);
+    if (status != YOKE_OK && yk_target_exclude(work->kernel, device) != YOKE_OK)
         status = YOKE_ERROR_MEMORY;
     work->outcomes[device->index] = status;
 }
@@ -94,7 +94,7 @@ static bool has_earlier_twin(const yoke_kernel *kernel, size_t index)
 {
     const yoke_device *devices = kernel->manager->devices;
     for (size_t i = 0; i < index && !devices[index].traits.pocl; i++)
-        if (yk_key_equal(site_key(kernel, &devices[i]), site_key(kernel, &devices[index])))
+        if (yk_key_equal(target_key(kernel, &devices[i]), target_key(kernel, &devices[index])))
             return true;
     return false;
 }
@@ -119,7 +119,7 @@ static const yoke_device *best_device(const yoke_kernel *kernel)
     const yoke_device *best = NULL;
     for (size_t i = 0; i < kernel->manager->device_count; i++) {
         const yoke_device *device = &kernel->manager->devices[i];
-        if (!kernel->sites[i].exclusion && (!best || device->traits.power > best->traits.power))
+        if (!kernel->targets[i].exclusion && (!best || device->traits.power > best->traits.power))
             best = device;
     }
     return best;
@@ -151,7 +151,7 @@ static yoke_status raise_failure(const building *work, bool any_built)
     yoke_status status = YOKE_OK;
     int best_rank = -1;
     for (size_t i = 0; i < kernel->manager->device_count; i++) {
-        const char *cause = kernel->sites[i].exclusion;
+        const char *cause = kernel->targets[i].exclusion;
         if (work->outcomes[i] == YOKE_ERROR_MEMORY)
             return cause ? yk_fail(YOKE_ERROR_MEMORY, "%s", cause) : yk_fail_memory();
         int rank =
@@ -176,19 +176,19 @@ static void learn_sizes(const yk_signature *signature, const yk_signature *from)
 /* Sites that are built later are expected to be like the model. */
 static yoke_status follow(yoke_kernel *kernel, const yoke_device *model)
 {
-    const yk_function *function = &kernel->sites[model->index].variants->first->function;
+    const yk_function *function = &kernel->targets[model->index].variants->first->function;
     kernel->signature = function->signature;
     memcpy(kernel->required_group, function->required_group, sizeof kernel->required_group);
     yoke_status status = YOKE_OK;
     for (size_t i = 0; status == YOKE_OK && i < kernel->manager->device_count; i++) {
         const yoke_device *device = &kernel->manager->devices[i];
-        yk_kernel_site *site = &kernel->sites[i];
-        if (!site->variants->first)
-            yk_site_expect_shift(site, function, device);
-        else if (yk_site_check(kernel, device) != YOKE_OK)
-            status = yk_site_exclude(kernel, device);
+        yk_target *target = &kernel->targets[i];
+        if (!target->variants->first)
+            yk_target_expect_shift(target, function, device);
+        else if (yk_target_check(kernel, device) != YOKE_OK)
+            status = yk_target_exclude(kernel, device);
         else
-            learn_sizes(kernel->signature, site->variants->first->function.signature);
+            learn_sizes(kernel->signature, target->variants->first->function.signature);
     }
     return status;
 }
@@ -270,28 +270,28 @@ yoke_status yk_kernel_create_internal(yoke_manager *manager, const char *source,
 
 yoke_status yk_kernel_build_on(yoke_kernel *kernel, const yoke_device *device)
 {
-    const yk_kernel_site *site = &kernel->sites[device->index];
-    if (site->exclusion || site->variants->first)
+    const yk_target *target = &kernel->targets[device->index];
+    if (target->exclusion || target->variants->first)
         return YOKE_OK;
-    yoke_status status = yk_site_build(kernel, device);
+    yoke_status status = yk_target_build(kernel, device);
     if (status == YOKE_OK)
-        status = yk_site_check(kernel, device);
+        status = yk_target_check(kernel, device);
     bool lasting = status == YOKE_ERROR_BUILD || status == YOKE_ERROR_ARGUMENT;
-    return lasting ? yk_site_exclude(kernel, device) : status;
+    return lasting ? yk_target_exclude(kernel, device) : status;
 }
 
 void yoke_kernel_destroy(yoke_kernel *kernel)
 {
     /* In a forked child the driver cannot be called, so nothing is released. */
-    if (!kernel || yk_turn_enter(kernel->manager->turn) != YOKE_OK)
+    if (!kernel || yk_lock_enter(kernel->manager->lock) != YOKE_OK)
         return;
     yoke_manager *manager = kernel->manager;
     bool held = kernel->holds_manager;
-    yk_turn_settle(manager->turn);
+    yk_lock_settle(manager->lock);
     if (kernel->history.state)
         kernel->history.destroy(kernel->history.state);
     free_kernel(kernel);
-    yk_turn_leave(manager->turn);
+    yk_lock_leave(manager->lock);
     if (held)
         yk_manager_release(manager);
 }
@@ -300,10 +300,10 @@ const char *yoke_kernel_exclusion(const yoke_kernel *kernel, size_t device)
 {
     if (!kernel || device >= kernel->manager->device_count)
         return "there is no such kernel or device";
-    if (yk_turn_enter(kernel->manager->turn) != YOKE_OK)
+    if (yk_lock_enter(kernel->manager->lock) != YOKE_OK)
         return "OpenCL cannot be used in a forked child";
-    const char *cause = kernel->sites[device].exclusion;
-    yk_turn_leave(kernel->manager->turn);
+    const char *cause = kernel->targets[device].exclusion;
+    yk_lock_leave(kernel->manager->lock);
     return cause ? cause : yoke_device_failure(&kernel->manager->devices[device]);
 }
 

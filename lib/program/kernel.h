@@ -13,7 +13,7 @@ enum {
 };
 
 /* A kernel on one device. */
-typedef struct yk_kernel_site {
+typedef struct yk_target {
     char *exclusion;        /* why it does not run here, or NULL */
     size_t max_group_items; /* the least of the device's limit and of its builds' so far */
     size_t preferred_group; /* LOCAL_SIZE from the config, or 0 */
@@ -21,15 +21,16 @@ typedef struct yk_kernel_site {
     bool can_shift;               /* its buffers may be windows that do not start at byte 0 */
     bool may_shift;               /* it cannot yet, but yk_launch_try_shift may change that */
     struct yk_variants *variants; /* private */
-} yk_kernel_site;
+} yk_target;
 
 struct yoke_kernel {
     yoke_manager *manager;
     char *name;
     yk_key key;               /* of name, source, includes, options, and each device with its settings */
     size_t required_group[3]; /* reqd_work_group_size, or zeros */
-    yk_kernel_site *sites;    /* one for each device */
-    yk_attachment history;    /* the run layer's; destroyed with the kernel, within a settled turn */
+    yk_target *targets;       /* one for each device */
+    yk_attachment
+        history; /* the run layer's; destroyed with the kernel, under the lock, once all is settled */
 
     /* Private. */
     struct yk_source *source;
@@ -44,11 +45,11 @@ yoke_status yk_kernel_create_internal(yoke_manager *manager, const char *source,
                                       const char *build_options, yoke_device *first, yoke_kernel **out);
 
 /* Builds such a kernel on the device ahead of its first launch there. A device that cannot build it is left
- * out, which is no failure. Call it within a turn. */
+ * out, which is no failure. Call it under the manager's lock. */
 yoke_status yk_kernel_build_on(yoke_kernel *kernel, const yoke_device *device);
 
 /* Checks arguments against the signature: count, buffer, value or local, a value's size, and an output bound
- * to a const pointer. It looks into no buffer, needs no turn, and takes nanoseconds. */
+ * to a const pointer. It looks into no buffer, needs no lock, and takes nanoseconds. */
 yoke_status yk_kernel_check_args(const yoke_kernel *kernel, const yoke_arg *args, size_t arg_count);
 
 /* Puts `kernel "assign", argument 2 (centres): ` before the last error and returns `status`. Arguments count

@@ -36,12 +36,12 @@ static yoke_status check_limits(const yoke_device *device, const yoke_range *ran
 yoke_status yk_launch_check_limits(const yoke_kernel *kernel, const yoke_device *device,
                                    const yoke_range *range, size_t local_bytes)
 {
-    const yk_kernel_site *site = &kernel->sites[device->index];
-    return check_limits(device, range, site->max_group_items, local_bytes + site->own_local_memory);
+    const yk_target *target = &kernel->targets[device->index];
+    return check_limits(device, range, target->max_group_items, local_bytes + target->own_local_memory);
 }
 
 /* It reads the first build, which a user's kernel gets when it is made. A run on another thread may be
- * changing the site's own limits. */
+ * changing the target's own limits. */
 yoke_status yk_launch_check_possible(const yoke_kernel *kernel, const yoke_range *range, size_t local_bytes)
 {
     if (!kernel->holds_manager) /* Yoke's own are built at their first launch */
@@ -49,15 +49,15 @@ yoke_status yk_launch_check_possible(const yoke_kernel *kernel, const yoke_range
     yoke_status status = YOKE_OK;
     for (size_t i = 0; i < kernel->manager->device_count; i++) {
         const yoke_device *device = &kernel->manager->devices[i];
-        const yk_kernel_site *site = &kernel->sites[i];
+        const yk_target *target = &kernel->targets[i];
         if (range->device && range->device != device)
             continue;
-        const yk_variant *first = site->variants->first;
+        const yk_variant *first = target->variants->first;
         if (first)
             status = check_limits(device, range, first->function.max_group_items,
                                   local_bytes + first->function.local_memory);
         else if (!status)
-            status = yk_fail(YOKE_ERROR_NO_DEVICE, "%s", site->exclusion);
+            status = yk_fail(YOKE_ERROR_NO_DEVICE, "%s", target->exclusion);
         if (!status)
             return YOKE_OK;
     }
@@ -79,7 +79,7 @@ static const size_t *group_for(struct yk_variants *variants, const yoke_device *
 
 size_t yk_launch_granule(const yoke_kernel *kernel, const yoke_device *device, const yoke_range *range)
 {
-    return group_for(kernel->sites[device->index].variants, device, range)[range->split];
+    return group_for(kernel->targets[device->index].variants, device, range)[range->split];
 }
 
 static size_t remainder_of(size_t items, size_t group)
@@ -119,7 +119,7 @@ static yk_form form_for(const struct yk_variants *variants, const yoke_device *d
     static const yk_form native = {.ids = YK_IDS_NATIVE};
     const yoke_range *range = launch->range;
     size_t total = range->size[range->split];
-    yk_form form = yk_site_form(variants, range->dimensions, range->split);
+    yk_form form = yk_target_form(variants, range->dimensions, range->split);
     form.shifted = needs_shift(launch);
     if (needs_wide_ids(variants, device, range)) {
         /* Where nothing reads them, one build serves every range. */
@@ -136,32 +136,32 @@ static yk_form form_for(const struct yk_variants *variants, const yoke_device *d
 static yoke_status fail_to_build(yoke_kernel *kernel, const yoke_device *device, yoke_status status)
 {
     bool lasting = status == YOKE_ERROR_BUILD || status == YOKE_ERROR_ARGUMENT;
-    if (lasting && yk_site_exclude(kernel, device) != YOKE_OK)
+    if (lasting && yk_target_exclude(kernel, device) != YOKE_OK)
         return YOKE_ERROR_MEMORY;
     yk_error_prefix("kernel \"%s\"", kernel->name);
     return lasting ? YOKE_ERROR_BUILD : status;
 }
 
-static yoke_status build_site(yoke_kernel *kernel, const yoke_device *device)
+static yoke_status build_target(yoke_kernel *kernel, const yoke_device *device)
 {
-    yoke_status status = yk_site_build(kernel, device);
+    yoke_status status = yk_target_build(kernel, device);
     if (status == YOKE_OK)
-        status = yk_site_check(kernel, device);
+        status = yk_target_check(kernel, device);
     return status == YOKE_OK ? YOKE_OK : fail_to_build(kernel, device, status);
 }
 
 void yk_launch_try_shift(yoke_kernel *kernel, const yoke_device *device, const yoke_range *range)
 {
-    yk_kernel_site *site = &kernel->sites[device->index];
-    if (site->exclusion || (!site->variants->first && build_site(kernel, device) != YOKE_OK) ||
-        !site->may_shift)
+    yk_target *target = &kernel->targets[device->index];
+    if (target->exclusion || (!target->variants->first && build_target(kernel, device) != YOKE_OK) ||
+        !target->may_shift)
         return;
-    yk_form form = yk_site_form(site->variants, range->dimensions, range->split);
+    yk_form form = yk_target_form(target->variants, range->dimensions, range->split);
     form.shifted = true;
     yk_variant *variant = NULL;
     yoke_status status = yk_variant_add(kernel, device, &form, &variant);
-    site->can_shift = status == YOKE_OK;
-    site->may_shift = status == YOKE_ERROR_MEMORY;
+    target->can_shift = status == YOKE_OK;
+    target->may_shift = status == YOKE_ERROR_MEMORY;
 }
 
 /* Whether the driver may compile for this launch. */
@@ -219,20 +219,20 @@ static void describe_part(const yk_launch *launch, const size_t group[3], yk_spa
 yoke_status yk_launch_prepare(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,
                               yk_launch_part *out)
 {
-    const yk_kernel_site *site = &kernel->sites[device->index];
+    const yk_target *target = &kernel->targets[device->index];
     const yoke_range *range = launch->range;
-    if (site->exclusion)
-        return yk_fail(YOKE_ERROR_BUILD, "kernel \"%s\": %s", kernel->name, site->exclusion);
-    yoke_status status = site->variants->first ? YOKE_OK : build_site(kernel, device);
+    if (target->exclusion)
+        return yk_fail(YOKE_ERROR_BUILD, "kernel \"%s\": %s", kernel->name, target->exclusion);
+    yoke_status status = target->variants->first ? YOKE_OK : build_target(kernel, device);
     /* A new variant may lower the limit on groups, so the group is picked again after one is built. */
     while (status == YOKE_OK) {
-        const size_t *group = group_for(site->variants, device, range);
+        const size_t *group = group_for(target->variants, device, range);
         yk_span body = full_groups(launch->items, range->first, group[range->split]);
-        yk_form form = form_for(site->variants, device, launch, body);
+        yk_form form = form_for(target->variants, device, launch, body);
         if (form.ids == YK_IDS_WIDE && launch->items.end >> YK_CARRIER_BITS > INT32_MAX)
             return yk_fail(YOKE_ERROR_ARGUMENT, "kernel \"%s\": item numbers must be below 2^%d",
                            kernel->name, 31 + YK_CARRIER_BITS);
-        out->variant = yk_variant_find(site->variants, &form);
+        out->variant = yk_variant_find(target->variants, &form);
         if (out->variant) {
             describe_part(launch, group, body, out);
             return YOKE_OK;

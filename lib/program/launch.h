@@ -41,19 +41,20 @@ yoke_status yk_launch_check_limits(const yoke_kernel *kernel, const yoke_device 
                                    const yoke_range *range, size_t local_bytes);
 
 /* Fails if no device that the range allows has built the user's kernel and passes that check. It needs no
- * turn. */
+ * lock. */
 yoke_status yk_launch_check_possible(const yoke_kernel *kernel, const yoke_range *range, size_t local_bytes);
 
-/* If the site may_shift, builds its entry, and on success sets can_shift. Call it within a turn, when a
- * run would gain by windows. A failure leaves the site to whole buffers. */
+/* If the target may_shift, builds its entry, and on success sets can_shift. Call it under the manager's lock,
+ * when a run would gain by windows. A failure leaves the target to whole buffers. */
 void yk_launch_try_shift(yoke_kernel *kernel, const yoke_device *device, const yoke_range *range);
 
-/* Describes the first part of the launch, building what is not built yet. Call it within a turn. A build that
- * fails gives YOKE_ERROR_BUILD and sets the site's exclusion. */
+/* Describes the first part of the launch, building what is not built yet. Call it under the manager's lock. A
+ * build that fails gives YOKE_ERROR_BUILD and sets the target's exclusion. */
 yoke_status yk_launch_prepare(yoke_kernel *kernel, yoke_device *device, const yk_launch *launch,
                               yk_launch_part *out);
 
-/* A part stays valid until the next call of that, or while it is retained. Call these within a turn. */
+/* A part stays valid until the next call of that, or while it is retained. Call these under the manager's
+ * lock. */
 void yk_launch_part_retain(const yk_launch_part *part);
 void yk_launch_part_release(const yk_launch_part *part);
 

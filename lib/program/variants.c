@@ -47,7 +47,7 @@ static bool can_be_called(const struct yk_variants *variants, const yk_function 
 static yoke_status build_text(const yoke_kernel *kernel, const yoke_device *device, entry_way way,
                               const yk_signature *signature, yk_variant *variant)
 {
-    const struct yk_variants *variants = kernel->sites[device->index].variants;
+    const struct yk_variants *variants = kernel->targets[device->index].variants;
     yk_text before = {0};
     yk_text rewritten = {0};
     yk_text after = {0};
@@ -76,7 +76,7 @@ static yoke_status build_text(const yoke_kernel *kernel, const yoke_device *devi
 static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
                                 entry_way way, yk_variant **out)
 {
-    const yk_variant *first = kernel->sites[device->index].variants->first;
+    const yk_variant *first = kernel->targets[device->index].variants->first;
     const yk_signature *signature = first ? first->function.signature : NULL;
     yk_variant *variant = calloc(1, sizeof *variant);
     if (!variant)
@@ -98,7 +98,7 @@ static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *de
 static yoke_status make_entry(const yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
                               yk_variant **out)
 {
-    const struct yk_variants *variants = kernel->sites[device->index].variants;
+    const struct yk_variants *variants = kernel->targets[device->index].variants;
     const yk_function *plain = &variants->first->function;
     bool callable = can_be_called(variants, plain, device);
     yoke_status status = callable ? make_variant(kernel, device, form, CALL, out) : YOKE_ERROR_BUILD;
@@ -139,21 +139,21 @@ static bool would_lower_precision(const yoke_device *device, unsigned mentions)
     return false;
 }
 
-void yk_site_expect_shift(yk_kernel_site *site, const yk_function *function, const yoke_device *device)
+void yk_target_expect_shift(yk_target *target, const yk_function *function, const yoke_device *device)
 {
-    site->can_shift = can_be_called(site->variants, function, device);
-    site->may_shift = !site->can_shift;
+    target->can_shift = can_be_called(target->variants, function, device);
+    target->may_shift = !target->can_shift;
 }
 
-static void describe_site(yk_kernel_site *site, const yk_function *function)
+static void describe_target(yk_target *target, const yk_function *function)
 {
-    site->max_group_items = function->max_group_items;
-    site->own_local_memory = function->local_memory;
-    yk_site_expect_shift(site, function, function->device);
-    site->variants->chooser.limit = function->safe_group_items;
+    target->max_group_items = function->max_group_items;
+    target->own_local_memory = function->local_memory;
+    yk_target_expect_shift(target, function, function->device);
+    target->variants->chooser.limit = function->safe_group_items;
 }
 
-yk_form yk_site_form(const struct yk_variants *variants, unsigned dimensions, unsigned split)
+yk_form yk_target_form(const struct yk_variants *variants, unsigned dimensions, unsigned split)
 {
     if (!(variants->mentions & YK_MENTIONS_IDS))
         return (yk_form){.ids = YK_IDS_NATIVE};
@@ -162,10 +162,10 @@ yk_form yk_site_form(const struct yk_variants *variants, unsigned dimensions, un
                      .split = split};
 }
 
-yoke_status yk_site_build(yoke_kernel *kernel, const yoke_device *device)
+yoke_status yk_target_build(yoke_kernel *kernel, const yoke_device *device)
 {
-    yk_kernel_site *site = &kernel->sites[device->index];
-    struct yk_variants *variants = site->variants;
+    yk_target *target = &kernel->targets[device->index];
+    struct yk_variants *variants = target->variants;
     yk_recipe recipe = recipe_for(kernel, variants);
     variants->mentions = yk_recipe_mentions(&recipe);
     if (would_lower_precision(device, variants->mentions))
@@ -173,7 +173,7 @@ yoke_status yk_site_build(yoke_kernel *kernel, const yoke_device *device)
                        device->name);
 
     /* A lone device mostly runs whole ranges, and those need no macros. */
-    yk_form form = device->manager->device_count > 1 ? yk_site_form(variants, 1, 0) : (yk_form){0};
+    yk_form form = device->manager->device_count > 1 ? yk_target_form(variants, 1, 0) : (yk_form){0};
     yk_variant *first = NULL;
     yoke_status status = make_variant(kernel, device, &form, NO_ENTRY, &first);
     if (status != YOKE_OK)
@@ -188,13 +188,13 @@ yoke_status yk_site_build(yoke_kernel *kernel, const yoke_device *device)
         return status;
     }
     variants->first = first;
-    describe_site(site, &first->function);
+    describe_target(target, &first->function);
     return YOKE_OK;
 }
 
-yoke_status yk_site_check(const yoke_kernel *kernel, const yoke_device *device)
+yoke_status yk_target_check(const yoke_kernel *kernel, const yoke_device *device)
 {
-    const yk_function *function = &kernel->sites[device->index].variants->first->function;
+    const yk_function *function = &kernel->targets[device->index].variants->first->function;
     if (!yk_signatures_agree(function->signature, kernel->signature))
         return yk_fail(YOKE_ERROR_BUILD, "%s: the kernel takes other arguments here than on other devices",
                        device->name);
@@ -205,15 +205,15 @@ yoke_status yk_site_check(const yoke_kernel *kernel, const yoke_device *device)
     return YOKE_OK;
 }
 
-yoke_status yk_site_exclude(yoke_kernel *kernel, const yoke_device *device)
+yoke_status yk_target_exclude(yoke_kernel *kernel, const yoke_device *device)
 {
-    yk_kernel_site *site = &kernel->sites[device->index];
-    if (!site->exclusion)
-        site->exclusion = strdup(yoke_last_error());
-    if (!site->exclusion)
+    yk_target *target = &kernel->targets[device->index];
+    if (!target->exclusion)
+        target->exclusion = strdup(yoke_last_error());
+    if (!target->exclusion)
         return yk_fail_memory();
     yk_log(&kernel->manager->logger, YK_LOG_GENERAL, "kernel \"%s\" is left out on %s", kernel->name,
-           site->exclusion);
+           target->exclusion);
     return YOKE_OK;
 }
 
@@ -233,7 +233,7 @@ yk_variant *yk_variant_find(const struct yk_variants *variants, const yk_form *f
 
 static yoke_status check_files_unchanged(const yoke_kernel *kernel, const yoke_device *device)
 {
-    const struct yk_variants *variants = kernel->sites[device->index].variants;
+    const struct yk_variants *variants = kernel->targets[device->index].variants;
     if (!variants->first->build.driver_includes)
         return YOKE_OK;
     yk_key now;
@@ -265,8 +265,8 @@ static void drop_old_wide_variants(const yoke_device *device, yk_variant *first)
 yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
                            yk_variant **out)
 {
-    yk_kernel_site *site = &kernel->sites[device->index];
-    struct yk_variants *variants = site->variants;
+    yk_target *target = &kernel->targets[device->index];
+    struct yk_variants *variants = target->variants;
     yoke_status status = check_files_unchanged(kernel, device);
     if (status == YOKE_OK)
         status = form->shifted ? make_entry(kernel, device, form, out)
@@ -275,7 +275,7 @@ yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const
         return status;
     (*out)->next = variants->first->next;
     variants->first->next = *out;
-    site->max_group_items = yk_min(site->max_group_items, (*out)->function.max_group_items);
+    target->max_group_items = yk_min(target->max_group_items, (*out)->function.max_group_items);
     variants->chooser.limit = yk_min(variants->chooser.limit, (*out)->function.safe_group_items);
     variants->last.is_valid = false;
     drop_old_wide_variants(device, variants->first);

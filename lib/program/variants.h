@@ -39,20 +39,20 @@ struct yk_variants {
     yk_launch_memo last; /* most launches repeat the one before */
 };
 
-/* Makes the first build, and fills in the site. */
-yoke_status yk_site_build(yoke_kernel *kernel, const yoke_device *device);
+/* Makes the first build, and fills in the target. */
+yoke_status yk_target_build(yoke_kernel *kernel, const yoke_device *device);
 
-/* Checks that the built site agrees with the kernel's signature and work-group size. */
-yoke_status yk_site_check(const yoke_kernel *kernel, const yoke_device *device);
+/* Checks that the built target agrees with the kernel's signature and work-group size. */
+yoke_status yk_target_check(const yoke_kernel *kernel, const yoke_device *device);
 
 /* Leaves the device out for the cause in yoke_last_error(). Fails only if memory runs out. */
-yoke_status yk_site_exclude(yoke_kernel *kernel, const yoke_device *device);
+yoke_status yk_target_exclude(yoke_kernel *kernel, const yoke_device *device);
 
 /* Sets can_shift and may_shift for such a kernel on `device`. */
-void yk_site_expect_shift(yk_kernel_site *site, const yk_function *function, const yoke_device *device);
+void yk_target_expect_shift(yk_target *target, const yk_function *function, const yoke_device *device);
 
 /* The form in which a range that fits 31 bits can be cut anywhere. */
-yk_form yk_site_form(const struct yk_variants *variants, unsigned dimensions, unsigned split);
+yk_form yk_target_form(const struct yk_variants *variants, unsigned dimensions, unsigned split);
 
 /* NULL if it is not built. */
 yk_variant *yk_variant_find(const struct yk_variants *variants, const yk_form *form);

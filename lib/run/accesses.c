@@ -58,13 +58,13 @@ yoke_status yoke_kernel_print_accesses(yoke_kernel *kernel, const yoke_range *ra
     yk_request request = {.kernel = kernel, .range = *range, .arg_count = arg_count};
     yoke_status status = check_call(&request, args);
     if (!status)
-        status = yk_turn_enter(kernel->manager->turn);
+        status = yk_lock_enter(kernel->manager->lock);
     if (status)
         return status;
     yk_analysis *analysis = NULL;
     yk_question question;
     yk_question_init(&question, kernel, &request.range, request.picks_split, args, arg_count);
     status = yk_analysis_of(kernel, &analysis);
-    yk_turn_leave(kernel->manager->turn);
+    yk_lock_leave(kernel->manager->lock);
     return status ? status : print_answer(analysis, &question, stream);
 }

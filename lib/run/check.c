@@ -280,7 +280,7 @@ static double merit(const yoke_kernel *kernel, const yoke_device *device)
 {
     if (device->failure)
         return 0;
-    return kernel->sites[device->index].can_shift && !device->traits.serial ? 2 + device->traits.power : 1;
+    return kernel->targets[device->index].can_shift && !device->traits.serial ? 2 + device->traits.power : 1;
 }
 
 static yoke_device *best_device(const yoke_kernel *kernel, yk_devices tried)
@@ -288,7 +288,7 @@ static yoke_device *best_device(const yoke_kernel *kernel, yk_devices tried)
     yoke_device *best = NULL;
     for (size_t i = 0; i < kernel->manager->device_count; i++) {
         yoke_device *device = &kernel->manager->devices[i];
-        if (!(tried >> i & 1) && !kernel->sites[i].exclusion &&
+        if (!(tried >> i & 1) && !kernel->targets[i].exclusion &&
             (!best || merit(kernel, device) > merit(kernel, best)))
             best = device;
     }
@@ -309,7 +309,7 @@ static bool needs_check(const yk_request *request)
 yoke_status yk_check_run(const yk_request *request)
 {
     const yoke_kernel *kernel = request->kernel;
-    yk_turn_settle(kernel->manager->turn);
+    yk_lock_settle(kernel->manager->lock);
     if (!needs_check(request))
         return YOKE_OK;
     yoke_status status = YOKE_OK;

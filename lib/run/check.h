@@ -5,7 +5,7 @@
 #include "run/request.h"
 
 /* Fails with YOKE_ERROR_CHECK if the kernel touches other rows than its arguments declare. It changes no
- * buffer. Call it within a turn. */
+ * buffer. Call it under the manager's lock. */
 yoke_status yk_check_run(const yk_request *request);
 
 #endif

@@ -88,7 +88,7 @@ yoke_status yk_copy_open(yk_copy *copy, const yk_request *request, size_t arg, y
     copy->bytes = use->buffer->size;
     if (!use->constant) /* whose size is limited */
         copy->after = margin_for(copy);
-    copy->before = request->kernel->sites[device->index].can_shift ? copy->after : 0;
+    copy->before = request->kernel->targets[device->index].can_shift ? copy->after : 0;
     copy->after += copy->bytes == 0;
     yoke_status status = allocate(copy);
     return status || !copy->reads ? status : take_snapshot(copy);

@@ -82,7 +82,7 @@ static bool may_steal(const yk_assignment *work, const yk_lane *lane)
                       yk_covered_items(work, use, lane->device, work->items).end == work->items.end;
     return is_covered || lane->streams ||
            yk_staging_bytes(work, lane) <=
-               yk_budget_unused(lane->device) + yk_memory_on(lane->device)->spare_bytes;
+               yk_budget_unused(lane->device) + yk_memory_on(lane->device)->idle_bytes;
 }
 
 /* Only pieces with transfers gain from following each other closely. Any other waits for what the last

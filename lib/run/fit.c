@@ -39,8 +39,8 @@ static bool takes_device_memory(const yk_use *use, const yoke_device *device)
 
 static const char *why_whole(const yk_run *run, const yoke_device *device)
 {
-    const yk_kernel_site *site = &run->request.kernel->sites[device->index];
-    return site->can_shift || site->may_shift
+    const yk_target *target = &run->request.kernel->targets[device->index];
+    return target->can_shift || target->may_shift
                ? ""
                : "; a kernel with __local variables runs on part of a buffer only if its name and parameters "
                  "are written out, not made by macros, and no other kernel calls it";
@@ -126,7 +126,7 @@ static bool wants_windows(const yk_run *run, const yoke_device *device)
 
 static yoke_status check_limits(const yk_request *request, const yoke_device *device)
 {
-    const char *exclusion = request->kernel->sites[device->index].exclusion;
+    const char *exclusion = request->kernel->targets[device->index].exclusion;
     if (exclusion)
         return yk_fail(YOKE_ERROR_NO_DEVICE, "%s", exclusion);
     return yk_launch_check_limits(request->kernel, device, &request->range, request->local_bytes);
@@ -136,7 +136,7 @@ yoke_status yk_fit_lane(const yk_run *run, yk_span items, yk_lane *lane)
 {
     const yk_request *request = &run->request;
     yoke_device *device = lane->device;
-    if (request->kernel->sites[device->index].may_shift && wants_windows(run, device))
+    if (request->kernel->targets[device->index].may_shift && wants_windows(run, device))
         yk_launch_try_shift(request->kernel, device, &request->range);
     lane->fit = (yk_fit){yk_room_for(run, device), 0, SIZE_MAX, SIZE_MAX, 1};
     yoke_status status = check_limits(request, device);

@@ -10,7 +10,7 @@ yoke_status yk_fit_lane(const yk_run *run, yk_span items, yk_lane *lane);
 /* Whether the device must have the buffer whole, from byte 0 on. */
 static inline bool yk_needs_whole(const yk_run *run, const yk_use *use, const yoke_device *device)
 {
-    return use->whole || !run->request.kernel->sites[device->index].can_shift;
+    return use->whole || !run->request.kernel->targets[device->index].can_shift;
 }
 
 /* What a window must cover for the items to run in it. */

@@ -106,7 +106,7 @@ static yoke_status add_launches(const yk_assignment *work, yk_piece *piece, yk_s
 /* A small result that the host read last time comes with the run, which saves a wait. */
 static bool is_read_back(const yk_assignment *work, const yk_piece *piece, const yk_use *use)
 {
-    return use->buffer->homes.is_read_back && use->buffer->host.bytes &&
+    return use->buffer->affinity.is_read_back && use->buffer->host.bytes &&
            use->buffer->size <= YK_MOST_READ_BACK && work->run->caller == YK_WAITING &&
            yk_is_asynchronous(piece->lane->device) && yk_span_covers(piece->items, work->items);
 }

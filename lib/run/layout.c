@@ -227,7 +227,7 @@ static uint64_t find_idle_since(const planning *self)
 
 static size_t free_bytes(const planning *self)
 {
-    return yk_budget_unused(self->device) + yk_memory_on(self->device)->spare_bytes;
+    return yk_budget_unused(self->device) + yk_memory_on(self->device)->idle_bytes;
 }
 
 static size_t room_without_thrashing(const planning *self)

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/invariant.h"
+#include "memory/affinity.h"
 #include "memory/contents.h"
-#include "memory/homes.h"
 #include "memory/withheld.h"
 #include "run/account.h"
 #include "run/faults.h"
@@ -81,7 +81,7 @@ void yk_run_close(yk_run *run)
     YK_FOR_USES (use, &run->request) {
         yk_contents_hold(use->buffer);
         if (yk_use_writes(use))
-            yk_homes_note_written(use->buffer);
+            yk_affinity_note_written(use->buffer);
     }
     run->last_command = yk_run_graph(run)->added;
     run->open = false;
@@ -102,7 +102,7 @@ void yk_run_report(const yk_run *run, yoke_status status)
     YK_FOR_USES (use, &run->request)
         if (!run->begun && yk_use_writes(use))
             yk_withhold(use->buffer, status);
-    yk_turn_report(run->request.kernel->manager->turn, status);
+    yk_lock_report(run->request.kernel->manager->lock, status);
 }
 
 void yk_run_end(yk_run *run)

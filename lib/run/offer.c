@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "balance/policy.h"
-#include "memory/homes.h"
+#include "memory/affinity.h"
 #include "memory/price.h"
 
 /* A CPU's driver must wake a thread for each compute unit, and wait for the last. */
@@ -18,7 +18,7 @@ double yk_launch_latency(const yoke_device *device)
 /* Bytes that no run has used since the host gave them are taken to be given anew for every run. */
 static bool must_move_again(const yoke_buffer *buffer)
 {
-    return buffer->wrapped || !yk_reuse_is_settled(&buffer->homes.reuse);
+    return buffer->wrapped || !yk_reuse_is_settled(&buffer->affinity.reuse);
 }
 
 static void price_whole(const yk_assignment *work, const yk_use *use, const yoke_device *device,
@@ -33,7 +33,7 @@ static void price_whole(const yk_assignment *work, const yk_use *use, const yoke
         return;
     }
     offer->once.setup += seconds;
-    offer->spread.setup += seconds * yk_reuse_share(&use->buffer->homes.reuse);
+    offer->spread.setup += seconds * yk_reuse_share(&use->buffer->affinity.reuse);
 }
 
 /* What an item costs a device that lacks its bytes, going by the bytes that it lacks now. */
@@ -56,7 +56,7 @@ static void price_cut(const yk_assignment *work, const yk_use *use, const yoke_d
         return;
     double ways = yk_use_writes(use) ? 2 : 1; /* other runs may want written bytes back */
     offer->spread.held = offer->once.held;
-    offer->spread.move += ways * seconds / items * yk_reuse_share(&buffer->homes.reuse);
+    offer->spread.move += ways * seconds / items * yk_reuse_share(&buffer->affinity.reuse);
 }
 
 /* The bytes that a device with memory of its own must send back, or cannot hold. */
@@ -76,7 +76,7 @@ static void price_streaming(const yk_assignment *work, const yk_lane *lane, yk_o
             returned += per_item;
         } else if (yk_use_writes(use)) {
             written += per_item;
-            fetched += yk_reuse_is_fetched(&use->buffer->homes.reuse) ? per_item : 0;
+            fetched += yk_reuse_is_fetched(&use->buffer->affinity.reuse) ? per_item : 0;
         }
     }
     double seconds_per_byte = yk_nominal_seconds_per_byte(lane->device);
@@ -109,13 +109,13 @@ static const yk_use *anchor_of(const yk_request *request)
 {
     const yk_use *anchor = NULL;
     YK_FOR_USES (use, request)
-        if (!use->whole && (use->modes & YK_MAY_READ) && use->buffer->homes.placed &&
+        if (!use->whole && (use->modes & YK_MAY_READ) && use->buffer->affinity.placed &&
             (!anchor || use->buffer->size > anchor->buffer->size))
             anchor = use;
     return anchor;
 }
 
-/* Neighbouring homes overlap by their halos, so the cut lies in the middle. */
+/* Neighbouring affinities overlap by their halos, so the cut lies in the middle. */
 static void find_present_split(const yk_assignment *work, yk_problem *problem)
 {
     const yoke_manager *manager = work->run->runner->manager;
@@ -127,12 +127,12 @@ static void find_present_split(const yk_assignment *work, yk_problem *problem)
     size_t next_begin = bytes.end;
     size_t *later = NULL;
     for (size_t i = manager->device_count; i-- > 0;) {
-        yk_span home = yk_span_overlap(yk_home_on(anchor->buffer, &manager->devices[i]), bytes);
-        if (yk_span_empty(home))
+        yk_span expected = yk_span_overlap(yk_affinity_on(anchor->buffer, &manager->devices[i]), bytes);
+        if (yk_span_empty(expected))
             continue;
         if (later) {
             double part =
-                ((double)(home.end + next_begin) / 2 - (double)bytes.begin) / (double)yk_span_size(bytes);
+                ((double)(expected.end + next_begin) / 2 - (double)bytes.begin) / (double)yk_span_size(bytes);
             size_t cut = yk_min(
                 (size_t)round(part * (double)problem->count / (double)problem->block) * problem->block, end);
             *later = end - cut;
@@ -140,7 +140,7 @@ static void find_present_split(const yk_assignment *work, yk_problem *problem)
         }
         later = &problem->offers[i].present;
         *later = end;
-        next_begin = home.begin;
+        next_begin = expected.begin;
     }
 }
 
@@ -153,11 +153,11 @@ static double commands_in_a_team(const yk_assignment *work)
     YK_FOR_USES (use, &work->run->request) {
         yk_span front = yk_use_hull(use, (yk_span){work->items.begin, middle});
         yk_span back = yk_use_hull(use, (yk_span){middle, work->items.end});
-        bool travels = !use->whole && must_move_again(use->buffer) && use->buffer->homes.placed;
+        bool travels = !use->whole && must_move_again(use->buffer) && use->buffer->affinity.placed;
         if (use->footprint.sharing == YK_MERGED || travels)
             commands += 2;
         else if (use->whole)
-            commands += !yk_reuse_is_settled(&use->buffer->homes.reuse);
+            commands += !yk_reuse_is_settled(&use->buffer->affinity.reuse);
         else if (yk_spans_meet(front, back))
             commands += YK_HALO_COMMANDS;
     }

@@ -16,7 +16,7 @@ yoke_status yoke_run_range(yoke_kernel *kernel, const yoke_range *range, const y
 {
     if (!kernel)
         return yk_fail(YOKE_ERROR_ARGUMENT, "the run's kernel is NULL");
-    yoke_status status = yk_turn_enter(kernel->manager->turn);
+    yoke_status status = yk_lock_enter(kernel->manager->lock);
     if (status)
         return status;
     yk_run *run = NULL;
@@ -24,7 +24,7 @@ yoke_status yoke_run_range(yoke_kernel *kernel, const yoke_range *range, const y
     status = yk_run_create(kernel, range, args, arg_count, &run);
     if (!status)
         status = yk_run_start(run, YK_WAITING, true, &declined);
-    yk_turn_leave(kernel->manager->turn);
+    yk_lock_leave(kernel->manager->lock);
     return status;
 }
 
@@ -51,7 +51,7 @@ static yoke_status queue(yk_run *run)
         return status ? status : yk_fail_memory();
     }
     *queued = (run_job){{.run = run_queued}, run};
-    yk_turn_queue(request->kernel->manager->turn, &queued->job);
+    yk_lock_queue(request->kernel->manager->lock, &queued->job);
     return YOKE_OK;
 }
 
@@ -64,12 +64,12 @@ yoke_status yoke_run_range_async(yoke_kernel *kernel, const yoke_range *range, c
     yoke_status status = yk_run_create(kernel, range, args, arg_count, &run);
     if (status)
         return status;
-    yk_turn *turn = kernel->manager->turn;
+    yk_lock *lock = kernel->manager->lock;
     bool declined = true;
-    if (yk_turn_try_enter(turn)) {
-        bool nested = yk_turn_nested(turn);
+    if (yk_lock_try_enter(lock)) {
+        bool nested = yk_lock_nested(lock);
         status = yk_run_start(run, nested ? YK_PRIMITIVE : YK_QUEUING, nested, &declined);
-        yk_turn_leave(turn);
+        yk_lock_leave(lock);
     }
     return declined ? queue(run) : status;
 }
@@ -90,5 +90,5 @@ yoke_status yoke_wait_for(yoke_manager *manager, double seconds)
         return yk_fail(YOKE_ERROR_ARGUMENT, "the manager to wait for is NULL");
     if (!(seconds >= 0))
         return yk_fail(YOKE_ERROR_ARGUMENT, "a deadline cannot be negative or NaN");
-    return yk_turn_wait(manager->turn, yk_now() + seconds);
+    return yk_lock_wait(manager->lock, yk_now() + seconds);
 }

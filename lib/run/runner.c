@@ -126,6 +126,6 @@ void yk_run_start_queued(yk_run *run)
 yoke_status yk_runs_finish(yoke_manager *manager)
 {
     yk_runner *runner = manager->attachments[YK_LAYER_RUN].state;
-    yk_turn_settle(manager->turn);
+    yk_lock_settle(manager->lock);
     return runner ? yk_error_raise(&runner->primitive_error) : YOKE_OK;
 }

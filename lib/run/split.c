@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "memory/homes.h"
+#include "memory/affinity.h"
 #include "memory/window.h"
 #include "run/derived.h"
 #include "run/fit.h"
@@ -128,13 +128,13 @@ yoke_status yk_propose_split(yk_assignment *work)
 static bool has_its_windows(const yk_assignment *work, const yk_lane *lane)
 {
     const yoke_device *device = lane->device;
-    if (work->run->request.kernel->sites[device->index].exclusion)
+    if (work->run->request.kernel->targets[device->index].exclusion)
         return false;
     YK_FOR_USES (use, &work->run->request) {
         yk_span bytes = yk_needed_bytes(work->run, use, device, lane->share);
         if (yk_is_apart(work, use) || yk_span_empty(bytes))
             continue;
-        if (!use->buffer->homes.placed ||
+        if (!use->buffer->affinity.placed ||
             !yk_window_covering(use->buffer, device, bytes, yk_largest_window(use, device)))
             return false;
     }
@@ -157,7 +157,7 @@ bool yk_repeat_split(yk_assignment *work)
 }
 
 /* A lone device keeps all that its window covers, for the sake of sub-ranges. */
-static yk_span home_for(const yk_assignment *work, const yk_use *use, const yk_lane *lane)
+static yk_span affinity_for(const yk_assignment *work, const yk_use *use, const yk_lane *lane)
 {
     if (yk_span_empty(lane->share))
         return (yk_span){0};
@@ -168,13 +168,13 @@ static yk_span home_for(const yk_assignment *work, const yk_use *use, const yk_l
     return work->lane_count == 1 && window ? window->bytes : bytes;
 }
 
-static void set_homes(const yk_assignment *work, const yk_use *use)
+static void set_affinity(const yk_assignment *work, const yk_use *use)
 {
     const yk_runner *runner = work->run->runner;
-    yk_span homes[YK_MAX_DEVICES];
+    yk_span affinity[YK_MAX_DEVICES];
     for (size_t i = 0; i < runner->manager->device_count; i++)
-        homes[i] = home_for(work, use, &runner->lanes[i]);
-    yk_homes_set(use->buffer, homes, work->run->request.kernel, use->whole);
+        affinity[i] = affinity_for(work, use, &runner->lanes[i]);
+    yk_affinity_set(use->buffer, affinity, work->run->request.kernel, use->whole);
 }
 
 void yk_accept_split(const yk_assignment *work)
@@ -185,10 +185,10 @@ void yk_accept_split(const yk_assignment *work)
         run->history->shape = shape_of(work);
     YK_FOR_USES (use, &run->request) {
         if (work->repeated)
-            yk_homes_keep(use->buffer);
+            yk_affinity_keep(use->buffer);
         else if (!work->split->trial)
-            set_homes(work, use);
+            set_affinity(work, use);
         if (use->whole && yk_use_writes(use))
-            yk_homes_note_rewrite(use->buffer, use->buffer->size);
+            yk_affinity_note_rewrite(use->buffer, use->buffer->size);
     }
 }

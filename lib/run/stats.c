@@ -7,9 +7,9 @@
 
 static yoke_status enter_settled(yoke_manager *manager)
 {
-    yoke_status status = yk_turn_enter(manager->turn);
+    yoke_status status = yk_lock_enter(manager->lock);
     if (!status)
-        yk_turn_settle(manager->turn);
+        yk_lock_settle(manager->lock);
     return status;
 }
 
@@ -27,7 +27,7 @@ static yoke_status collect(yoke_kernel *kernel, yoke_kernel_stats *stats, bool r
         if (history && reset)
             history->stats[i] = (yoke_kernel_stats){0};
     }
-    yk_turn_leave(kernel->manager->turn);
+    yk_lock_leave(kernel->manager->lock);
     return YOKE_OK;
 }
 
@@ -83,6 +83,6 @@ yoke_status yoke_device_get_stats(yoke_device *device, yoke_device_stats *out)
         return status;
     *out =
         (yoke_device_stats){device->uploaded, device->downloaded, device->allocated, device->peak_allocated};
-    yk_turn_leave(device->manager->turn);
+    yk_lock_leave(device->manager->lock);
     return YOKE_OK;
 }

@@ -1,4 +1,4 @@
-#include "memory/homes.h"
+#include "memory/affinity.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -15,15 +15,15 @@ enum {
     REWRITTEN_PART = 8
 };
 
-yoke_status yk_homes_init(yoke_buffer *buffer)
+yoke_status yk_affinity_init(yoke_buffer *buffer)
 {
-    buffer->homes.by_device = calloc(buffer->manager->device_count, sizeof(yk_span));
-    return buffer->homes.by_device ? YOKE_OK : yk_fail_memory();
+    buffer->affinity.by_device = calloc(buffer->manager->device_count, sizeof(yk_span));
+    return buffer->affinity.by_device ? YOKE_OK : yk_fail_memory();
 }
 
-void yk_homes_free(yoke_buffer *buffer)
+void yk_affinity_free(yoke_buffer *buffer)
 {
-    free(buffer->homes.by_device);
+    free(buffer->affinity.by_device);
 }
 
 static double expected_weight(const yoke_device *device)
@@ -39,9 +39,9 @@ static double expected_weight(const yoke_device *device)
     return yk_seems_weak(device->traits.power, strongest) ? 0 : device->traits.power;
 }
 
-void yk_homes_guess(yoke_buffer *buffer)
+void yk_affinity_guess(yoke_buffer *buffer)
 {
-    if (buffer->homes.placed)
+    if (buffer->affinity.placed)
         return;
     const yoke_manager *manager = buffer->manager;
     double total = 0;
@@ -55,66 +55,66 @@ void yk_homes_guess(yoke_buffer *buffer)
         size_t end =
             weight > 0 ? yk_min((size_t)((double)buffer->rows * (passed / total)), buffer->rows) : begin;
         bool is_cut = buffer->stretched || weight <= 0;
-        buffer->homes.by_device[i] =
+        buffer->affinity.by_device[i] =
             is_cut ? yk_bytes_of_rows(buffer, begin, end - begin) : yk_all_bytes(buffer);
         begin = end;
     }
 }
 
-void yk_homes_set(yoke_buffer *buffer, const yk_span *by_device, const void *kernel, bool replicates)
+void yk_affinity_set(yoke_buffer *buffer, const yk_span *by_device, const void *kernel, bool replicates)
 {
-    yk_homes *homes = &buffer->homes;
+    yk_affinity *affinity = &buffer->affinity;
     size_t moved = 0;
     for (size_t i = 0; i < buffer->manager->device_count; i++) {
-        yk_span common = yk_span_overlap(by_device[i], homes->by_device[i]);
+        yk_span common = yk_span_overlap(by_device[i], affinity->by_device[i]);
         if (!yk_works_in_place(buffer, &buffer->manager->devices[i]))
             moved +=
-                yk_span_size(by_device[i]) + yk_span_size(homes->by_device[i]) - 2 * yk_span_size(common);
-        homes->by_device[i] = by_device[i];
+                yk_span_size(by_device[i]) + yk_span_size(affinity->by_device[i]) - 2 * yk_span_size(common);
+        affinity->by_device[i] = by_device[i];
     }
-    bool has_moved = homes->placed && !replicates && moved > buffer->size / MOVED_PART;
-    yk_reuse_note_run(&homes->reuse, has_moved ? kernel : NULL);
+    bool has_moved = affinity->placed && !replicates && moved > buffer->size / MOVED_PART;
+    yk_reuse_note_run(&affinity->reuse, has_moved ? kernel : NULL);
     yk_memory_of(buffer->manager)->moves += has_moved;
-    homes->placed = true;
+    affinity->placed = true;
 }
 
-void yk_homes_keep(yoke_buffer *buffer)
+void yk_affinity_keep(yoke_buffer *buffer)
 {
-    yk_reuse_note_run(&buffer->homes.reuse, NULL);
+    yk_reuse_note_run(&buffer->affinity.reuse, NULL);
 }
 
-void yk_homes_note_rewrite(yoke_buffer *buffer, size_t size)
-{
-    if (size > buffer->size / REWRITTEN_PART)
-        yk_reuse_note_rewrite(&buffer->homes.reuse);
-}
-
-void yk_homes_note_fetch(yoke_buffer *buffer, size_t size)
+void yk_affinity_note_rewrite(yoke_buffer *buffer, size_t size)
 {
     if (size > buffer->size / REWRITTEN_PART)
-        yk_reuse_note_fetch(&buffer->homes.reuse);
+        yk_reuse_note_rewrite(&buffer->affinity.reuse);
+}
+
+void yk_affinity_note_fetch(yoke_buffer *buffer, size_t size)
+{
+    if (size > buffer->size / REWRITTEN_PART)
+        yk_reuse_note_fetch(&buffer->affinity.reuse);
 }
 
 /* If the allocation fails, the bytes wait on the host. */
-void yk_home_open(yoke_buffer *buffer, yoke_device *device)
+void yk_affinity_open(yoke_buffer *buffer, yoke_device *device)
 {
-    yk_span home = yk_home_on(buffer, device);
-    if (yk_span_empty(home) || device->failure || yk_works_in_place(buffer, device) ||
+    yk_span expected = yk_affinity_on(buffer, device);
+    if (yk_span_empty(expected) || device->failure || yk_works_in_place(buffer, device) ||
         buffer->windows.by_device[device->index])
         return;
-    size_t size = yk_span_size(yk_window_span(home));
+    size_t size = yk_span_size(yk_window_span(expected));
     yk_window *window = NULL;
     if (size <= device->traits.max_allocation && size <= yk_budget_unused(device) / 2)
-        (void)yk_window_create(buffer, device, home, &window);
+        (void)yk_window_create(buffer, device, expected, &window);
 }
 
-void yk_homes_note_read(yoke_buffer *buffer, size_t size)
+void yk_affinity_note_read(yoke_buffer *buffer, size_t size)
 {
     if (size == buffer->size && size <= YK_MOST_READ_BACK && buffer->windows.taken)
-        buffer->homes.is_read_back = yk_host_copy_ensure(buffer) == YOKE_OK;
+        buffer->affinity.is_read_back = yk_host_copy_ensure(buffer) == YOKE_OK;
 }
 
-void yk_homes_note_written(yoke_buffer *buffer)
+void yk_affinity_note_written(yoke_buffer *buffer)
 {
-    buffer->homes.is_read_back = false;
+    buffer->affinity.is_read_back = false;
 }
