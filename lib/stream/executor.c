@@ -29,8 +29,10 @@ typedef struct executor {
     pthread_t workers[];
 } executor;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `it` is declared
 #define FOR_STREAMS(it, self)                                                                                \
     for (yk_stream *it = (self)->all.streams; (it) < (self)->all.streams + (self)->all.count; (it)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 static void *work(void *argument);
 

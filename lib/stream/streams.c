@@ -10,9 +10,11 @@
 #include "platform/wait.h"
 #include "stream/issue.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `it` is declared
 #define FOR_DEPENDENCIES(it, command)                                                                        \
     for (const yk_dependency *it = (command)->dependencies;                                                  \
          (it) < (command)->dependencies + (command)->dependency_count; (it)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 yoke_status yk_streams_init(yk_streams *all, yoke_manager *manager)
 {
@@ -255,7 +257,7 @@ void yk_stream_end(yk_streams *all, yk_stream *stream, yk_command *last, yk_comm
     if (culprit)
         blame(stream, culprit, culprit->result == YK_GOOD ? YK_FAILED : culprit->result, status);
     double now = yk_now();
-    for (yk_command *command = NULL; command != last;) {
+    for (yk_command *command = NULL; command != last && stream->unended;) {
         command = stream->unended;
         command->progress.state = YK_ENDED;
         command->ended = now;

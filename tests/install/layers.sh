@@ -1,6 +1,6 @@
 #!/bin/sh
 # Each folder of lib/ uses only those before it, by its #include lines and by the symbols that it needs.
-# Programs use the public headers only.
+# No files form a circle, and programs use the public headers only.
 set -eu
 layers='base balance access config platform program stream memory run direct primitives mpi'
 cd "$YOKE_TEST_SOURCE"
@@ -29,5 +29,16 @@ facts | sort -u | awk -v order="$layers" '
             }
         exit bad || !("yoke_run" in home)
     }'
+
+# Lines of "USER DEFINER", for which tsort fails if they form a circle.
+file_uses() {
+    find "$YOKE_TEST_BUILD/lib" -name '*.o' -exec nm -A -g -P {} + | awk '
+        $2 !~ /^(yk|yoke)_/ { next }
+        $3 == "U" { user[++uses] = $1; used[uses] = $2; next }
+        { home[$2] = $1 }
+        END { for (i = 1; i <= uses; i++) if (used[i] in home) print user[i], home[used[i]] }'
+}
+
+file_uses | tsort >/dev/null
 
 ! grep -rnE "^#include \"(lib/)?($(echo "$layers" | tr ' ' '|'))/" examples include
