@@ -41,7 +41,8 @@ static bool can_be_called(const struct yk_variants *variants, const yk_function 
 {
     bool has_no_locals =
         variants->first && !(variants->mentions & YK_MENTIONS_LOCAL) && !function->local_memory;
-    return yk_can_generate_entry(function->signature) && (has_no_locals || device->traits.nvidia);
+    bool keeps_them_apart = device->traits.nvidia && !device->traits.pocl;
+    return yk_can_generate_entry(function->signature) && (has_no_locals || keeps_them_apart);
 }
 
 static yoke_status build_text(const yoke_kernel *kernel, const yoke_device *device, entry_way way,
