@@ -82,6 +82,10 @@ yoke_status yk_plan_copy(yk_plan *plan, yoke_buffer *buffer, const yk_place *to,
                                       bytes->regular};
     if (to->start.host || from->start.host || to->start.device->id != from->start.device->id)
         command->expected_seconds = yk_transfer_seconds(device, yk_span_size(hull));
+    /* On NVIDIA, uploads and downloads take turns if some of a pipeline waits on the host and the rest by
+     * events. */
+    if (plan->is_timed && plan->overlaps && (to->start.host || from->start.host))
+        command->waits_on_host = command->signals = true;
     plan->transfer_seconds += command->expected_seconds;
     yoke_status status = yk_place_access(from, buffer, command, hull, false);
     return status ? status : yk_place_access(to, buffer, command, hull, true);

@@ -16,6 +16,7 @@ typedef struct yk_place {
 typedef struct yk_plan {
     yk_batch batch;
     bool overlaps;           /* its transfers go beside the kernels, not between them */
+    bool is_timed;           /* its launches start only once their bytes are seen to be there */
     double transfer_seconds; /* expected of all so far */
 
     /* Set by a recovery. */

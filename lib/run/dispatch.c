@@ -97,6 +97,7 @@ static void plan(const yk_assignment *work)
     yk_run_open(run);
     yk_accept_split(work);
     yk_account_open(work);
+    run->plan.is_timed = work->split->supervision != YK_UNTIMED;
     for (size_t i = 0; i < work->lane_count; i++)
         yk_lane_open(work, work->lanes[i]);
     if (work->split->supervision == YK_ADAPTIVE)

@@ -113,6 +113,7 @@ typedef struct yk_command {
     double expected_seconds; /* 0 if unknown */
     bool times_start;        /* it starts on an idle stream, so that `started` is true */
     bool times_end;          /* it is watched, so that `ended` is true */
+    bool waits_on_host;      /* it is not issued before all that it depends on is done */
     bool signals;            /* something will wait for it alone, so it should have an event */
     bool brief;              /* even on a CPU, the thread that submits it may launch it */
     bool abandoned;          /* planning it failed: it is refused */

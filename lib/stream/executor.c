@@ -242,11 +242,10 @@ static void linger(executor *self)
     }
 }
 
-static void issue_through(executor *self, const yk_command *last)
+static void issue_ready(executor *self, const yk_command *member)
 {
-    yk_stream *stream = &self->all.streams[last->stream];
-    while (stream->planned && stream->planned->number <= last->number &&
-           !yk_command_blocks(stream->planned) && yk_stream_is_ready(&self->all, stream))
+    yk_stream *stream = &self->all.streams[member->stream];
+    while (stream->planned && !yk_command_blocks(stream->planned) && yk_stream_is_ready(&self->all, stream))
         yk_stream_start(&self->all, stream);
 }
 
@@ -263,9 +262,9 @@ static void submit(yk_executor *base, yk_command *first, yk_role role)
      */
     for (const yk_command *command = first; command; command = command->next)
         if (command->kind == YK_LAUNCH)
-            issue_through(self, command);
+            issue_ready(self, command);
     for (const yk_command *command = first; command && self->all.planned; command = command->next)
-        issue_through(self, command);
+        issue_ready(self, command);
     if (self->all.planned || is_watched) {
         announce_change(self);
         if (role == YK_RETURNS)

@@ -30,7 +30,8 @@ static yk_command *take_spare(yk_graph *graph, size_t operands_size)
     if (!graph->spare)
         graph->spare = calloc(1, sizeof *graph->spare);
     yk_command *command = graph->spare;
-    if (!command || !yk_reserve(&command->operands, &command->operands_capacity, operands_size, 1))
+    if (!command || !yk_reserve(&command->operands, &command->operands_capacity, operands_size, 1) ||
+        !YK_RESERVE(command->dependencies, command->dependency_capacity, 1))
         return NULL;
     graph->spare = command->next;
     return command;
@@ -64,7 +65,7 @@ yk_command *yk_graph_add(yk_graph *graph, yk_batch *batch, yk_command_kind kind,
     command->dependency_count = 0;
     command->expected_seconds = command->started = command->ended = 0;
     command->times_start = command->times_end = command->signals = graph->manager->trace != NULL;
-    command->brief = command->abandoned = false;
+    command->waits_on_host = command->brief = command->abandoned = false;
     command->result = YK_GOOD;
     atomic_store_explicit(&command->done, false, memory_order_relaxed);
     command->progress = (struct yk_progress){0};

@@ -66,7 +66,8 @@ static yk_hazard *find_own(const yk_hazards *hazards, const yk_command *command,
 {
     yk_hazard *nearest = NULL;
     size_t alike = 0;
-    for (yk_hazard *hazard = hazards->entries; hazard < hazards->entries + hazards->count; hazard++) {
+    for (size_t i = 0; i < hazards->count; i++) {
+        yk_hazard *hazard = &hazards->entries[i];
         if (hazard->latest.stream != command->stream || hazard->writes != writes ||
             !hazard->batch != !batch_if_launch(command))
             continue;
@@ -80,10 +81,12 @@ static yk_hazard *find_own(const yk_hazards *hazards, const yk_command *command,
 void yk_hazards_add(yk_hazards *hazards, yk_graph *graph, yk_command *command, yk_span bytes, bool writes)
 {
     drop_retired(hazards, graph);
-    for (yk_hazard *hazard = hazards->entries; hazard < hazards->entries + hazards->count; hazard++)
+    for (size_t i = 0; i < hazards->count; i++) {
+        const yk_hazard *hazard = &hazards->entries[i];
         if (hazard->latest.stream != command->stream && (writes || hazard->writes) &&
             yk_spans_meet(hazard->bytes, bytes))
             order_after(hazard, graph, command);
+    }
     yk_hazard *own = find_own(hazards, command, bytes, writes);
     if (!own)
         own = append(hazards, writes);

@@ -61,9 +61,9 @@ static bool is_bad(const yk_streams *all, const yk_dependency *dependency)
 /* Whether the driver can order the two by an event. */
 static bool is_linkable(const yk_command *command, const yk_command *before)
 {
-    return before->device && command->device && before->device->context == command->device->context &&
-           yk_is_asynchronous(before->device) && yk_is_asynchronous(command->device) &&
-           !yk_command_blocks(command);
+    return !command->waits_on_host && before->device && command->device &&
+           before->device->context == command->device->context && yk_is_asynchronous(before->device) &&
+           yk_is_asynchronous(command->device) && !yk_command_blocks(command);
 }
 
 static bool needs_event(const yk_streams *all, const yk_dependency *dependency)
@@ -329,8 +329,8 @@ static void open_queue(yk_stream *stream)
         stream->queue = device->queue;
 }
 
-/* On NVIDIA an event nearly doubles the cost of a launch, clFinish reports a failure without one, and a
- * command starts without a flush. */
+/* On NVIDIA an event nearly doubles the cost of a launch, and clFinish reports a failure without one. A
+ * launch starts without a flush, but a download behind it does not. */
 static yoke_status enqueue(yk_stream *stream, yk_command *command, const links *after, bool signals,
                            cl_event *event)
 {
@@ -338,7 +338,7 @@ static yoke_status enqueue(yk_stream *stream, yk_command *command, const links *
     yk_events events = {(cl_uint)after->count, after->count ? after->events : NULL};
     yoke_status status =
         yk_command_enqueue(command, stream->queue, events, signals || !traits->nvidia ? event : NULL);
-    if (!status && (signals || !traits->nvidia))
+    if (!status && (signals || !traits->nvidia || yk_is_download(command)))
         flush(stream);
     return status;
 }
