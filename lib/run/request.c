@@ -76,7 +76,8 @@ static bool leaves_split_open(const yk_request *request, const yoke_arg *args)
     if (range->dimensions == 1 || range->split || range->first || range->size[0] > INT32_MAX)
         return false;
     bool is_open = false;
-    for (const yoke_arg *arg = args; arg < args + request->arg_count; arg++) {
+    for (size_t i = 0; i < request->arg_count; i++) {
+        const yoke_arg *arg = &args[i];
         is_open |= arg->kind == YOKE_ARG_BUFFER;
         if (yk_arg_is_buffer(arg) && arg->kind != YOKE_ARG_BUFFER &&
             (arg->kind != YOKE_ARG_MERGE || arg->trusted))

@@ -5,6 +5,7 @@
 #include "balance/policy.h"
 #include "base/clock.h"
 #include "platform/wait.h"
+#include "stream/start.h"
 
 static bool others_are_timed(const yk_streams *all, const yk_stream *stream)
 {

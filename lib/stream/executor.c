@@ -11,6 +11,7 @@
 #include "platform/wait.h"
 #include "stream/confirm.h"
 #include "stream/issue.h"
+#include "stream/start.h"
 
 enum {
     LEAST_WORKERS = 2 /* so that one long command holds up nothing else, even on one core */

@@ -50,6 +50,12 @@ typedef struct yk_streams {
     size_t planned; /* commands that have not started */
 } yk_streams;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `it` is declared
+#define YK_FOR_DEPENDENCIES(it, command)                                                                     \
+    for (const yk_dependency *it = (command)->dependencies;                                                  \
+         (it) < (command)->dependencies + (command)->dependency_count; (it)++)
+// NOLINTEND(bugprone-macro-parentheses)
+
 yoke_status yk_streams_init(yk_streams *all, yoke_manager *manager);
 void yk_streams_free(yk_streams *all);
 
@@ -65,17 +71,23 @@ bool yk_stream_is_long(const yk_stream *stream);
 /* Whether the stream's next command can start. If not, what holds it up is watched. */
 bool yk_stream_is_ready(yk_streams *all, yk_stream *stream);
 
-/* Starts that command, letting go of the mutex. */
-void yk_stream_start(yk_streams *all, yk_stream *stream);
-
 /* The first issued command, at or after `command`, that has an event; it enqueues a marker if need be. NULL
  * if that fails. */
 yk_command *yk_stream_signal(yk_stream *stream, yk_command *command);
 
-/* The first command from `from` on and before `until` whose event tells of a failure, which goes to `status`.
- * They have all ended. Call it without the mutex. */
-yk_command *yk_stream_find_failed(const yk_stream *stream, yk_command *from, const yk_command *until,
-                                  yoke_status *status);
+void yk_stream_flush(const yk_stream *stream);
+
+/* Whether the driver must still be told to wait for it. */
+bool yk_needs_event(const yk_streams *all, const yk_dependency *dependency);
+
+/* Whether something that the command follows is known not to be good. */
+bool yk_is_doomed(const yk_streams *all, const yk_command *command);
+
+/* Gives a command its result. The stream's first such also keeps `status` and the thread's last error. */
+void yk_stream_blame(yk_stream *stream, yk_command *culprit, yk_result result, yoke_status status);
+
+/* Marks as done the commands that have ended and depend on nothing that is not done. */
+void yk_streams_advance(yk_streams *all);
 
 /* Records that the stream's commands have ended up to `last`. From `culprit` on, unless that is NULL, they
  * have failed with `status` and the thread's last error. */
