@@ -155,6 +155,9 @@ static void verify(with_yoke *yoke, by_hand *hand, const cl_uint *expected)
     else
         bench_must(yoke_buffer_read(yoke->arrays[0], 0, yoke->rows, result));
     bench_verify(memcmp(result, expected, bytes) == 0, cases[work->kind].what);
+    yoke_kernel_stats last;
+    bench_must(yoke_kernel_get_stats(yoke->kernel, work->queue_count - 1, &last));
+    bench_verify(last.items > 0 || bench_small(), "the split between the queues");
     by_hand_run(hand);
     by_hand_read(hand, result);
     bench_verify(memcmp(result, expected, bytes) == 0, "hand-written OpenCL");
