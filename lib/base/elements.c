@@ -6,18 +6,25 @@
 #define LESSER(a, b) ((b) < (a) ? (b) : (a))
 #define GREATER(a, b) ((b) > (a) ? (b) : (a))
 
+enum {
+    LANES = 16 /* at -O2, gcc vectorises only a loop of known length */
+};
+
 /* Sums use `Sum`, which for integers is unsigned and so wraps. */
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types
 #define DEFINE_COMBINE(name, Type, Sum, lesser, greater)                                                     \
-    static void name(yoke_op op, void *into, const void *from, size_t count)                                 \
+    static void name(yoke_op op, void *restrict into, const void *restrict from, size_t count)               \
     {                                                                                                        \
         Type *a = into;                                                                                      \
         const Type *b = from;                                                                                \
-        if (op == YOKE_SUM)                                                                                  \
-            for (size_t i = 0; i < count; i++)                                                               \
+        size_t i = 0;                                                                                        \
+        for (; op == YOKE_SUM && i + LANES <= count; i += LANES)                                             \
+            for (size_t lane = 0; lane < LANES; lane++)                                                      \
+                a[i + lane] = (Type)((Sum)a[i + lane] + (Sum)b[i + lane]);                                   \
+        for (; i < count; i++)                                                                               \
+            if (op == YOKE_SUM)                                                                              \
                 a[i] = (Type)((Sum)a[i] + (Sum)b[i]);                                                        \
-        else                                                                                                 \
-            for (size_t i = 0; i < count; i++)                                                               \
+            else                                                                                             \
                 a[i] = op == YOKE_MIN ? lesser(a[i], b[i]) : greater(a[i], b[i]);                            \
     }
 // NOLINTEND(bugprone-macro-parentheses)
