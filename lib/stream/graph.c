@@ -190,8 +190,11 @@ static void await_through(yk_graph *graph, uint64_t number)
 {
     yk_graph_submit(graph, YK_WORKS);
     yk_command *last[YK_MAX_STREAMS];
-    for (size_t i = find_last_commands(graph, number, last); i-- > 0;)
-        await(graph, last[i]);
+    size_t count = find_last_commands(graph, number, last);
+    if (count && !last[0]->device) /* or workers would be woken for its inputs between the waits */
+        await(graph, last[0]);
+    while (count > 0)
+        await(graph, last[--count]);
 }
 
 bool yk_graph_ends_soon(yk_graph *graph, uint64_t number)
