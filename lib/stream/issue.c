@@ -56,17 +56,41 @@ bool yk_command_works_on_host(const yk_command *command)
     return command->kind == YK_COPY && (copy->parts || yk_is_staged(command->device, copy->size));
 }
 
+/* The bytes `columns` of each stripe but the last. */
+static cl_int enqueue_rectangle(const yk_copy_command *copy, yk_remote remote, yk_span columns,
+                                yk_events after)
+{
+    size_t pitch = copy->parts[1].begin;
+    size_t offset = remote.offset + columns.begin;
+    const size_t origin[3] = {offset % pitch, offset / pitch, 0};
+    const size_t host_origin[3] = {0};
+    const size_t region[3] = {yk_span_size(columns), copy->part_count - 1, 1};
+    char *host = host_side(copy)->host + columns.begin;
+    if (copy->to.host)
+        return clEnqueueReadBufferRect(remote.queue, remote.memory, CL_FALSE, origin, host_origin, region,
+                                       pitch, 0, pitch, 0, host, after.count, after.events, NULL);
+    return clEnqueueWriteBufferRect(remote.queue, remote.memory, CL_FALSE, origin, host_origin, region, pitch,
+                                    0, pitch, 0, host, after.count, after.events, NULL);
+}
+
+/* Drivers take a buffer for whole lines of the pitch. So no rectangle crosses a line's end, and the last
+ * stripe, whose line may reach beyond the buffer, goes by itself. */
 static cl_int enqueue_stripes(const yk_copy_command *copy, yk_remote remote, yk_events after, cl_event *event)
 {
     size_t pitch = copy->parts[1].begin;
-    const size_t origin[3] = {remote.offset % pitch, remote.offset / pitch, 0};
-    const size_t host_origin[3] = {0};
-    const size_t region[3] = {copy->parts[0].end, copy->part_count, 1};
-    if (copy->to.host)
-        return clEnqueueReadBufferRect(remote.queue, remote.memory, CL_FALSE, origin, host_origin, region,
-                                       pitch, 0, pitch, 0, copy->to.host, after.count, after.events, event);
-    return clEnqueueWriteBufferRect(remote.queue, remote.memory, CL_FALSE, origin, host_origin, region, pitch,
-                                    0, pitch, 0, copy->from.host, after.count, after.events, event);
+    size_t width = copy->parts[0].end;
+    size_t line_end = yk_min(pitch - remote.offset % pitch, width);
+    size_t last = copy->parts[copy->part_count - 1].begin;
+    cl_int code = enqueue_rectangle(copy, remote, (yk_span){0, line_end}, after);
+    if (code == CL_SUCCESS && line_end < width)
+        code = enqueue_rectangle(copy, remote, (yk_span){line_end, width}, (yk_events){0});
+    remote.offset += last;
+    if (code == CL_SUCCESS)
+        code = yk_enqueue_transfer(direction_of(copy), remote, host_side(copy)->host + last, width, false,
+                                   (yk_events){0}, event);
+    if (code != CL_SUCCESS) /* what was accepted must not outlive its memory */
+        clFinish(remote.queue);
+    return code;
 }
 
 static yoke_status enqueue_copy(const yk_command *command, cl_command_queue queue, yk_events after,

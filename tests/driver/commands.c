@@ -106,9 +106,19 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
 #define RECTANGLE                                                                                            \
     buffer_origin, host_origin, region, buffer_row_pitch, buffer_slice_pitch, host_row_pitch, host_slice_pitch
 
+/* NVIDIA takes a buffer for whole lines. */
+static bool leaves_its_lines(cl_mem buffer, const size_t *origin, const size_t *region, size_t pitch)
+{
+    size_t size = 0;
+    REAL(clGetMemObjectInfo)(buffer, CL_MEM_SIZE, sizeof size, &size, NULL);
+    return quirks.discrete && (origin[0] + region[0] > pitch || (origin[1] + region[1]) * pitch > size);
+}
+
 cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_read,
                                RECTANGLE_PARAMETERS, void *ptr, WAIT_PARAMETERS)
 {
+    if (leaves_its_lines(buffer, buffer_origin, region, buffer_row_pitch))
+        return trap(__func__, CL_INVALID_VALUE);
     command it = begin(__func__, command_queue, buffer, NULL, WAIT);
     if (!it.code)
         it.code = REAL(clEnqueueReadBufferRect)(command_queue, buffer, blocking_read, RECTANGLE, ptr, WAIT);
@@ -118,6 +128,8 @@ cl_int clEnqueueReadBufferRect(cl_command_queue command_queue, cl_mem buffer, cl
 cl_int clEnqueueWriteBufferRect(cl_command_queue command_queue, cl_mem buffer, cl_bool blocking_write,
                                 RECTANGLE_PARAMETERS, const void *ptr, WAIT_PARAMETERS)
 {
+    if (leaves_its_lines(buffer, buffer_origin, region, buffer_row_pitch))
+        return trap(__func__, CL_INVALID_VALUE);
     command it = begin(__func__, command_queue, buffer, NULL, WAIT);
     if (!it.code)
         it.code = REAL(clEnqueueWriteBufferRect)(command_queue, buffer, blocking_write, RECTANGLE, ptr, WAIT);
