@@ -248,8 +248,8 @@ void yk_stream_end(yk_streams *all, yk_stream *stream, yk_command *last, yk_comm
     if (culprit)
         yk_stream_blame(stream, culprit, culprit->result == YK_GOOD ? YK_FAILED : culprit->result, status);
     double now = yk_now();
-    for (yk_command *command = NULL; command != last && stream->unended;) {
-        command = stream->unended;
+    while (stream->unended && stream->unended->number <= last->number) {
+        yk_command *command = stream->unended;
         command->progress.state = YK_ENDED;
         command->ended = now;
         stream->unended = command->progress.next;

@@ -10,7 +10,7 @@ cd "$work"
 # The one file of the programs that calls MPI.
 make_team() { # CONFIGURE-ARGUMENT...
     "$source/configure" --quiet --disable-shared --without-boost "$@"
-    object=$(grep -o '^tools/mining/[a-z_]*-team\.lo' Makefile | head -n 1)
+    object=$(grep -o '^tools/team/[a-z_]*-team\.lo' Makefile | head -n 1)
     make -s "$object"
 }
 
