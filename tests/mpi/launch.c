@@ -104,11 +104,17 @@ START_TEST(clients_share_a_table)
     static const char *const commands[] = {
         "yoke-kmeans -k 5 --standardize --labels",
         "yoke-sparsegrid --level 3 --lambda 1e-3 --classify --predictions"};
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        assert_runs("%s alone --skip-missing table && gzip <table | %s %s ranks --skip-missing - && cmp "
-                    "alone ranks && "
-                    "test $(wc -l <ranks) = 60000",
-                    commands[i], launcher(3), commands[i]);
+    assert_runs(
+        "gzip -k table && sed -n '0~30p' table >short"); /* MPICH's launcher gives up on a full pipe */
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        assert_runs(
+            "%s alone --skip-missing table && %s %s ranks --skip-missing table.gz && cmp alone ranks && "
+            "test $(wc -l <ranks) = 60000",
+            commands[i], launcher(3), commands[i]);
+        assert_runs(
+            "%s alone --skip-missing short && gzip <short | %s %s ranks --skip-missing - && cmp alone ranks",
+            commands[i], launcher(3), commands[i]);
+    }
     ck_assert_int_eq(
         run_command(
             "%s yoke-kmeans -k 2 --skip-missing --labels table - <table; test -s table && grep -q low table",
