@@ -124,11 +124,3 @@ void yk_block_give_back(yk_block *block)
     block->taken = false;
     on_device->idle_bytes += block->memory ? block->size : 0;
 }
-
-size_t yk_blocks_idle(const yoke_device *device, size_t size)
-{
-    size_t count = 0;
-    for (const yk_block *block = yk_memory_on(device)->blocks; block; block = block->next)
-        count += block->memory && block->size == size;
-    return count;
-}

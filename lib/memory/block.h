@@ -28,9 +28,6 @@ yoke_status yk_block_take(yoke_device *device, yk_block_side side, size_t size, 
 /* Accepts NULL. */
 void yk_block_give_back(yk_block *block);
 
-/* How many of the device's blocks of that size nobody has taken. */
-size_t yk_blocks_idle(const yoke_device *device, size_t size);
-
 enum {
     YK_ALL_BLOCKS = 0,
     YK_LARGE_BLOCKS = 1 << 20

@@ -5,7 +5,6 @@
 #include "memory/settle.h"
 #include "memory/window.h"
 #include "memory/withheld.h"
-#include "platform/wait.h"
 #include "run/account.h"
 #include "run/drive.h"
 #include "run/faults.h"

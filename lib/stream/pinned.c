@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include <yoke/sizes.h>
+
 #include "base/cl_error.h"
 #include "base/format.h"
 
@@ -66,7 +68,7 @@ static cl_int pin_in_place(block *pinned)
 static cl_int allocate_pages(block *pinned)
 {
     size_t page = pinned->bytes < HUGE_PAGE ? PAGE : HUGE_PAGE;
-    size_t bytes = (pinned->bytes + page - 1) / page * page;
+    size_t bytes = yoke_round_up(pinned->bytes, page);
     pinned->address = aligned_alloc(page, bytes);
     if (!pinned->address)
         return CL_OUT_OF_HOST_MEMORY;
