@@ -1,5 +1,6 @@
 #include "stream/pinned.h"
 
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -69,6 +70,8 @@ static cl_int allocate_pages(block *pinned)
 {
     size_t page = pinned->bytes < HUGE_PAGE ? PAGE : HUGE_PAGE;
     size_t bytes = yoke_round_up(pinned->bytes, page);
+    if (bytes > PTRDIFF_MAX)
+        return CL_OUT_OF_HOST_MEMORY;
     pinned->address = aligned_alloc(page, bytes);
     if (!pinned->address)
         return CL_OUT_OF_HOST_MEMORY;
