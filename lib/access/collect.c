@@ -78,6 +78,15 @@ static bool updates_in_place(const yk_kernel_summary *kernel, const yk_access *w
     return false;
 }
 
+/* As in values[j] *= 2 from rows[i] to rows[i + 1], which no two items are meant to share. */
+static bool is_segment(const yk_index_bounds *bounds)
+{
+    for (size_t i = 0; i < bounds->count; i++)
+        if (bounds->sources[i].end_scale && !bounds->sources[i].begin_scale)
+            return true;
+    return false;
+}
+
 static void note_update(yk_accesses *buffer, const yk_access *access)
 {
     if (!buffer->update)
@@ -103,7 +112,8 @@ static void note_kind(const yk_kernel_summary *kernel, const yk_shape *shape, yk
                    yk_reason_at(is_plain ? YK_CAUSE_VOLATILE : YK_CAUSE_ATOMIC, access));
     if (kernel->fence.file)
         keep_first(&buffer->why_ordered, (yk_reason){YK_CAUSE_FENCE, kernel->fence, access->parameter});
-    if (access->kind == YK_ACCESS_WRITE && shape->note.why_wide.cause && updates_in_place(kernel, access))
+    if (access->kind == YK_ACCESS_WRITE && shape->note.why_wide.cause && !is_segment(&shape->note.index) &&
+        updates_in_place(kernel, access))
         keep_first(&buffer->why_ordered, yk_reason_at(YK_CAUSE_READS_WRITTEN, access));
 }
 
@@ -125,8 +135,8 @@ static void collect_access(yk_evaluator *self, const yk_access *access, yk_acces
     bool outside = false;
     yk_linear offset = yk_exact_value(self, access->offset, true);
     if (yk_shape_of(self, access, offset, &shape, &outside)) {
-        if (shape.note.why_wide.cause == YK_CAUSE_LOADED)
-            yk_note_index(self, &offset, access, &shape.note);
+        if (shape.note.why_wide.cause > YK_CAUSE_SAME_FOR_ALL)
+            yk_note_index(self, access, &shape.note);
         note_kind(self->kernel, &shape, buffer);
         note_sizes(access, &self->arguments[access->parameter], buffer);
         yk_add_shape(buffer, &shape);

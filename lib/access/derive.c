@@ -133,8 +133,8 @@ static void add_pattern(yk_touch *touch, const yk_shape *shape, size_t first_ite
 {
     yk_pattern pattern = yk_finish_pattern(&shape->pattern, first_item);
     for (size_t i = 0; i < touch->footprint.count; i++) {
-        if (yk_same_bytes(&touch->patterns[i], &pattern) && !touch->notes[i].begin.size &&
-            !shape->note.begin.size) {
+        if (yk_same_bytes(&touch->patterns[i], &pattern) && !touch->notes[i].index.count &&
+            !shape->note.index.count) {
             touch->patterns[i].modes |= pattern.modes;
             return;
         }

@@ -10,6 +10,7 @@
 
 enum {
     YK_MOST_PATTERNS = 8,
+    YK_INDEX_SOURCES = 3,
     YK_BEST_SPLIT = 3
 };
 
@@ -38,21 +39,27 @@ typedef struct yk_forms {
     size_t count; /* at least 1 */
 } yk_forms;
 
-/* For any items, scale * element + shift bounds an offset, with the least or the greatest of their elements.
- */
-typedef struct yk_index_bound {
-    size_t argument;     /* the run does not write its buffer */
-    yk_pattern elements; /* their bytes */
-    size_t size;         /* of each; 0 if there is no bound */
-    bool is_signed;
-    int64_t scale, shift; /* the scale is positive */
-    int64_t
-        limit; /* where either bound lies further out than its limit, the index may wrap, and neither holds */
-} yk_index_bound;
+/* Unsigned integers from which an offset is loaded. */
+typedef struct yk_index_source {
+    size_t argument;                /* the run does not write its buffer */
+    yk_pattern elements;            /* their bytes */
+    size_t size;                    /* of each: 1, 2, 4 or 8, to which they are aligned in the buffer */
+    int64_t begin_scale, end_scale; /* not negative */
+} yk_index_source;
+
+/* If none of their elements exceeds `largest`, some items touch only bytes from `begin` plus each source's
+ * begin_scale times its least element, up to `end` plus each end_scale times the greatest. Where a source has
+ * no element for them, take 0. No sum overflows. */
+typedef struct yk_index_bounds {
+    size_t count; /* of sources; without any there are no bounds */
+    yk_index_source sources[YK_INDEX_SOURCES];
+    int64_t begin, end;
+    uint64_t largest;
+} yk_index_bounds;
 
 typedef struct yk_pattern_note {
     yk_reason why_wide;
-    yk_index_bound begin, end; /* of a pattern whose index is loaded: both or neither */
+    yk_index_bounds index;
 } yk_pattern_note;
 
 /* What a run does with one buffer. Items are global ids, and bytes count from the buffer's start. */

@@ -85,8 +85,8 @@ void yk_describe_run(const yk_derived *run, const yk_grid *grid, const char *con
             describe_pattern(&touch->patterns[i], all, stream);
             if (note->why_wide.cause)
                 describe_line("    ", &note->why_wide, stream);
-            if (note->begin.size)
-                fprintf(stream, "    the values in %s bound it\n", names[note->begin.argument]);
+            if (note->index.count)
+                fprintf(stream, "    the values in %s bound it\n", names[note->index.sources[0].argument]);
         }
         describe_sharing(touch, stream);
     }

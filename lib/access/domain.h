@@ -16,12 +16,8 @@ enum {
 
 typedef struct yk_symbol {
     yk_interval range;
-    size_t unit;        /* unless 0, it is the item's place in the run divided by this */
-    yk_cause cause;     /* why it is not known better */
-    uint32_t load;      /* the node whose loaded value it is, or 0 */
-    uint32_t unwrapped; /* where the evaluator keeps the form that it equals unless that wraps, or 0 */
-    uint8_t width;
-    bool is_signed;    /* of the type that it was loaded as, or wrapped to */
+    size_t unit;       /* unless 0, it is the item's place in the run divided by this */
+    yk_cause cause;    /* why it is not known better */
     bool exhaustive;   /* it takes every value of its range, whatever the others are */
     uint8_t ids;       /* a yk_id_bit, if it is an id */
     uint8_t remainder; /* of divisions[remainder - 1], unless 0 */

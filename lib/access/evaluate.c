@@ -5,7 +5,8 @@
 
 enum {
     FUEL = 400000, /* steps of some tens of nanoseconds */
-    SPARE_VALUES = 64
+    SPARE_VALUES = 64,
+    KEPT_ZEROS = 7 /* low bits, of the 8 that the narrowest type has */
 };
 
 static void make_exhaustive(yk_domain *domain, const yk_linear *id, uint8_t bit)
@@ -118,6 +119,22 @@ yk_linear yk_value(yk_evaluator *self, uint32_t node)
     return value;
 }
 
+yk_linear yk_suppose(yk_evaluator *self, uint32_t node, yk_interval range)
+{
+    yk_linear value = yk_any_within(&self->domain, range, YK_CAUSE_LOADED);
+    remember(self, node, &value);
+    return value;
+}
+
+/* A multiple of a power of two stays one. */
+static yk_linear wrap(yk_domain *domain, const yk_linear *value, yk_interval type)
+{
+    yk_wide spacing = yk_gcd(yk_gcd(yk_spacing(value), value->constant), YK_POWER(KEPT_ZEROS));
+    yk_interval range = {yk_floor(type.low, spacing), yk_floor(type.high, spacing)};
+    yk_linear multiple = yk_any_within(domain, range, yk_cause_of(domain, value, YK_CAUSE_WRAPS));
+    return yk_scaled(&multiple, spacing);
+}
+
 /* A value that may wrap gets a symbol of its own, so that what a guard says of it holds for later uses too.
  */
 yk_linear yk_exact_value(yk_evaluator *self, uint32_t node, bool is_signed)
@@ -127,14 +144,7 @@ yk_linear yk_exact_value(yk_evaluator *self, uint32_t node, bool is_signed)
     yk_linear value = yk_value(self, node);
     if (yk_fit(domain, &value, width, is_signed))
         return value;
-    yk_symbol wrapped = {.range = yk_type_range(width, is_signed),
-                         .cause = yk_cause_of(domain, &value, YK_CAUSE_WRAPS),
-                         .unwrapped = self->places[node],
-                         .width = (uint8_t)width,
-                         .is_signed = is_signed};
-    if (self->kernel->nodes[node].op == YK_OP_LOAD)
-        wrapped.load = node;
-    value = yk_new_symbol(domain, wrapped);
+    value = wrap(domain, &value, yk_type_range(width, is_signed));
     remember(self, node, &value);
     return value;
 }

@@ -57,6 +57,9 @@ yk_checkpoint yk_save(const yk_evaluator *self);
 void yk_restore(yk_evaluator *self, yk_checkpoint checkpoint);
 yk_linear yk_value(yk_evaluator *self, uint32_t node);
 
+/* Takes a node that has no value yet to lie within a range. */
+yk_linear yk_suppose(yk_evaluator *self, uint32_t node, yk_interval range);
+
 /* The value itself, as a number of its type. */
 yk_linear yk_exact_value(yk_evaluator *self, uint32_t node, bool is_signed);
 yk_linear yk_anything(yk_evaluator *self, unsigned width, yk_cause cause);

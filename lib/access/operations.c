@@ -93,10 +93,7 @@ yk_linear yk_compute(yk_evaluator *self, uint32_t index)
     case YK_OP_WORK_DIM:
         return yk_constant(self->grid.dimensions);
     case YK_OP_LOAD:
-        return yk_new_symbol(&self->domain, (yk_symbol){.range = yk_type_range(node->width, true),
-                                                        .cause = YK_CAUSE_LOADED,
-                                                        .load = index,
-                                                        .is_signed = true});
+        return yk_anything(self, node->width, YK_CAUSE_LOADED);
     case YK_OP_COUNTER:
         return yk_counter(self, node);
     case YK_OP_SHRUNK:

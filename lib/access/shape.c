@@ -240,6 +240,6 @@ bool yk_shape_of(yk_evaluator *self, const yk_access *access, yk_linear offset, 
     out->access = access;
     out->stored = access->stored;
     out->note.why_wide = yk_reason_at(cause, access);
-    out->note.begin = out->note.end = (yk_index_bound){0};
+    out->note.index.count = 0;
     return true;
 }

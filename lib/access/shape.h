@@ -46,8 +46,7 @@ bool yk_covers_pattern(yk_evaluator *self, const yk_linear *offset, yk_interval 
 bool yk_surely_leaves(yk_evaluator *self, const yk_linear *offset, yk_interval allowed);
 
 /* indices.c */
-void yk_note_index(yk_evaluator *self, const yk_linear *offset, const yk_access *access,
-                   yk_pattern_note *out);
+void yk_note_index(yk_evaluator *self, const yk_access *access, yk_pattern_note *out);
 
 /* union.c */
 void yk_add_shape(yk_accesses *buffer, const yk_shape *shape);

@@ -111,28 +111,29 @@ static bool surely_write_overlay(const yk_pattern *a, const yk_pattern *b, const
            yk_same_bytes(&exact, both);
 }
 
-static bool same_source(const yk_index_bound *a, const yk_index_bound *b)
+static bool same_source(const yk_index_source *a, const yk_index_source *b)
 {
-    return a->size == b->size &&
-           (!a->size || (a->argument == b->argument && a->scale == b->scale && a->is_signed == b->is_signed &&
-                         yk_same_bytes(&a->elements, &b->elements)));
+    return a->argument == b->argument && a->size == b->size && a->begin_scale == b->begin_scale &&
+           a->end_scale == b->end_scale && yk_same_bytes(&a->elements, &b->elements);
 }
 
 static bool same_sources(const yk_shape *a, const yk_shape *b)
 {
-    return same_source(&a->note.begin, &b->note.begin) && same_source(&a->note.end, &b->note.end);
+    bool same = a->note.index.count == b->note.index.count;
+    for (size_t i = 0; same && i < a->note.index.count; i++)
+        same = same_source(&a->note.index.sources[i], &b->note.index.sources[i]);
+    return same;
 }
 
 static void absorb(yk_shape *into, const yk_shape *from, const yk_pattern *both)
 {
     yk_pattern_note *note = &into->note;
-    if (same_sources(into, from)) {
-        note->begin.shift = (int64_t)yk_least(note->begin.shift, from->note.begin.shift);
-        note->end.shift = (int64_t)yk_greatest(note->end.shift, from->note.end.shift);
-        note->begin.limit = (int64_t)yk_greatest(note->begin.limit, from->note.begin.limit);
-        note->end.limit = (int64_t)yk_least(note->end.limit, from->note.end.limit);
+    if (note->index.count && same_sources(into, from)) {
+        note->index.begin = (int64_t)yk_least(note->index.begin, from->note.index.begin);
+        note->index.end = (int64_t)yk_greatest(note->index.end, from->note.index.end);
+        note->index.largest = (uint64_t)yk_least(note->index.largest, from->note.index.largest);
     } else {
-        note->begin = note->end = (yk_index_bound){0};
+        note->index.count = 0;
     }
     if (from->note.why_wide.cause > YK_CAUSE_SAME_FOR_ALL && note->why_wide.cause <= YK_CAUSE_SAME_FOR_ALL)
         note->why_wide = from->note.why_wide;

@@ -70,32 +70,35 @@ static bool has_byte(const yk_pattern *pattern, yk_span items, size_t byte)
     return !yk_span_empty(next) && next.begin == byte;
 }
 
-/* The least value of sign * offset that the bound gives. */
-static int64_t least_by(const traced_run *run, const yk_index_bound *bound, yk_span items, int sign)
+/* Bounds hold for the elements of `index` alone, since no others are known. */
+static bool is_within_bounds(traced_run *run, const yk_index_bounds *bounds, yk_span items, size_t byte)
 {
-    int64_t least = INT64_MAX;
-    for (size_t i = 0; i < INDEX_COUNT; i++) {
-        int64_t value = bound->is_signed ? run->indices[i] : (int64_t)(uint32_t)run->indices[i];
-        if (has_byte(&bound->elements, items, i * sizeof(int)) &&
-            sign * (bound->scale * value + bound->shift) < least)
-            least = sign * (bound->scale * value + bound->shift);
+    int64_t begin = bounds->begin;
+    int64_t end = bounds->end;
+    for (const yk_index_source *it = bounds->sources; it < bounds->sources + bounds->count; it++) {
+        size_t least = SIZE_MAX;
+        size_t greatest = 0;
+        for (size_t i = 0; i < INDEX_COUNT; i++) {
+            if (has_byte(&it->elements, items, i * sizeof(int))) {
+                least = yk_min(least, (uint32_t)run->indices[i]);
+                greatest = yk_max(greatest, (uint32_t)run->indices[i]);
+            }
+        }
+        if (it->argument != 3 || greatest > bounds->largest)
+            return true;
+        begin += it->begin_scale * (int64_t)yk_min(least, greatest);
+        end += it->end_scale * (int64_t)greatest;
     }
-    return least;
+    run->totals.indexed++;
+    return begin <= (int64_t)byte && (int64_t)byte < end;
 }
 
 static bool allows(traced_run *run, const yk_touch *touch, unsigned mode, yk_span items, size_t byte)
 {
     for (size_t i = 0; i < touch->footprint.count; i++) {
-        const yk_pattern_note *note = &touch->notes[i];
-        if (!(touch->patterns[i].modes & mode) || !has_byte(&touch->patterns[i], items, byte))
-            continue;
-        if (!note->begin.size || note->begin.argument != 3 || note->end.argument != 3)
-            return true;
-        run->totals.indexed++;
-        int64_t begin = least_by(run, &note->begin, items, 1);
-        int64_t end = -least_by(run, &note->end, items, -1);
-        bool may_wrap = begin < note->begin.limit || end > note->end.limit;
-        if (may_wrap || (begin <= (int64_t)byte && (int64_t)byte < end))
+        const yk_index_bounds *bounds = &touch->notes[i].index;
+        if (touch->patterns[i].modes & mode && has_byte(&touch->patterns[i], items, byte) &&
+            (!bounds->count || is_within_bounds(run, bounds, items, byte)))
             return true;
     }
     return false;

@@ -1,5 +1,6 @@
 /* What the analysis says beyond bytes: accesses outside, aliases, bounds of indices, and what it remembers.
  */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -86,32 +87,68 @@ START_TEST(the_best_dimension_moves_least)
 }
 END_TEST
 
-static void assert_bound(const yk_index_bound *bound, const char *elements, int64_t shift, bool is_signed)
+/* Each source as its bytes for items 8 to 15 and its two scales, and then the two shifts. */
+static const char *bounds_text(const yk_index_bounds *bounds)
 {
-    yk_footprint source = {.patterns = &bound->elements, .count = 1};
-    ck_assert(bound->argument == 2 && bound->size == 4 && bound->scale == 4 && bound->is_signed == is_signed);
-    ck_assert_int_eq(bound->shift, shift);
-    ck_assert_str_eq(test_bytes(&source, YK_MAY_READ, (yk_span){8, 16}), elements);
+    static char text[256];
+    FILE *stream = fmemopen(text, sizeof text, "w");
+    for (const yk_index_source *it = bounds->sources; it < bounds->sources + bounds->count; it++) {
+        yk_footprint source = {.patterns = &it->elements, .count = 1};
+        ck_assert_uint_eq(it->argument, 2);
+        fprintf(stream, "%s * %" PRId64 ", %" PRId64 "; ", test_bytes(&source, YK_MAY_READ, (yk_span){8, 16}),
+                it->begin_scale, it->end_scale);
+    }
+    if (bounds->count)
+        fprintf(stream, "%" PRId64 ", %" PRId64, bounds->begin, bounds->end);
+    fputc('\0', stream);
+    fclose(stream);
+    return text;
 }
 
-START_TEST(a_loaded_index_has_its_source)
+START_TEST(a_loaded_index_has_its_sources)
 {
-    const yk_touch *touch =
-        derive(KERNEL("k", "for (int j = index[x]; j < index[x + 1]; j++)\nb[x] += a[j];"), line);
-    ck_assert(touch->notes[0].why_wide.cause == YK_CAUSE_LOADED && touch->notes[0].why_wide.place.line == 2);
-    assert_bound(&touch->notes[0].begin, "32-64", 0, true);
-    assert_bound(&touch->notes[0].end, "36-68", 0, true);
-    touch = derive(KERNEL("k", "global uint *at = (global uint *)index;"
-                               "for (uint j = at[x]; j < at[x + 1]; j++) b[x] += a[j];"),
-                   line);
-    assert_bound(&touch->notes[0].begin, "32-64", 0, false);
-    assert_bound(&touch->notes[0].end, "36-68", 0, false);
-    touch = derive(KERNEL("k", "b[x] = a[index[x]] + a[index[x] + 2];"), line);
-    assert_bound(&touch->notes[0].begin, "32-64", 0, true);
-    assert_bound(&touch->notes[0].end, "32-64", 12, true);
-    touch = derive(KERNEL("k", "for (int j = 0; j < n; j++) b[x] += a[index[x] * n + j];"), line);
-    const yk_index_bound *end = &touch->notes[0].end;
-    ck_assert(end->scale == 4 * n && end->shift == 4 * n && end->limit == 4 * (int64_t)INT32_MAX);
+    static const char row[] = "32-64 * 4, 0; 36-68 * 0, 4; 0, 0";
+    static const char counted[] = "32-64 * 4, 4; 160-192 * 0, 4; 0, 0";
+    static const char *const cases[][2] = {
+        {"for (int j = index[x]; j < index[x + 1]; j++) b[x] += a[j];", row},
+        {"for (size_t j = index[x]; j < index[x + 1]; j += 3) b[x] += a[j];", row},
+        {"global uint *at = (global uint *)index; for (uint j = at[x]; j < at[x + 1]; j += 2) b[x] += a[j];",
+         row},
+        {"for (global float *p = a + index[x]; p < a + index[x + 1]; p++) b[x] += *p;", row},
+        {"global ulong *at = (global ulong *)index; for (int j = at[x]; j < at[x + 1]; j++) b[x] += a[j];",
+         "64-128 * 4, 0; 72-136 * 0, 4; 0, 0"},
+        {"for (int j = index[x / 4] + x % 4; j < index[x / 4 + 1]; j += 4) b[x] += a[j];",
+         "8-16 * 4, 0; 12-20 * 0, 4; 0, 0"},
+        {"int g = get_group_id(0); for (int j = index[g] + get_local_id(0); j < index[g + 1]; j += 8) b[x] "
+         "+= a[j];",
+         "4-8 * 4, 0; 8-12 * 0, 4; 0, 0"},
+        {"for (int j = 0; j < index[n + x]; j++) b[x] += a[index[x] + j];", counted},
+        {"for (int j = index[x]; j < index[x] + index[n + x]; j++) b[x] += a[j];", counted},
+        {"b[x] = a[index[x]] + a[index[x] + 2];", "32-64 * 4, 4; 0, 12"},
+        {"for (int j = 0; j < n; j++) b[x] += a[index[x] * n + j];", "32-64 * 128, 128; 0, 128"},
+        {"b[x] = a[n - index[x]];", ""},
+        {"b[x] = a[index[x] * index[x]];", ""}};
+    char *source = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&source, &size);
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        fprintf(stream, KERNEL("k%zu", "%s"), i, cases[i][0]);
+    fclose(stream);
+    summary = test_summary(source, NULL);
+    free(source);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char name[16];
+        snprintf(name, sizeof name, "k%zu", i);
+        yk_derived *run = test_derive(summary, name, (yk_grid){1, 0, {32}, {0}, {8}}, arguments);
+        const yk_pattern_note *note = &run->touches[0].notes[0];
+        ck_assert_str_eq(bounds_text(&note->index), cases[i][1]);
+        ck_assert(note->why_wide.cause == YK_CAUSE_LOADED && note->why_wide.place.line == i + 1);
+        int64_t reach = note->index.end;
+        for (size_t k = 0; k < note->index.count; k++)
+            reach += note->index.sources[k].end_scale * (int64_t)note->index.largest;
+        ck_assert_msg(!note->index.count || reach >= TEST_BYTES, "the premise leaves out the end of `a`");
+        yk_derived_release(run);
+    }
 }
 END_TEST
 
@@ -248,7 +285,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, aliases_share_a_footprint);
     tcase_add_test(cases, alignment_and_parameters_are_known);
     tcase_add_test(cases, the_best_dimension_moves_least);
-    tcase_add_test(cases, a_loaded_index_has_its_source);
+    tcase_add_test(cases, a_loaded_index_has_its_sources);
     tcase_add_test(cases, many_accesses_make_few_patterns);
     tcase_add_test(cases, the_result_holds_for_every_form);
     tcase_add_test(cases, large_ranges_wrap_where_their_types_do);
