@@ -49,6 +49,7 @@ typedef struct yk_footprint {
     size_t block;   /* cuts lie at multiples of this many items from the run's first; at least 1 */
     yoke_type type; /* of a merge */
     yoke_op op;
+    size_t write_size; /* if scattered: writes are made of whole, aligned elements of this size */
 } yk_footprint;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `it` is declared

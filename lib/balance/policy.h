@@ -38,6 +38,9 @@
 #define YK_CHANGE_GAIN 0.985
 /* A worker with so much less power would gain about what a team must. H100: its host is 65 times weaker. */
 #define YK_WEAK_RATIO 20.0
+/* Before any time is known, a team may add so much. H100: a quarter of the build that such a run waits for.
+ */
+#define YK_BLIND_OVERHEAD_SECONDS 10e-3
 /* What is left of a team's measured overhead after each trial. Without: 10 % on a short run on eight GPUs. */
 #define YK_OVERHEAD_DECAY 0.8
 

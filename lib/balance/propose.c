@@ -35,8 +35,8 @@ static void give_all(const yoke_balancer *balancer, size_t *split, size_t worker
     split[worker] = balancer->problem.count;
 }
 
-/* Cuts by state->weights; a run that may not be split goes to the heaviest. False if all are zero. */
-static bool choose_by_weight(yoke_balancer *balancer)
+/* Cuts by state->weights; a run that is not to be split goes to the heaviest. False if all are zero. */
+static bool choose_by_weight(yoke_balancer *balancer, bool may_split)
 {
     const yk_problem *problem = &balancer->problem;
     const double *weights = balancer->state->weights;
@@ -46,7 +46,7 @@ static bool choose_by_weight(yoke_balancer *balancer)
             heaviest = i;
     if (weights[heaviest] <= 0)
         return false;
-    if (problem->solo || problem->count <= problem->block)
+    if (!may_split || problem->solo || problem->count <= problem->block)
         give_all(balancer, balancer->state->chosen, heaviest);
     else
         yk_cut_by_weight(weights, balancer->count, problem->count, problem->block, balancer->state->chosen);
@@ -58,21 +58,23 @@ static bool choose_fixed(yoke_balancer *balancer)
     const yk_problem *problem = &balancer->problem;
     for (size_t i = 0; problem->weights && i < balancer->count; i++)
         balancer->state->weights[i] = problem->offers[i].usable ? problem->weights[i] : 0;
-    return problem->weights && choose_by_weight(balancer);
+    return problem->weights && choose_by_weight(balancer, true);
 }
 
 /* Each worker has to build the kernel, so no more start than the items fill. */
 static void choose_by_power(yoke_balancer *balancer)
 {
     double lanes = 0;
+    double overhead = 0;
     for (size_t i = 0; i < balancer->count; i++) {
         const yk_offer *offer = &balancer->problem.offers[i];
         bool wanted = offer->usable && !yk_seems_weak(offer->power, balancer->state->strongest) &&
                       lanes < (double)balancer->problem.count;
         balancer->state->weights[i] = wanted ? offer->power : 0;
         lanes += wanted ? offer->lanes : 0;
+        overhead += wanted ? offer->overhead : 0;
     }
-    choose_by_weight(balancer);
+    choose_by_weight(balancer, overhead < YK_BLIND_OVERHEAD_SECONDS);
 }
 
 /* Makes the candidate the choice if it takes less than `*best`, the time of the choice so far. */

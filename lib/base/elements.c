@@ -27,7 +27,28 @@ enum {
             else                                                                                             \
                 a[i] = op == YOKE_MIN ? lesser(a[i], b[i]) : greater(a[i], b[i]);                            \
     }
+
+#define DEFINE_TAKE_CHANGES(name, Type)                                                                      \
+    static void name(Type *restrict into, const Type *restrict before, const Type *restrict from,            \
+                     size_t count)                                                                           \
+    {                                                                                                        \
+        size_t i = 0;                                                                                        \
+        for (; i + LANES <= count; i += LANES) {                                                             \
+            for (size_t at = i; at < i + LANES; at++) {                                                      \
+                Type kept = into[at];                                                                        \
+                into[at] = from[at] == before[at] ? kept : from[at];                                         \
+            }                                                                                                \
+        }                                                                                                    \
+        for (; i < count; i++)                                                                               \
+            if (from[i] != before[i])                                                                        \
+                into[i] = from[i];                                                                           \
+    }
 // NOLINTEND(bugprone-macro-parentheses)
+
+DEFINE_TAKE_CHANGES(take_changes_8, uint8_t)
+DEFINE_TAKE_CHANGES(take_changes_16, uint16_t)
+DEFINE_TAKE_CHANGES(take_changes_32, uint32_t)
+DEFINE_TAKE_CHANGES(take_changes_64, uint64_t)
 
 DEFINE_COMBINE(combine_u32, uint32_t, uint32_t, LESSER, GREATER)
 DEFINE_COMBINE(combine_i32, int32_t, uint32_t, LESSER, GREATER)
@@ -72,6 +93,20 @@ void yk_identity(yoke_type type, yoke_op op, void *element)
 void yk_combine(yoke_type type, yoke_op op, void *into, const void *from, size_t count)
 {
     types[type].combine(op, into, from, count);
+}
+
+/* Larger elements are taken in parts, as a device may write them. */
+void yk_take_changes(size_t element_size, void *into, const void *before, const void *from, size_t bytes)
+{
+    size_t alignment = element_size | (uintptr_t)into;
+    if (alignment % 8 == 0)
+        take_changes_64(into, before, from, bytes / 8);
+    else if (alignment % 4 == 0)
+        take_changes_32(into, before, from, bytes / 4);
+    else if (alignment % 2 == 0)
+        take_changes_16(into, before, from, bytes / 2);
+    else
+        take_changes_8(into, before, from, bytes);
 }
 
 bool yk_all_zero(const void *bytes, size_t size)

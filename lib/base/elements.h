@@ -23,6 +23,10 @@ void yk_identity(yoke_type type, yoke_op op, void *element);
 /* into[i] = into[i] op from[i] */
 void yk_combine(yoke_type type, yoke_op op, void *into, const void *from, size_t count);
 
+/* Where an element of `from` differs from that of `before`, it replaces that of `into`. Any of the `bytes`
+ * after the last whole element stay. */
+void yk_take_changes(size_t element_size, void *into, const void *before, const void *from, size_t bytes);
+
 /* `size` is not 0. */
 bool yk_all_zero(const void *bytes, size_t size);
 

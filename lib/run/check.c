@@ -174,7 +174,7 @@ static yoke_status play_split(rehearsal *stage, yk_decoy decoy, const yk_copy *s
         YK_FOR_COPIES (copy, stage) {
             if (copy->merges)
                 merge_part(copy, i == 0);
-            else
+            else if (copy->use->footprint.sharing != YK_SCATTERED) /* whose parts are not known */
                 compare_written(stage, copy, stage->parts[i]);
         }
     }

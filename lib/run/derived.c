@@ -29,7 +29,8 @@ static void take_footprints(yk_request *request, const yk_question *question)
         if (use->trusted)
             continue;
         use->footprint = touch->footprint;
-        use->footprint.sharing = yk_sharing_of(question, touch);
+        use->footprint.sharing = yk_sharing_of(question, request->derived, touch);
+        use->footprint.write_size = touch->write_size;
         use->alignment = yk_max(use->alignment, touch->alignment);
         yk_request_note_footprint(request, use);
     }

@@ -32,15 +32,16 @@ static yk_reason explain_trusted(const yk_question *question, const yk_touch *to
     return (yk_reason){.cause = footprint.sharing == YK_ORDERED ? YK_CAUSE_DECLARED : YK_CAUSE_NONE};
 }
 
-static yk_reason add_touch(const yk_question *question, const yk_touch *touch, yk_derived *run)
+static yk_reason add_touch(const yk_question *question, const yk_derived *derived, const yk_touch *touch,
+                           yk_derived *run)
 {
     yk_touch *added = &run->touches[run->touch_count++];
     *added = *touch;
-    added->footprint.sharing = yk_sharing_of(question, touch);
-    if (added->footprint.sharing != touch->footprint.sharing)
+    added->footprint.sharing = yk_sharing_of(question, derived, touch);
+    if (added->footprint.sharing != touch->footprint.sharing && touch->footprint.sharing == YK_MERGED)
         added->why_shared = (yk_reason){.cause = YK_CAUSE_NO_PARTIALS};
     run->block = yk_common_multiple(run->block, touch->footprint.block, question->grid.size[run->split]);
-    return yk_needs_one_device(added->footprint.sharing) ? added->why_shared : (yk_reason){0};
+    return added->footprint.sharing == YK_ORDERED ? added->why_shared : (yk_reason){0};
 }
 
 /* The result as the run takes it, without the trusted buffers. */
@@ -52,7 +53,7 @@ static void apply_policy(const yk_question *question, const yk_derived *derived,
     run->outside = derived->outside;
     for (const yk_touch *touch = derived->touches; touch < derived->touches + derived->touch_count; touch++) {
         yk_reason alone = is_trusted(question, touch) ? explain_trusted(question, touch, run, stream)
-                                                      : add_touch(question, touch, run);
+                                                      : add_touch(question, derived, touch, run);
         if (!run->one_device.cause)
             run->one_device = alone;
     }

@@ -34,7 +34,7 @@ size_t yk_items_in_window(const yk_run *run, const yk_use *use, yk_span items, s
 
 static bool takes_device_memory(const yk_use *use, const yoke_device *device)
 {
-    return use->footprint.sharing == YK_MERGED || !yk_works_in_place(use->buffer, device);
+    return yk_has_partials(use->footprint.sharing) || !yk_works_in_place(use->buffer, device);
 }
 
 static const char *why_whole(const yk_run *run, const yoke_device *device)

@@ -14,14 +14,14 @@ typedef struct partial {
 
 typedef struct contributor {
     partial *partials; /* by use */
-    bool is_reset;
-    bool is_spoiled;  /* its partials hold part of a piece */
-    yk_span_set done; /* the items that they hold */
+    bool is_spoiled;   /* its partials hold part of a piece */
+    yk_span_set done;  /* the items that they hold */
 } contributor;
 
 typedef struct yk_merge {
     bool pending[YK_MAX_ARGS]; /* by use: the partials have not been combined */
     size_t pending_count, use_count;
+    yk_devices contributors; /* whose partials have been reset */
     contributor devices[];
 } yk_merge;
 
@@ -105,19 +105,27 @@ void yk_merge_close(yk_run *run)
     run->runner->merges--;
 }
 
+static yoke_status plan_reset(yk_run *run, const yk_use *use, const yk_place *to)
+{
+    yk_stripes all = yk_stripes_of(yk_all_bytes(use->buffer));
+    if (use->footprint.sharing == YK_SCATTERED)
+        return yk_acquire(&run->plan, use->buffer, &all, to, 0);
+    yk_number identity = {0};
+    yk_identity(use->footprint.type, use->footprint.op, &identity);
+    yk_command *command = NULL;
+    return yk_plan_fill(&run->plan, use->buffer, to, all.hull, identity, yk_type_size(use->footprint.type),
+                        &command);
+}
+
 yoke_status yk_merge_plan_reset(yk_run *run, const yoke_device *device)
 {
     yoke_status status = YOKE_OK;
     FOR_PENDING (use, run) {
-        yk_number identity = {0};
-        yk_identity(use->footprint.type, use->footprint.op, &identity);
         yk_place to = yk_place_in_block(yk_partial_of(run, device, use), 0);
-        yk_command *command = NULL;
         if (!status)
-            status = yk_plan_fill(&run->plan, use->buffer, &to, yk_all_bytes(use->buffer), identity,
-                                  yk_type_size(use->footprint.type), &command);
+            status = plan_reset(run, use, &to);
     }
-    run->merge->devices[device->index].is_reset = !status;
+    run->merge->contributors |= status ? 0 : yk_device_bit(device);
     return status;
 }
 
@@ -143,13 +151,26 @@ static yoke_status order_after_downloads(yk_run *run, yk_command *command)
     yoke_status status = YOKE_OK;
     for (size_t i = 0; i < run->runner->manager->device_count; i++) {
         FOR_PENDING (use, run) {
-            if (status || !run->merge->devices[i].is_reset)
+            if (status || !(run->merge->contributors >> i & 1))
                 continue;
             yk_place from = yk_place_in_block(partial_of(run, i, use)->on_host, 0);
             status = yk_place_access(&from, use->buffer, command, yk_all_bytes(use->buffer), false);
         }
     }
     return status;
+}
+
+/* `inputs` has room for every device. */
+static yk_combine_command combination(const yk_run *run, const yk_use *use, yk_devices from, char **inputs)
+{
+    const yk_footprint *footprint = &use->footprint;
+    yk_combine_command combine = {use->buffer->host.bytes, inputs,        0, use->buffer->size,
+                                  footprint->type,         footprint->op, 0};
+    if (footprint->sharing == YK_SCATTERED)
+        combine.write_size = footprint->write_size;
+    for (; from; from &= from - 1)
+        inputs[combine.input_count++] = partial_of(run, (size_t)__builtin_ctzll(from), use)->on_host->host;
+    return combine;
 }
 
 static yoke_status plan_combine(yk_run *run, const yk_use *use)
@@ -160,13 +181,7 @@ static yoke_status plan_combine(yk_run *run, const yk_use *use)
                                        devices * sizeof(char *));
     if (!command)
         return YOKE_ERROR_MEMORY;
-    char **inputs = command->operands;
-    size_t count = 0;
-    for (size_t i = 0; i < devices; i++)
-        if (run->merge->devices[i].is_reset)
-            inputs[count++] = partial_of(run, i, use)->on_host->host;
-    command->combine = (yk_combine_command){buffer->host.bytes,  inputs,           count, buffer->size,
-                                            use->footprint.type, use->footprint.op};
+    command->combine = combination(run, use, run->merge->contributors, command->operands);
     yk_place host = yk_place_on_host(buffer);
     yk_stripes all = yk_stripes_of(yk_all_bytes(buffer));
     yoke_status status = order_after_downloads(run, command);
@@ -184,7 +199,7 @@ yoke_status yk_merge_plan_combine(yk_run *run)
             status = yk_acquire_on_host(&run->plan, use->buffer,
                                         &(yk_stripes){.hull = yk_all_bytes(use->buffer)}, 0);
     for (size_t i = 0; !status && i < manager->device_count; i++)
-        if (run->merge->devices[i].is_reset)
+        if (run->merge->contributors >> i & 1)
             status = plan_downloads(&run->plan, run, &manager->devices[i]);
     FOR_PENDING (use, run)
         if (!status)
@@ -236,7 +251,7 @@ static void lose(yk_run *run, const yk_use *use)
     yk_keep_error(run, yk_contents_check(use->buffer, &all));
 }
 
-static void combine_now(yk_run *run, size_t device, const yk_use *use)
+static void combine_now(yk_run *run, yk_devices from, const yk_use *use)
 {
     yoke_buffer *buffer = use->buffer;
     if (yk_contents_fetch(buffer, yk_all_bytes(buffer)) ||
@@ -244,46 +259,58 @@ static void combine_now(yk_run *run, size_t device, const yk_use *use)
         lose(run, use);
         return;
     }
-    yk_combine_command combine = {buffer->host.bytes,
-                                  &partial_of(run, device, use)->on_host->host,
-                                  1,
-                                  buffer->size,
-                                  use->footprint.type,
-                                  use->footprint.op};
+    char *inputs[YK_MAX_DEVICES];
+    yk_combine_command combine = combination(run, use, from, inputs);
     yk_combine_on_host(buffer->manager, &combine);
 }
 
-/* Whether the items can run again from the start, merges aside: they update no byte in place. */
+/* Whether the items can run again from the start, partial results aside: they update no byte in place. */
 static bool is_repeatable(const yk_run *run, const contributor *from)
 {
     YK_FOR_USES (use, &run->request)
-        if (yk_use_writes(use) && (use->modes & YK_MAY_READ) && use->footprint.sharing != YK_MERGED)
+        if (yk_use_writes(use) && (use->modes & YK_MAY_READ) && !yk_has_partials(use->footprint.sharing))
             return false;
     return run->merge->pending_count == run->merge->use_count && yk_span_empty(from->done.spilled);
 }
 
-static void salvage_from(yk_run *run, yoke_device *device)
+/* Whether the device has partial results to give, which are then on the host. */
+static bool fetch_partials(yk_run *run, yoke_device *device)
 {
-    contributor *from = &run->merge->devices[device->index];
-    if (yk_span_set_empty(&from->done))
-        return;
-    if (!from->is_spoiled && !run->faults.blocked &&
-        yk_carry_out(run->runner->memory, plan_rescue, &(rescue){run, device}) == YOKE_OK) {
-        FOR_PENDING (use, run)
-            combine_now(run, device->index, use);
-    } else if (is_repeatable(run, from)) {
+    const contributor *from = &run->merge->devices[device->index];
+    return !yk_span_set_empty(&from->done) && !from->is_spoiled && !run->faults.blocked &&
+           yk_carry_out(run->runner->memory, plan_rescue, &(rescue){run, device}) == YOKE_OK;
+}
+
+static void write_off(yk_run *run, contributor *from)
+{
+    if (is_repeatable(run, from)) {
         while (from->done.count)
             yk_postpone(run, yk_span_set_take(&from->done));
-    } else {
+    } else if (!yk_span_set_empty(&from->done)) {
         FOR_PENDING (use, run)
             lose(run, use);
     }
 }
 
-void yk_merge_salvage(yk_run *run)
+/* All are combined at once, since changes are told from what the buffer held before any. */
+static void salvage(yk_run *run)
 {
     yoke_manager *manager = run->runner->manager;
-    for (size_t i = 0; !yk_merge_is_complete(run) && i < manager->device_count; i++)
-        salvage_from(run, &manager->devices[i]);
+    yk_devices fetched = 0;
+    for (size_t i = 0; i < manager->device_count; i++) {
+        if (fetch_partials(run, &manager->devices[i]))
+            fetched |= yk_device_bit(&manager->devices[i]);
+        else
+            write_off(run, &run->merge->devices[i]);
+    }
+    FOR_PENDING (use, run)
+        if (fetched)
+            combine_now(run, fetched, use);
+}
+
+void yk_merge_salvage(yk_run *run)
+{
+    if (!yk_merge_is_complete(run))
+        salvage(run);
     yk_merge_close(run);
 }

@@ -1,5 +1,6 @@
-/* Merges on several devices: each updates a partial result that starts as the identity, and the host combines
- * them with what the buffer held, in device order, which keeps rounding the same from run to run. */
+/* Buffers that several devices write at once. Each device has a partial result: for a merge it starts as the
+ * identity, and for scattered writes as a copy. The host combines them with what the buffer held, in device
+ * order, which keeps rounding the same from run to run. */
 #ifndef YK_RUN_MERGE_H
 #define YK_RUN_MERGE_H
 

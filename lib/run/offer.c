@@ -154,7 +154,7 @@ static double commands_in_a_team(const yk_assignment *work)
         yk_span front = yk_use_hull(use, (yk_span){work->items.begin, middle});
         yk_span back = yk_use_hull(use, (yk_span){middle, work->items.end});
         bool travels = !use->whole && must_move_again(use->buffer) && use->buffer->affinity.placed;
-        if (use->footprint.sharing == YK_MERGED || travels)
+        if (yk_has_partials(use->footprint.sharing) || travels)
             commands += 2;
         else if (use->whole)
             commands += !yk_reuse_is_settled(&use->buffer->affinity.reuse);
@@ -162,6 +162,17 @@ static double commands_in_a_team(const yk_assignment *work)
             commands += YK_HALO_COMMANDS;
     }
     return commands;
+}
+
+/* A merge's partial result comes down and is combined. A scattered buffer must also go up, for this run and
+ * the next. */
+static double bytes_for_partials(const yk_request *request)
+{
+    double bytes = 0;
+    YK_FOR_USES (use, request)
+        if (yk_has_partials(use->footprint.sharing))
+            bytes += (double)use->buffer->size * (use->footprint.sharing == YK_MERGED ? 2 : 4);
+    return bytes;
 }
 
 static yk_offer offer_by_traits(const yk_problem *problem, const yoke_device *device)
@@ -184,12 +195,15 @@ void yk_make_offers(const yk_assignment *work, yk_devices usable, yk_problem *pr
     const yk_runner *runner = work->run->runner;
     bool has_choice = (usable & (usable - 1)) != 0 && !problem->weights;
     double commands = has_choice ? commands_in_a_team(work) : 1;
+    double partial_bytes = has_choice ? bytes_for_partials(&work->run->request) : 0;
     for (size_t i = 0; i < runner->manager->device_count; i++) {
         yk_offer *offer = &problem->offers[i];
         *offer = offer_by_traits(problem, runner->lanes[i].device);
         offer->usable = usable >> i & 1;
         offer->has_watchdog &= work->run->caller != YK_PRIMITIVE; /* their items vary, and none is long */
         offer->overhead = offer->on_host ? offer->latency : commands * YK_COMMAND_SECONDS;
+        offer->overhead +=
+            partial_bytes * yk_nominal_seconds_per_byte(runner->lanes[i].device) / YK_PINNED_RATIO;
         if (offer->usable && has_choice)
             price_transfers(work, &runner->lanes[i], offer);
     }

@@ -8,7 +8,7 @@
 static const size_t ANY_SIZE = (size_t)1 << 55;
 
 enum {
-    MERGED_PART = 4 /* of a device's budget, that an undeclared partial result may take */
+    MERGED_PART = 4 /* of a device's budget, that undeclared partial results may take */
 };
 
 static void take_argument(const yoke_arg *arg, yk_argument *out)
@@ -52,24 +52,39 @@ yoke_status yk_analysis_of(yoke_kernel *kernel, yk_analysis **out)
     return status;
 }
 
-static bool has_room_for_partials(const yoke_manager *manager, size_t size)
+static size_t partial_bytes(const yk_question *question, const yk_derived *derived)
+{
+    size_t bytes = 0;
+    for (const yk_touch *touch = derived->touches; touch < derived->touches + derived->touch_count; touch++) {
+        const yk_argument *argument = &question->arguments[touch->argument];
+        if (yk_has_partials(touch->footprint.sharing) && argument->size != ANY_SIZE)
+            bytes += argument->size;
+    }
+    return bytes;
+}
+
+static bool has_room_for_partials(const yoke_manager *manager, size_t size, size_t total)
 {
     for (size_t i = 0; i < manager->device_count; i++) {
         const yk_traits *traits = &manager->devices[i].traits;
-        if (size > yk_min(traits->memory_budget / MERGED_PART, traits->max_allocation))
+        if (size > traits->max_allocation || total > traits->memory_budget / MERGED_PART)
             return false;
     }
     return true;
 }
 
-yk_sharing yk_sharing_of(const yk_question *question, const yk_touch *touch)
+yk_sharing yk_sharing_of(const yk_question *question, const yk_derived *derived, const yk_touch *touch)
 {
     const yk_argument *argument = &question->arguments[touch->argument];
     const yk_footprint *footprint = &touch->footprint;
-    if (footprint->sharing != YK_MERGED || argument->size == ANY_SIZE)
+    if (!yk_has_partials(footprint->sharing) || argument->size == ANY_SIZE)
         return footprint->sharing;
-    if (argument->size % yk_type_size(footprint->type))
+    bool merges = footprint->sharing == YK_MERGED;
+    if (merges && argument->size % yk_type_size(footprint->type))
         return YK_ORDERED;
-    bool fits = argument->merges || has_room_for_partials(question->kernel->manager, argument->size);
-    return fits ? YK_MERGED : YK_ORDERED;
+    if (merges && argument->merges)
+        return YK_MERGED;
+    size_t total = partial_bytes(question, derived);
+    return has_room_for_partials(question->kernel->manager, argument->size, total) ? footprint->sharing
+                                                                                   : YK_ORDERED;
 }

@@ -20,7 +20,7 @@ void yk_question_init(yk_question *question, yoke_kernel *kernel, const yoke_ran
 /* The kernel's analysis, which is made at first need. Call it under the manager's lock. */
 yoke_status yk_analysis_of(yoke_kernel *kernel, yk_analysis **out);
 
-/* How the run treats a buffer. A merge that nobody asked for must not make it run out of memory. */
-yk_sharing yk_sharing_of(const yk_question *question, const yk_touch *touch);
+/* How the run treats a buffer. Partial results that nobody asked for must not make it run out of memory. */
+yk_sharing yk_sharing_of(const yk_question *question, const yk_derived *derived, const yk_touch *touch);
 
 #endif

@@ -129,12 +129,12 @@ static yoke_status check_buffer_arg(const yk_request *request, const yoke_arg *a
 void yk_request_note_footprint(yk_request *request, yk_use *use)
 {
     use->modes = 0;
-    use->whole = !use->buffer->stretched || use->footprint.sharing == YK_MERGED;
+    use->whole = !use->buffer->stretched || yk_has_partials(use->footprint.sharing);
     YK_FOR_PATTERNS (pattern, &use->footprint) {
         use->modes |= pattern->modes;
         use->whole |= pattern->step == 0 && !pattern->ranges && pattern->length >= use->buffer->size;
     }
-    request->solo |= yk_needs_one_device(use->footprint.sharing);
+    request->solo |= use->footprint.sharing == YK_ORDERED;
     request->block = yk_common_multiple(request->block, use->footprint.block, MAX_ITEMS);
 }
 

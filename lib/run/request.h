@@ -60,9 +60,10 @@ void yk_request_set_split(yk_request *request, unsigned dimension);
 /* Sets what follows from a use's footprint. */
 void yk_request_note_footprint(yk_request *request, yk_use *use);
 
-static inline bool yk_needs_one_device(yk_sharing sharing)
+/* Whether each of several devices would have a partial result, for the host to combine. */
+static inline bool yk_has_partials(yk_sharing sharing)
 {
-    return sharing == YK_SCATTERED || sharing == YK_ORDERED;
+    return sharing == YK_MERGED || sharing == YK_SCATTERED;
 }
 
 static inline size_t yk_use_index(const yk_request *request, const yk_use *use)

@@ -136,7 +136,7 @@ static inline yk_graph *yk_run_graph(const yk_run *run)
 /* Whether the devices have private partial results in place of the buffer. */
 static inline bool yk_is_apart(const yk_assignment *work, const yk_use *use)
 {
-    return use->footprint.sharing == YK_MERGED && work->lane_count > 1 && use->buffer->size > 0;
+    return yk_has_partials(use->footprint.sharing) && work->lane_count > 1 && use->buffer->size > 0;
 }
 
 /* Whether its transfers go beside the device's kernels, not between them. */

@@ -70,13 +70,15 @@ typedef struct yk_launch_command {
     bool opens, closes; /* it is the first of its piece; the last */
 } yk_launch_command;
 
-/* into = into op inputs[0] op inputs[1] ..., on the host. */
+/* into = into op inputs[0] op inputs[1] ..., on the host. With a `write_size`, the inputs are instead copies
+ * of `into`, and it takes each element of that size that one of them has changed. */
 typedef struct yk_combine_command {
     char *into;
     char *const *inputs;
     size_t input_count, size;
     yoke_type type;
     yoke_op op;
+    size_t write_size;
 } yk_combine_command;
 
 typedef enum yk_command_kind {

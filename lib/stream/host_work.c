@@ -66,8 +66,21 @@ static void combine_inputs(const pass *self, yk_span bytes)
     }
 }
 
+static void take_changes(const pass *self, yk_span bytes)
+{
+    const yk_combine_command *combine = self->from;
+    uint64_t before[COMBINED_BYTES / sizeof(uint64_t)];
+    for (size_t at = bytes.begin; at < bytes.end; at += COMBINED_BYTES) {
+        size_t size = yk_min(COMBINED_BYTES, bytes.end - at);
+        memcpy(before, self->to + at, size);
+        for (size_t i = 0; i < combine->input_count; i++)
+            yk_take_changes(combine->write_size, self->to + at, before, combine->inputs[i] + at, size);
+    }
+}
+
 void yk_combine_on_host(yoke_manager *manager, const yk_combine_command *combine)
 {
-    do_pass(manager, (pass){combine_inputs, combine->into, combine, combine->size, 1},
-            combine->size * combine->input_count);
+    pass self = {combine->write_size ? take_changes : combine_inputs, combine->into, combine, combine->size,
+                 1};
+    do_pass(manager, self, combine->size * combine->input_count);
 }

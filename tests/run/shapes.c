@@ -43,7 +43,7 @@ enum {
     TRANSPOSED = 10, /* the first whose items reach across a buffer */
     GRID_STRIDE = 11,
     COLUMNS = 12,
-    HISTOGRAM = 16, /* the first that may stay on one device */
+    HISTOGRAM = 16, /* the first that needs room for partial results */
     SHAPES = 18
 };
 
