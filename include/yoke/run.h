@@ -27,7 +27,8 @@ typedef struct yoke_arg {
     yoke_op op;
     bool whole;
     bool trusted;
-    unsigned char reserved[2]; /* zero */
+    unsigned char indirection;
+    unsigned char reserved; /* zero */
     yoke_buffer *buffer;
     const void *value;
     size_t size;
@@ -76,6 +77,15 @@ yoke_arg yoke_items_per_row(yoke_arg arg, size_t items);
 
 /* An item also reads up to `rows` rows on each side of its own. */
 yoke_arg yoke_halo(yoke_arg input, size_t rows);
+
+/* Rows of unequal number: item i stands for the rows from offsets[i] up to offsets[i + 1], as after a count
+ * and an exclusive scan. If there is no offset after the last item's, its rows reach to the buffer's end.
+ * `type` is that of the offsets, an integer. With the modifiers above, k items share an offset, which counts
+ * in r rows. */
+yoke_arg yoke_rows_by_offsets(yoke_arg arg, yoke_buffer *offsets, yoke_type type);
+
+/* The same for a gather: item i stands for row indices[i]. */
+yoke_arg yoke_rows_by_index(yoke_arg arg, yoke_buffer *indices, yoke_type type);
 
 /* An item may touch any row, so the buffer must fit on each device that takes part. A run that writes a whole
  * buffer goes to one device, and rows that it does not write keep their contents, except under yoke_out,

@@ -4,10 +4,16 @@
 
 #include <yoke/sizes.h>
 
-static bool lies_within(const yk_footprint *footprint, yk_span items, yk_span bytes)
+/* The bytes that items may touch: some of `bytes`, over at most `size`. */
+typedef struct room {
+    yk_span bytes;
+    size_t size;
+} room;
+
+static bool lies_within(const yk_footprint *footprint, yk_span items, room given)
 {
     yk_span hull = yk_footprint_hull(footprint, YK_ANY_MODE, items);
-    return yk_span_empty(hull) || yk_span_covers(bytes, hull);
+    return yk_span_empty(hull) || (yk_span_covers(given.bytes, hull) && yk_span_size(hull) <= given.size);
 }
 
 static yk_span first_blocks(yk_span items, size_t block, size_t count)
@@ -22,15 +28,15 @@ static yk_span last_blocks(yk_span items, size_t block, size_t count)
 }
 
 static yk_span bisect(yk_span (*blocks)(yk_span, size_t, size_t), const yk_footprint *footprint,
-                      yk_span items, size_t block, yk_span bytes)
+                      yk_span items, size_t block, room given)
 {
-    if (lies_within(footprint, items, bytes))
+    if (lies_within(footprint, items, given))
         return items;
     size_t fitting = 0;
     size_t too_many = yoke_divide_up(yk_span_size(items), block);
     while (fitting + 1 < too_many) {
         size_t count = fitting + (too_many - fitting) / 2;
-        if (lies_within(footprint, blocks(items, block, count), bytes))
+        if (lies_within(footprint, blocks(items, block, count), given))
             fitting = count;
         else
             too_many = count;
@@ -40,12 +46,17 @@ static yk_span bisect(yk_span (*blocks)(yk_span, size_t, size_t), const yk_footp
 
 yk_span yk_cover_prefix(const yk_footprint *footprint, yk_span items, size_t block, yk_span bytes)
 {
-    return bisect(first_blocks, footprint, items, block, bytes);
+    return bisect(first_blocks, footprint, items, block, (room){bytes, SIZE_MAX});
 }
 
 yk_span yk_cover_suffix(const yk_footprint *footprint, yk_span items, size_t block, yk_span bytes)
 {
-    return bisect(last_blocks, footprint, items, block, bytes);
+    return bisect(last_blocks, footprint, items, block, (room){bytes, SIZE_MAX});
+}
+
+yk_span yk_cover_size(const yk_footprint *footprint, yk_span items, size_t block, size_t size)
+{
+    return bisect(first_blocks, footprint, items, block, (room){{0, SIZE_MAX}, size});
 }
 
 static double hull_size(const yk_footprint *footprint, yk_span items)
@@ -80,27 +91,17 @@ static double largest_block(const yk_footprint *footprint, yk_span items, size_t
     YK_FOR_PATTERNS (pattern, footprint) {
         size = fmax(size, hull_size(footprint, block_around(items, block, pattern->items.begin)));
         size = fmax(size, hull_size(footprint, block_around(items, block, pattern->items.end - 1)));
+        if (pattern->ranges)
+            size = fmax(size, (double)pattern->length);
     }
     return size;
-}
-
-/* The bytes that each further item adds in the middle half, which is all that tells of indexed patterns. */
-static double middle_growth(const yk_footprint *footprint, yk_span items, size_t block)
-{
-    size_t blocks = yoke_divide_up(yk_span_size(items), block);
-    yk_span half = first_blocks(last_blocks(items, block, blocks - blocks / 4), block, blocks - blocks / 2);
-    yk_span one = block_around(half, block, half.begin + yk_span_size(half) / 2);
-    if (yk_span_size(half) <= yk_span_size(one))
-        return 0;
-    return fmax(hull_size(footprint, half) - hull_size(footprint, one), 0) /
-           (double)(yk_span_size(half) - yk_span_size(one));
 }
 
 yk_extent yk_extent_of(const yk_footprint *footprint, yk_span items, size_t block)
 {
     double block_items = (double)yk_min(block, yk_span_size(items));
     double largest = largest_block(footprint, items, block);
-    double per_item = fmax(steepest_growth(footprint), middle_growth(footprint, items, block));
+    double per_item = steepest_growth(footprint);
     if (block >= yk_span_size(items))
         per_item = largest / block_items;
     return (yk_extent){fmax(largest - per_item * block_items, 0), per_item};

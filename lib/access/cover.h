@@ -13,7 +13,10 @@ yk_span yk_cover_prefix(const yk_footprint *footprint, yk_span items, size_t blo
 /* The same for their end, which starts a multiple of `block` after the first. */
 yk_span yk_cover_suffix(const yk_footprint *footprint, yk_span items, size_t block, yk_span bytes);
 
-/* The hull of n consecutive items is about margin + n * per_item bytes. */
+/* The longest start of `items`, likewise, whose bytes lie within some span of `size`. */
+yk_span yk_cover_size(const yk_footprint *footprint, yk_span items, size_t block, size_t size);
+
+/* The hull of n consecutive items is about margin + n * per_item bytes; if they are indexed, on average. */
 typedef struct yk_extent {
     double margin, per_item;
 } yk_extent;

@@ -49,7 +49,7 @@ typedef struct yk_index_source {
 
 /* If none of their elements exceeds `largest`, some items touch only bytes from `begin` plus each source's
  * begin_scale times its least element, up to `end` plus each end_scale times the greatest. Where a source has
- * no element for them, take 0. No sum overflows. */
+ * no element for them, that holds for any value. No sum overflows. */
 typedef struct yk_index_bounds {
     size_t count; /* of sources; without any there are no bounds */
     yk_index_source sources[YK_INDEX_SOURCES];

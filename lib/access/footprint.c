@@ -29,9 +29,14 @@ static yk_span clip(const yk_pattern *pattern, int64_t begin, int64_t end)
 
 static yk_span indexed_hull(const yk_pattern *pattern, yk_span units)
 {
+    size_t count = units_of(pattern, pattern->items).end;
     yk_span hull = {0};
-    for (size_t unit = units.begin; unit < units.end; unit++)
-        hull = yk_span_hull(hull, pattern->ranges[unit]);
+    for (size_t low = count + units.begin, high = count + units.end; low < high; low /= 2, high /= 2) {
+        if (low % 2)
+            hull = yk_span_hull(hull, pattern->ranges[low++]);
+        if (high % 2)
+            hull = yk_span_hull(hull, pattern->ranges[--high]);
+    }
     return clip(pattern, (int64_t)hull.begin, (int64_t)hull.end);
 }
 

@@ -18,7 +18,7 @@ enum {
 /* Items form units of `unit_items`, counted from items.begin. Unit u touches, within `bounds`:
  *   a span    `length` bytes from base + u * step on;
  *   stripes   the same `repeats` times, each `stride` bytes after the last;
- *   indexed   ranges[u];
+ *   indexed   a range of its own, of at most `length` bytes, and on average `step` after the last;
  *   all       a span with a step of 0.
  * For any unit, these sums stay within 2^62 of zero. */
 typedef struct yk_pattern {
@@ -28,8 +28,10 @@ typedef struct yk_pattern {
     int64_t base, step;
     size_t length;
     size_t repeats, stride; /* `repeats` is 0 or 1 for a span */
-    const yk_span *ranges;  /* NULL unless indexed; never YK_MUST_WRITE */
-    yk_span bounds;         /* within the buffer */
+    /* NULL unless indexed, which is never YK_MUST_WRITE. Of n units, unit u has ranges[n + u], and any
+     * ranges[i] before those is the hull of ranges[2 i] and ranges[2 i + 1]. */
+    const yk_span *ranges;
+    yk_span bounds; /* within the buffer */
 } yk_pattern;
 
 /* How the writes of items on different devices come together. */

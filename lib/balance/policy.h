@@ -177,6 +177,22 @@
 /* A guess at how long another program keeps its memory. */
 #define YK_SHORTAGE_SECONDS 10.0
 
+/* Bounds from index buffers. */
+
+/* The units of a run. From 2^20 items on they are whole work-groups, and their table stays in the cache. */
+#define YK_INDEXED_UNITS ((size_t)1 << 12)
+/* If one of those has over 1/128 of the work, which is 6 % of an eighth, there are up to so many. */
+#define YK_HEAVY_UNIT_PART 128
+#define YK_MOST_INDEXED_UNITS ((size_t)1 << 18)
+/* Neighbouring units share an offset, and those within a work-group may share all. */
+#define YK_MOST_INDEX_REREADS 4
+/* H100: a queued run that has to wait for its indices loses about two waits and a thread's waking. */
+#define YK_INDEX_WAIT_SECONDS 50e-6
+/* A kernel may spend so much on them before it has earned any. H100: a quarter of its build. */
+#define YK_FIRST_INDEX_SECONDS 10e-3
+/* What an empty row costs, in bytes of a long one. */
+#define YK_LEAST_ITEM_BYTES 8
+
 /* Runs. */
 
 /* For each device, so that a share is cut to 3 %. */

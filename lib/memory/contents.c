@@ -16,6 +16,11 @@ yoke_status yk_contents_check(const yoke_buffer *buffer, const yk_stripes *bytes
     return yk_directory_check(buffer, bytes);
 }
 
+uint64_t yk_contents_version(yoke_buffer *buffer)
+{
+    return yk_directory_version(buffer);
+}
+
 /* A download waits behind its device's launches by itself, which saves a round trip. The host's own bytes are
  * copied at once, so for those the launches are waited for. */
 static yoke_status plan_reading(yk_plan *plan, void *context)

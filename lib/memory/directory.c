@@ -25,8 +25,16 @@ static yk_holders changed(const yk_change *change, yk_holders holders)
     return (holders & change->keep) | change->add;
 }
 
+/* A copy keeps the other holders. */
+static void note_if_written(yk_directory *directory, const yk_change *change)
+{
+    if (change->keep == 0)
+        directory->version = 0;
+}
+
 static void apply(yk_directory *directory, const yk_change *change)
 {
+    note_if_written(directory, change);
     YK_FOR_STRIPES (stripe, &change->bytes)
         YK_FOR_STRETCHES (it, &directory->map, stripe)
             yk_holder_map_change(&directory->map, it.bytes, 0, changed(change, it.holders));
@@ -78,6 +86,7 @@ static yoke_status record(yoke_buffer *buffer, const yk_change *change, yk_depen
     yk_memory *memory = yk_memory_of(buffer->manager);
     drop_retired(memory);
     yk_directory_touch(buffer);
+    note_if_written(&buffer->directory, change);
     entry done = {&buffer->directory, *change, false, memory->graph.added, writer};
     return append(&memory->journal, &done) && apply_undoably(&memory->journal, &done) ? YOKE_OK
                                                                                       : yk_fail_memory();
@@ -106,6 +115,13 @@ void yk_directory_touch(yoke_buffer *buffer)
     buffer->directory.last_command = memory->graph.added;
     if (buffer->wrapped)
         memory->journal.last_wrapped = memory->graph.added;
+}
+
+uint64_t yk_directory_version(yoke_buffer *buffer)
+{
+    if (buffer->directory.version == 0 || buffer->wrapped)
+        buffer->directory.version = ++yk_memory_of(buffer->manager)->versions;
+    return buffer->directory.version;
 }
 
 /* Without memory for the journal, a failure may leave the bytes lost rather than zero, which shows. */

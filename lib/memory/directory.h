@@ -26,6 +26,8 @@ yoke_status yk_directory_change(yoke_buffer *buffer, yk_span bytes, yk_holders n
 /* Notes that the graph's latest command touches the buffer. */
 void yk_directory_touch(yoke_buffer *buffer);
 
+uint64_t yk_directory_version(yoke_buffer *buffer);
+
 /* Makes all bytes zero under the commands in flight, which can then no longer be repeated. */
 void yk_directory_discard(yoke_buffer *buffer);
 

@@ -62,6 +62,7 @@ typedef struct yk_directory {
     yk_holder_map map;
     char loss[200];        /* why bytes were last lost, or "" */
     uint64_t last_command; /* the latest to touch the buffer */
+    uint64_t version;      /* of its contents; 0 if nobody has asked since they were written */
     uint64_t discarded_at; /* the latest command when its contents were given up under way */
 } yk_directory;
 
@@ -117,6 +118,7 @@ typedef struct yk_memory {
         size_t first, count, capacity;
         uint64_t last_wrapped; /* the latest command to touch a wrapped array */
     } journal;
+    uint64_t versions;       /* directory.c; the latest that any buffer was given */
     struct yk_route *routes; /* route.c */
     uint64_t clock;          /* window.c; it counts uses */
     size_t moves;            /* affinity.c; counts the runs that moved a buffer between devices */

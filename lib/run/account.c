@@ -11,9 +11,9 @@ static void log_split(const yk_assignment *work)
         const yk_share *share = &work->split->shares[lane->device->index];
         yk_log(&work->run->runner->manager->logger, YK_LOG_BALANCE,
                "kernel \"%s\" on %zu (%s): %zu items planned, expected to take %ld us, %s%s",
-               work->run->request.kernel->name, lane->device->index, lane->device->name, share->items,
-               lround(yk_line_at(share->line, (double)share->items) * 1e6), manners[work->split->supervision],
-               work->split->trial ? ", a trial" : "");
+               work->run->request.kernel->name, lane->device->index, lane->device->name,
+               yk_span_size(lane->share), lround(yk_line_at(share->line, (double)share->items) * 1e6),
+               manners[work->split->supervision], work->split->trial ? ", a trial" : "");
     }
 }
 
@@ -33,6 +33,7 @@ void yk_account_open(const yk_assignment *work)
     yk_run *run = work->run;
     yk_runner *runner = run->runner;
     yk_graph *graph = yk_run_graph(run);
+    run->account.load = work->load;
     run->account.alone = yk_graph_in_flight(graph) == 0;
     run->account.started = run->account.alone ? yk_graph_now(graph) : 0;
     if (work->split->supervision != YK_UNTIMED)
@@ -73,7 +74,7 @@ void yk_account_launch(yk_run *run, const yk_command *launch)
         account->piece = (yk_timing){0};
         account->piece_started = launch->started;
     }
-    account->piece.items += yk_span_size(launch->launch.items);
+    account->piece.items += yk_load_of(account->load, launch->launch.items);
     account->piece.cold |= launch->launch.part.cold;
     account->piece.kernel_seconds += launch->expected_seconds;
     stats->items += yk_span_size(launch->launch.items);

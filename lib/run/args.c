@@ -1,5 +1,7 @@
 #include <yoke/run.h>
 
+#include "run/declared.h"
+
 static yoke_arg of_buffer(yoke_arg_kind kind, yoke_buffer *buffer)
 {
     return (yoke_arg){.kind = kind, .buffer = buffer, .rows_per_item = 1, .items_per_row = 1};
@@ -65,6 +67,26 @@ yoke_arg yoke_halo(yoke_arg input, size_t rows)
 {
     input.halo = rows;
     return input;
+}
+
+static yoke_arg by_buffer(yoke_arg arg, yk_indirection_kind kind, yoke_buffer *indices, yoke_type type)
+{
+    if (arg.kind == YOKE_ARG_VALUE || arg.kind == YOKE_ARG_LOCAL || arg.kind == YOKE_ARG_BUFFER)
+        return arg;
+    arg.indirection = (unsigned char)kind;
+    arg.value = indices;
+    arg.type = type;
+    return arg;
+}
+
+yoke_arg yoke_rows_by_offsets(yoke_arg arg, yoke_buffer *offsets, yoke_type type)
+{
+    return by_buffer(arg, YK_BY_OFFSETS, offsets, type);
+}
+
+yoke_arg yoke_rows_by_index(yoke_arg arg, yoke_buffer *indices, yoke_type type)
+{
+    return by_buffer(arg, YK_BY_INDEX, indices, type);
 }
 
 yoke_arg yoke_whole(yoke_arg arg)

@@ -1,17 +1,17 @@
 #include "run/declared.h"
 
 #include "base/elements.h"
-#include "memory/types.h"
+#include "memory/buffer.h"
 #include "program/function.h"
 
 static bool writes_anywhere(const yoke_arg *arg)
 {
-    return arg->kind == YOKE_ARG_MERGE || (arg->whole && arg->kind != YOKE_ARG_IN);
+    return arg->kind == YOKE_ARG_MERGE || ((arg->whole || arg->indirection) && arg->kind != YOKE_ARG_IN);
 }
 
 static bool reads_anywhere(const yoke_arg *arg)
 {
-    return (arg->whole || !arg->buffer->stretched) && arg->kind != YOKE_ARG_OUT;
+    return (arg->whole || arg->indirection || !arg->buffer->stretched) && arg->kind != YOKE_ARG_OUT;
 }
 
 static bool has_own_rows(const yoke_arg *arg)
@@ -54,6 +54,29 @@ static yoke_status check_rows(const yoke_arg *arg, yk_span items)
     return YOKE_OK;
 }
 
+static size_t index_count(const yoke_arg *arg)
+{
+    return yk_indices_of(arg)->size / yk_type_size(arg->type);
+}
+
+static yoke_status check_indices(const yoke_arg *arg, yk_span items)
+{
+    const char *name = arg->indirection == YK_BY_OFFSETS ? "offsets" : "indices";
+    if (arg->kind == YOKE_ARG_MERGE || arg->whole)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "a merged or whole buffer cannot go by %s", name);
+    if (!yk_type_valid(arg->type) || arg->type == YOKE_F32 || arg->type == YOKE_F64)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "its %s must be integers", name);
+    yoke_status status = yk_buffer_check_usable(yk_indices_of(arg));
+    if (status)
+        return yk_fail_within(status, "its %s", name);
+    if (yk_indices_of(arg)->manager != arg->buffer->manager)
+        return yk_fail(YOKE_ERROR_ARGUMENT, "its %s belong to another manager", name);
+    if (!yk_span_empty(items) && (items.end - 1) / arg->items_per_row >= index_count(arg))
+        return yk_fail(YOKE_ERROR_ARGUMENT, "item %zu has none among the %zu %s", items.end - 1,
+                       index_count(arg), name);
+    return YOKE_OK;
+}
+
 yoke_status yk_declaration_check(const yoke_arg *arg, yk_span items)
 {
     if (arg->kind == YOKE_ARG_BUFFER)
@@ -62,6 +85,8 @@ yoke_status yk_declaration_check(const yoke_arg *arg, yk_span items)
         return yk_fail(YOKE_ERROR_ARGUMENT, "rows per item and items per row cannot be 0");
     if (arg->halo && arg->kind != YOKE_ARG_IN && arg->kind != YOKE_ARG_INOUT)
         return yk_fail(YOKE_ERROR_ARGUMENT, "only an input can have a halo");
+    if (arg->indirection)
+        return check_indices(arg, items);
     if (arg->kind == YOKE_ARG_MERGE)
         return check_merge(arg);
     return has_own_rows(arg) && !yk_span_empty(items) ? check_rows(arg, items) : YOKE_OK;
@@ -87,7 +112,9 @@ static unsigned modes_of(const yoke_arg *arg)
 {
     if (arg->kind == YOKE_ARG_IN)
         return YK_MAY_READ;
-    return arg->kind == YOKE_ARG_OUT ? YK_MAY_WRITE | YK_MUST_WRITE : YK_MAY_READ | YK_MAY_WRITE;
+    if (arg->kind == YOKE_ARG_OUT)
+        return arg->indirection ? YK_MAY_WRITE : YK_MAY_WRITE | YK_MUST_WRITE;
+    return YK_MAY_READ | YK_MAY_WRITE;
 }
 
 /* Returns how many it has added. */
@@ -170,4 +197,36 @@ void yk_declared_footprint(const yoke_arg *args, size_t count, yk_span items, yk
     }
     if (writer)
         find_sharing(args, count, writer, out);
+}
+
+static yk_index_source source_of(const yoke_arg *arg)
+{
+    size_t size = yk_type_size(arg->type);
+    return (yk_index_source){.elements = {.modes = YK_MAY_READ,
+                                          .items = {0, SIZE_MAX},
+                                          .unit_items = arg->items_per_row,
+                                          .step = (int64_t)size,
+                                          .length = size,
+                                          .bounds = yk_all_bytes(yk_indices_of(arg))},
+                             .size = size};
+}
+
+/* Both ends of a range of offsets come from one source, so that the last item has one even without the next
+ * offset. */
+bool yk_declared_index(const yoke_arg *arg, yk_span items, yk_index_bounds *out)
+{
+    int64_t scale = (int64_t)(rows_per_item(arg) * arg->buffer->row_size);
+    int64_t halo = (int64_t)(yk_min(arg->halo, arg->buffer->rows) * arg->buffer->row_size);
+    *out = (yk_index_bounds){.count = 1,
+                             .sources = {source_of(arg)},
+                             .begin = -halo,
+                             .end = halo,
+                             .largest = arg->buffer->size / (size_t)scale + 1};
+    out->sources->begin_scale = out->sources->end_scale = scale;
+    if (arg->indirection == YK_BY_INDEX) {
+        out->end += scale;
+        return false;
+    }
+    out->sources->elements.length *= 2;
+    return (items.end - 1) / arg->items_per_row + 1 == index_count(arg);
 }

@@ -4,11 +4,23 @@
 
 #include <yoke/run.h>
 
-#include "access/footprint.h"
+#include "access/derive.h"
 
 enum {
     YK_PATTERNS_PER_ARG = 2
 };
+
+/* yoke_arg.indirection */
+typedef enum yk_indirection_kind {
+    YK_DIRECT,
+    YK_BY_OFFSETS,
+    YK_BY_INDEX
+} yk_indirection_kind;
+
+static inline yoke_buffer *yk_indices_of(const yoke_arg *arg)
+{
+    return (yoke_buffer *)arg->value;
+}
 
 /* Fails if the declaration is senseless, or if some of `items` have no row by it. */
 yoke_status yk_declaration_check(const yoke_arg *arg, yk_span items);
@@ -20,5 +32,9 @@ bool yk_is_trusted(const yoke_arg *args, size_t count);
  * `patterns`. */
 void yk_declared_footprint(const yoke_arg *args, size_t count, yk_span items, yk_pattern *patterns,
                            yk_footprint *out);
+
+/* How the indices of an argument that is not direct bound its bytes. True if the offset after the last of
+ * `items` is missing. */
+bool yk_declared_index(const yoke_arg *arg, yk_span items, yk_index_bounds *out);
 
 #endif

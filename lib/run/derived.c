@@ -32,8 +32,10 @@ static void take_footprints(yk_request *request, const yk_question *question)
         use->footprint.sharing = yk_sharing_of(question, request->derived, touch);
         use->footprint.write_size = touch->write_size;
         use->alignment = yk_max(use->alignment, touch->alignment);
-        yk_request_note_footprint(request, use);
+        for (size_t k = 0; k < touch->footprint.count; k++)
+            request->has_indices |= touch->notes[k].index.count > 0;
     }
+    yk_request_note_footprints(request);
 }
 
 static void log_if_new(const yk_question *question, yk_history *history, yk_derived *derived)

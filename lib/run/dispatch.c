@@ -162,6 +162,14 @@ static next_step prepare(const yk_assignment *work, bool may_wait)
     return CHOOSE_AGAIN;
 }
 
+/* A fixed split counts plain items, and so does the rest of a run that has failed. */
+static const yk_load *load_for(const yk_run *run, yk_span items)
+{
+    return run->runner->manager->split_fixed || !yk_span_covers(items, run->request.items)
+               ? NULL
+               : run->request.load;
+}
+
 yk_dispatched yk_dispatch(yk_run *run, yk_span items, bool may_wait, yoke_status *status)
 {
     bool may_build = yk_span_empty(run->history->shape.items); /* the kernel has not run yet */
@@ -170,6 +178,7 @@ yk_dispatched yk_dispatch(yk_run *run, yk_span items, bool may_wait, yoke_status
     yk_assignment work;
     work.run = run;
     work.items = items;
+    work.load = load_for(run, items);
     for (;;) {
         use_buffers(run);
         bool is_hopeless = yk_is_hopeless(run);

@@ -20,11 +20,14 @@ static void take_piece(const yk_assignment *work, yk_lane *lane, yk_span *left, 
 {
     const yk_share *share = &work->split->shares[lane->device->index];
     yk_span items = *left;
-    if (share->most_items < yk_span_size(items))
-        items.end = yk_min(items.begin + yk_max(share->most_items / work->block, 1) * work->block, items.end);
+    if (share->most_items < yk_load_of(work->load, items)) {
+        size_t most =
+            yk_item_at(work->load, yk_position_of(work->load, items.begin) + share->most_items) - items.begin;
+        items.end = yk_min(items.begin + yk_max(most / work->block, 1) * work->block, items.end);
+    }
     items.end = items.begin + yk_piece_limit(work, lane, items);
     left->begin = items.end;
-    double seconds = expected_seconds(work, share, yk_span_size(items));
+    double seconds = expected_seconds(work, share, yk_load_of(work->load, items));
     *out = (yk_piece){lane, items, .expected_seconds = seconds};
 }
 
@@ -95,6 +98,29 @@ static bool has_room(const yk_lane *lane, const flight *in_flight)
     return in_flight->count < lane->fit.depth && (latest->streams || lane->overlap_items != SIZE_MAX);
 }
 
+/* The schedule deals in positions. Those in the middle of a heavy unit have no items, and are done at once.
+ */
+static bool take_next(const supervisor *self, yk_lane *lane, bool may_steal, double now, yk_piece *out)
+{
+    const yk_assignment *work = self->work;
+    size_t worker = lane->device->index;
+    for (yk_span left; !yk_span_empty(left = yk_schedule_left(self->schedule, worker, may_steal, now));) {
+        yk_span items = yk_items_at(work->load, left);
+        size_t end = left.end;
+        if (!yk_span_empty(items))
+            end = yk_position_of(work->load, items.begin + yk_piece_limit(work, lane, items));
+        *out = (yk_piece){.lane = lane};
+        yk_span taken = yk_schedule_take(self->schedule, worker, end > left.begin ? end - left.begin : 1, now,
+                                         &out->expected_seconds);
+        out->items = yk_items_at(work->load, taken);
+        out->positions = yk_span_size(taken);
+        if (!yk_span_empty(out->items))
+            return true;
+        yk_schedule_done(self->schedule, worker, &(yk_timing){.items = out->positions, .cold = true});
+    }
+    return false;
+}
+
 /* Plans at most one piece for each lane. Returns how many, or SIZE_MAX on failure. */
 static size_t hand_out(supervisor *self)
 {
@@ -106,17 +132,9 @@ static size_t hand_out(supervisor *self)
     for (size_t i = 0; i < work->lane_count; i++) {
         yk_lane *lane = work->lanes[i];
         flight *in_flight = &self->flights[i];
-        size_t worker = lane->device->index;
-        yk_span left = {0};
-        if (has_room(lane, in_flight))
-            left = yk_schedule_left(self->schedule, worker, in_flight->may_steal, now);
-        if (yk_span_empty(left))
+        if (!has_room(lane, in_flight) || !take_next(self, lane, in_flight->may_steal, now, &pieces[count]))
             continue;
         in_flight->free_at = in_flight->count ? in_flight->free_at : now;
-        yk_piece *piece = &pieces[count];
-        *piece = (yk_piece){.lane = lane};
-        piece->items = yk_schedule_take(self->schedule, worker, yk_piece_limit(work, lane, left), now,
-                                        &piece->expected_seconds);
         owners[count++] = in_flight;
     }
     if (yk_plan_pieces(work, pieces, count) != YOKE_OK)
@@ -132,7 +150,7 @@ static bool report_oldest(supervisor *self, flight *in_flight)
     const yk_piece *piece = &in_flight->pieces[0];
     if (piece->last->result != YK_GOOD)
         return false;
-    yk_timing timing = {.items = yk_span_size(piece->items), .cold = piece->cold};
+    yk_timing timing = {.items = piece->positions, .cold = piece->cold};
     yk_time_piece(&timing, piece->first_launch->started, piece->last_launch, &in_flight->free_at);
     yk_schedule_done(self->schedule, piece->lane->device->index, &timing);
     in_flight->count--;
@@ -179,8 +197,10 @@ static void supervise(supervisor *self)
     do
         planned = hand_out(self);
     while (planned != SIZE_MAX && (planned > 0 || await_pieces(self)));
-    for (size_t i = 0; i < work->lane_count; i++)
-        yk_postpone(work->run, yk_schedule_left(self->schedule, work->lanes[i]->device->index, false, 0));
+    for (size_t i = 0; i < work->lane_count; i++) {
+        yk_span left = yk_schedule_left(self->schedule, work->lanes[i]->device->index, false, 0);
+        yk_postpone(work->run, yk_items_at(work->load, left));
+    }
 }
 
 void yk_drive_adaptively(const yk_assignment *work)

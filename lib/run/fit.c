@@ -27,7 +27,14 @@ size_t yk_window_size_for(const yk_run *run, const yk_use *use, yk_span items, s
     return (size_t)fmin(ceil(extent.margin + extent.per_item * (double)count), (double)use->buffer->size);
 }
 
-size_t yk_items_in_window(const yk_run *run, const yk_use *use, yk_span items, size_t size)
+yk_span yk_items_in_window(const yk_assignment *work, const yk_use *use, yk_span items, size_t size)
+{
+    if (use->buffer->size <= size)
+        return items;
+    return yk_cover_size(&use->footprint, items, work->block, size - yk_min(size, YK_WINDOW_ALIGNMENT));
+}
+
+static size_t most_in_window(const yk_run *run, const yk_use *use, yk_span items, size_t size)
 {
     return use->buffer->size <= size ? SIZE_MAX : items_in((double)size, extent_of(run, use, items));
 }
@@ -93,7 +100,7 @@ static void fit_cut_buffers(const yk_run *run, yk_span items, yk_lane *lane, siz
         if (yk_needs_whole(run, use, lane->device))
             continue;
         window_items =
-            yk_min(window_items, yk_items_in_window(run, use, items, yk_largest_window(use, lane->device)));
+            yk_min(window_items, most_in_window(run, use, items, yk_largest_window(use, lane->device)));
         if (yk_works_in_place(use->buffer, lane->device))
             continue;
         yk_extent extent = extent_of(run, use, items);

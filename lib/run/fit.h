@@ -27,10 +27,11 @@ static inline size_t yk_largest_window(const yk_use *use, const yoke_device *dev
                                          : traits->max_allocation;
 }
 
-/* The size of a window that is enough for any `count` consecutive ones of `items`. */
+/* The size of a window that is enough for any `count` consecutive ones of `items`, or if they are indexed,
+ * for any block and so many on average. */
 size_t yk_window_size_for(const yk_run *run, const yk_use *use, yk_span items, size_t count);
 
-/* The most of `items` for which a window of `size` bytes is enough. */
-size_t yk_items_in_window(const yk_run *run, const yk_use *use, yk_span items, size_t size);
+/* The longest start of `items` for which a window of `size` bytes is enough: all, or whole blocks. */
+yk_span yk_items_in_window(const yk_assignment *work, const yk_use *use, yk_span items, size_t size);
 
 #endif

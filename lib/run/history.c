@@ -4,6 +4,7 @@
 
 #include "balance/stored.h"
 #include "program/analysis.h"
+#include "run/bounds.h"
 
 static const double FIRST_SAVE_SECONDS = 0.05;
 
@@ -14,12 +15,20 @@ static void save(yk_history *history)
     history->saved_at = history->seconds;
 }
 
+void yk_kept_bounds_free(yk_kept_bounds *kept)
+{
+    yk_derived_release(kept->derived);
+    yk_bounds_release(kept->bounds);
+}
+
 static void destroy(void *state)
 {
     yk_history *history = state;
     save(history);
     yoke_balancer_destroy(history->balancer);
     yk_derived_release(history->explained);
+    for (size_t i = 0; i < YK_KEPT_BOUNDS; i++)
+        yk_kept_bounds_free(&history->narrowing.kept[i]);
     yk_analysis_destroy(history->analysis);
     free(history);
 }

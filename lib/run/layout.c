@@ -178,8 +178,7 @@ static size_t reside_partly(const planning *self, const yk_use *use, size_t room
 {
     yk_span share = self->lane->share;
     size_t overhead = size_of_windows(self, use, (yk_span){0, room}) - room;
-    size_t count = yk_items_in_window(self->run, use, self->work->items, room - yk_min(overhead, room));
-    count = yk_min(count, yk_span_size(share)) / self->work->block * self->work->block;
+    size_t count = yk_span_size(yk_items_in_window(self->work, use, share, room - yk_min(overhead, room)));
     yk_span covered = yk_covered_items(self->work, use, self->device, share);
     if (present_size(self, use) <= room && yk_span_size(covered) >= count - count / YK_WINDOW_SLACK) {
         self->layout->residences[yk_use_index(&self->run->request, use)] = (yk_residence){.items = covered};

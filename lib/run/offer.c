@@ -115,7 +115,24 @@ static const yk_use *anchor_of(const yk_request *request)
     return anchor;
 }
 
-/* Neighbouring affinities overlap by their halos, so the cut lies in the middle. */
+/* Where the items pass from one device's affinity to the next's, as the balancer counts. The two overlap by
+ * their halos, so that is in the middle. Only a search tells it of indexed items. */
+static size_t find_cut(const yk_assignment *work, const yk_use *anchor, size_t end, size_t next_begin)
+{
+    const yk_request *request = &work->run->request;
+    size_t block = work->load ? request->block : work->run->history->balancer->problem.block;
+    yk_span before = work->items;
+    if (request->bounds) {
+        before = yk_cover_prefix(&anchor->footprint, work->items, block, (yk_span){0, end});
+    } else {
+        yk_span bytes = yk_use_hull(anchor, work->items);
+        double part = ((double)(end + next_begin) / 2 - (double)bytes.begin) / (double)yk_span_size(bytes);
+        before.end =
+            before.begin + (size_t)round(part * (double)yk_span_size(work->items) / (double)block) * block;
+    }
+    return yk_load_of(work->load, before);
+}
+
 static void find_present_split(const yk_assignment *work, yk_problem *problem)
 {
     const yoke_manager *manager = work->run->runner->manager;
@@ -131,10 +148,7 @@ static void find_present_split(const yk_assignment *work, yk_problem *problem)
         if (yk_span_empty(expected))
             continue;
         if (later) {
-            double part =
-                ((double)(expected.end + next_begin) / 2 - (double)bytes.begin) / (double)yk_span_size(bytes);
-            size_t cut = yk_min(
-                (size_t)round(part * (double)problem->count / (double)problem->block) * problem->block, end);
+            size_t cut = yk_min(find_cut(work, anchor, expected.end, next_begin), end);
             *later = end - cut;
             end = cut;
         }

@@ -47,13 +47,11 @@ static bool descends(const yk_use *use)
     return false;
 }
 
-/* The bytes that a new view or a staging buffer would cover from `bytes` on. */
-static yk_span reach_without_window(const yk_assignment *work, const yk_lane *lane, const yk_use *use,
-                                    yk_span bytes)
+/* The bytes that a new view covers from `bytes` on. */
+static yk_span reach_of_view(const yk_use *use, const yoke_device *device, yk_span bytes)
 {
     const yoke_buffer *buffer = use->buffer;
-    size_t size = yk_works_in_place(buffer, lane->device) ? yk_largest_window(use, lane->device)
-                                                          : staging_size(work, lane, use);
+    size_t size = yk_largest_window(use, device);
     if (size >= buffer->size)
         return yk_all_bytes(buffer);
     size_t begin = yk_window_span(bytes).begin;
@@ -61,6 +59,13 @@ static yk_span reach_without_window(const yk_assignment *work, const yk_lane *la
         begin = yk_min(begin, yk_window_span((yk_span){bytes.end - yk_min(bytes.end, size), 0}).begin +
                                   YK_WINDOW_ALIGNMENT);
     return (yk_span){begin, yk_min(begin + size, buffer->size)};
+}
+
+/* Of a new view or a staging buffer. */
+static size_t size_without_window(const yk_assignment *work, const yk_lane *lane, const yk_use *use)
+{
+    return yk_works_in_place(use->buffer, lane->device) ? yk_largest_window(use, lane->device)
+                                                        : staging_size(work, lane, use);
 }
 
 size_t yk_piece_limit(const yk_assignment *work, const yk_lane *lane, yk_span items)
@@ -74,8 +79,10 @@ size_t yk_piece_limit(const yk_assignment *work, const yk_lane *lane, yk_span it
             continue;
         yk_span bytes = yk_use_hull(use, first);
         const yk_window *window = window_for(use, lane->device, bytes);
-        yk_span reach = window ? window->bytes : reach_without_window(work, lane, use, bytes);
-        items = yk_cover_prefix(&use->footprint, items, work->block, reach);
+        if (window)
+            items = yk_cover_prefix(&use->footprint, items, work->block, window->bytes);
+        else
+            items = yk_items_in_window(work, use, items, size_without_window(work, lane, use));
     }
     return yk_max(yk_span_size(items), yk_span_size(first));
 }
@@ -104,11 +111,10 @@ static yoke_status take_staging(const yk_assignment *work, yk_piece *piece, cons
     return status;
 }
 
-static yoke_status make_view(const yk_assignment *work, const yk_lane *lane, const yk_use *use, yk_span bytes,
-                             yk_window **out)
+static yoke_status make_view(const yk_lane *lane, const yk_use *use, yk_span bytes, yk_window **out)
 {
     yoke_status status = yk_host_copy_ensure(use->buffer);
-    yk_span reach = yk_span_hull(bytes, reach_without_window(work, lane, use, bytes));
+    yk_span reach = yk_span_hull(bytes, reach_of_view(use, lane->device, bytes));
     return status ? status : yk_view_create(use->buffer, lane->device, reach, out);
 }
 
@@ -137,7 +143,7 @@ static yoke_status find_place(const yk_assignment *work, yk_piece *piece, const 
     yk_window *window = window_for(use, lane->device, bytes);
     if (!window && !yk_works_in_place(use->buffer, lane->device))
         return take_staging(work, piece, use, bytes, out);
-    yoke_status status = window ? YOKE_OK : make_view(work, lane, use, bytes, &window);
+    yoke_status status = window ? YOKE_OK : make_view(lane, use, bytes, &window);
     if (status)
         return status;
     yk_window_use(window);
@@ -178,8 +184,7 @@ static yoke_status acquire_use(const yk_assignment *work, const yk_piece *piece,
     yoke_status status = YOKE_OK;
     YK_FOR_PATTERNS (pattern, &use->footprint) {
         bool has_come = piece->lane->pieces > 0 && use->whole && pattern->step == 0 &&
-                        pattern->modes == YK_MAY_READ && !pattern->ranges &&
-                        yk_span_covers(pattern->items, work->items);
+                        pattern->modes == YK_MAY_READ && yk_span_covers(pattern->items, work->items);
         if (status || has_come || !place->hazards || !yk_pattern_needs_contents(pattern, piece->items))
             continue;
         yk_stripes bytes = yk_pattern_bytes(pattern, piece->items);

@@ -35,12 +35,11 @@ static void cut_into_segments(const yk_assignment *work, const yk_use *use, cons
         out->count = !yk_span_empty(residence->bytes);
         return;
     }
-    size_t length =
-        yk_max(yk_items_in_window(work->run, use, work->items, largest) / work->block, 1) * work->block;
     size_t most = YK_MAX_WINDOWS / work->lane_count;
-    for (yk_span left = residence->items; !yk_span_empty(left) && out->count < most;) {
-        size_t end = yk_min(left.begin + length - (left.begin - work->items.begin) % length, left.end);
-        yk_span bytes = yk_use_hull(use, (yk_span){left.begin, end});
+    for (yk_span left = work->items; left.begin < residence->items.end && out->count < most;) {
+        size_t end = yk_max(yk_items_in_window(work, use, left, largest).end,
+                            yk_min(left.begin + work->block, left.end));
+        yk_span bytes = yk_use_hull(use, yk_span_overlap((yk_span){left.begin, end}, residence->items));
         if (!yk_span_empty(bytes) && yk_span_size(yk_window_span(bytes)) <= largest)
             out->bytes[out->count++] = bytes;
         left.begin = end;
@@ -158,9 +157,9 @@ static size_t overlap_items(const yk_assignment *work, const yk_lane *lane)
     if (pieces < 2 || !yk_is_asynchronous(device) || work->run->request.solo)
         return SIZE_MAX;
     double longer = yk_transfer_seconds(device, yk_max(up, down));
-    double beside =
-        fmax(yk_transfer_seconds(device, yk_min(up, down)),
-             yk_line_at(work->split->shares[device->index].line, (double)yk_span_size(lane->share)));
+    double beside = fmax(
+        yk_transfer_seconds(device, yk_min(up, down)),
+        yk_line_at(work->split->shares[device->index].line, (double)yk_load_of(work->load, lane->share)));
     return 3 * beside < longer ? SIZE_MAX
                                : (yk_span_size(lane->share) / pieces / work->block + 1) * work->block;
 }

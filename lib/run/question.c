@@ -13,7 +13,7 @@ enum {
 
 static void take_argument(const yoke_arg *arg, yk_argument *out)
 {
-    out->value = arg->value;
+    out->value = arg->kind == YOKE_ARG_VALUE ? arg->value : NULL;
     out->buffer = NULL;
     out->offset = 0;
     out->size = arg->kind == YOKE_ARG_VALUE ? arg->size : 0;

@@ -5,6 +5,7 @@
 #include "access/derive.h"
 #include "memory/buffer.h"
 #include "memory/contents.h"
+#include "run/bounds.h"
 #include "run/declared.h"
 
 /* Far above any run that would end, and low enough for arithmetic on items and rows not to overflow. */
@@ -126,16 +127,24 @@ static yoke_status check_buffer_arg(const yk_request *request, const yoke_arg *a
 }
 
 /* Where items of several devices would write the same bytes, one device does them all. */
-void yk_request_note_footprint(yk_request *request, yk_use *use)
+static void note_footprint(yk_request *request, yk_use *use)
 {
     use->modes = 0;
     use->whole = !use->buffer->stretched || yk_has_partials(use->footprint.sharing);
     YK_FOR_PATTERNS (pattern, &use->footprint) {
         use->modes |= pattern->modes;
-        use->whole |= pattern->step == 0 && !pattern->ranges && pattern->length >= use->buffer->size;
+        use->whole |= pattern->step == 0 && pattern->length >= use->buffer->size;
     }
     request->solo |= use->footprint.sharing == YK_ORDERED;
     request->block = yk_common_multiple(request->block, use->footprint.block, MAX_ITEMS);
+}
+
+void yk_request_note_footprints(yk_request *request)
+{
+    request->solo = false;
+    request->block = yk_max(request->range.group[request->range.split], 1);
+    for (size_t i = 0; i < request->use_count; i++)
+        note_footprint(request, &request->uses[i]);
 }
 
 /* Returns how many patterns it has taken. */
@@ -147,13 +156,14 @@ static size_t add_use(yk_request *request, size_t first_arg, yk_pattern *pattern
     use->alignment = 1;
     use->constant = false;
     use->trusted = arg->trusted && yk_is_trusted(arg, request->arg_count - first_arg);
+    use->modes = YK_MAY_READ | YK_MAY_WRITE; /* in case the run fails before more is known */
     if (!use->trusted) {
-        use->modes = YK_MAY_READ | YK_MAY_WRITE; /* in case the run fails before more is known */
         request->awaits_source = true;
         return 0;
     }
     yk_declared_footprint(arg, request->arg_count - first_arg, request->items, patterns, &use->footprint);
-    yk_request_note_footprint(request, use);
+    use->modes = yk_footprint_modes(&use->footprint);
+    request->has_indices |= arg->indirection != YK_DIRECT;
     return use->footprint.count;
 }
 
@@ -251,8 +261,10 @@ yoke_status yk_request_init(yk_request *request, void *memory, yoke_kernel *kern
     request->range = *range;
     request->arg_count = arg_count;
     request->use_count = request->local_bytes = 0;
-    request->solo = request->awaits_source = false;
+    request->solo = request->awaits_source = request->has_indices = false;
     request->derived = NULL;
+    request->bounds = NULL;
+    request->load = NULL;
     yoke_status status = yk_request_settle_range(request, args);
     if (status)
         return yk_fail_within(status, "kernel \"%s\"", kernel->name);
@@ -263,12 +275,15 @@ yoke_status yk_request_init(yk_request *request, void *memory, yoke_kernel *kern
             return yk_fail_in_arg(status, kernel, i);
     }
     find_uses(request, copy_args(request, memory, args));
+    if (!request->awaits_source)
+        yk_request_note_footprints(request);
     return YOKE_OK;
 }
 
 void yk_request_release(yk_request *request)
 {
     yk_derived_release(request->derived);
+    yk_bounds_release(request->bounds);
 }
 
 bool yk_use_needs_contents(const yk_use *use, yk_span items)

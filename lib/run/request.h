@@ -11,11 +11,12 @@
 typedef struct yk_use {
     yoke_buffer *buffer;
     yk_footprint footprint;
-    size_t alignment; /* that a wrapped array needs for a device to work in it */
-    unsigned modes;   /* of all its patterns */
-    bool trusted;     /* the footprint is the declared one */
-    bool whole;       /* a device that takes part holds all of it */
-    bool constant;    /* the kernel takes it as __constant */
+    yk_footprint wide; /* narrow.c; what that was, if the request's bounds have replaced it */
+    size_t alignment;  /* that a wrapped array needs for a device to work in it */
+    unsigned modes;    /* of all its patterns */
+    bool trusted;      /* the footprint is the declared one */
+    bool whole;        /* a device that takes part holds all of it */
+    bool constant;     /* the kernel takes it as __constant */
 } yk_use;
 
 typedef struct yk_request {
@@ -28,6 +29,9 @@ typedef struct yk_request {
     bool picks_split;   /* the source is to decide the range's `split` */
     bool awaits_source; /* the footprints that are not trusted are missing yet, and what follows from them */
     struct yk_derived *derived; /* holds their patterns; NULL if there are none */
+    bool has_indices;           /* the values of some buffer may narrow a footprint */
+    struct yk_bounds *bounds;   /* holds the patterns that they have narrowed; NULL if there are none */
+    const struct yk_load *load; /* what the items cost by those; NULL if they are alike */
     size_t local_bytes;
     size_t arg_count, use_count;
     yoke_arg *args; /* with values of their own */
@@ -57,8 +61,8 @@ yoke_status yk_request_settle_range(yk_request *request, const yoke_arg *args);
 /* For a request that `picks_split`, before it has footprints. */
 void yk_request_set_split(yk_request *request, unsigned dimension);
 
-/* Sets what follows from a use's footprint. */
-void yk_request_note_footprint(yk_request *request, yk_use *use);
+/* Sets what follows from the footprints, once all uses have one. */
+void yk_request_note_footprints(yk_request *request);
 
 /* Whether each of several devices would have a partial result, for the host to combine. */
 static inline bool yk_has_partials(yk_sharing sharing)

@@ -10,6 +10,7 @@
 #include "run/dispatch.h"
 #include "run/faults.h"
 #include "run/life.h"
+#include "run/narrow.h"
 #include "run/recovery.h"
 
 static void destroy(void *state)
@@ -85,6 +86,10 @@ static yoke_status start(yk_run *run, bool may_wait, bool *is_taken, bool *decli
             return YOKE_OK;
         status = yk_request_derive(request, run->history);
     }
+    if (!status && request->has_indices)
+        status = yk_request_narrow(request, run->history, may_wait, declined);
+    if (*declined)
+        return YOKE_OK;
     if (!status && is_checked)
         status = yk_check_run(request);
     if (status)

@@ -46,7 +46,8 @@ static yoke_status find_usable(const yk_assignment *work, yk_devices *usable)
     return status ? status : yk_fail(YOKE_ERROR_NO_DEVICE, "no device is left to run it");
 }
 
-/* Cuts fall on the devices' own work-groups too, where the items and the memory are enough for that. */
+/* Cuts fall on the devices' own work-groups too, where the items and the memory are enough for that. Of
+ * indexed items that is not known. */
 static size_t choose_block(const yk_assignment *work, yk_devices usable)
 {
     const yk_runner *runner = work->run->runner;
@@ -55,7 +56,7 @@ static size_t choose_block(const yk_assignment *work, yk_devices usable)
     size_t devices = (size_t)__builtin_popcountll(usable);
     size_t limit = devices > 1 ? count / YK_LEAST_BLOCKS / devices : count;
     size_t granule = 1;
-    for (size_t i = 0; i < runner->manager->device_count; i++) {
+    for (size_t i = 0; !request->bounds && i < runner->manager->device_count; i++) {
         if (!(usable >> i & 1))
             continue;
         const yk_lane *lane = &runner->lanes[i];
@@ -73,14 +74,14 @@ static void open_lanes(yk_assignment *work)
     yk_runner *runner = work->run->runner;
     const yoke_balancer *balancer = work->run->history->balancer;
     work->split = &balancer->split;
-    work->block = balancer->problem.block;
+    work->block = work->load ? work->run->request.block : balancer->problem.block;
     work->lane_count = 0;
     size_t next = work->items.begin;
     for (size_t i = 0; i < runner->manager->device_count; i++) {
         const yk_share *share = &work->split->shares[i];
         yk_lane *lane = &runner->lanes[i];
-        lane->share = (yk_span){next, next + share->items};
-        next = lane->share.end;
+        lane->share = yk_items_at(work->load, (yk_span){next, next + share->items});
+        next += share->items;
         if (share->items || share->standby)
             work->lanes[work->lane_count++] = lane;
     }
@@ -99,7 +100,8 @@ static yk_run_shape shape_of(const yk_assignment *work)
                           allowed_devices(work->run) & yk_working_devices(manager),
                           {group[0], group[1], group[2]},
                           request->local_bytes,
-                          request->solo};
+                          request->solo,
+                          work->load != NULL};
 }
 
 yoke_status yk_propose_split(yk_assignment *work)
@@ -112,7 +114,7 @@ yoke_status yk_propose_split(yk_assignment *work)
         return status;
     yk_problem *problem = &run->history->balancer->problem;
     problem->count = yk_span_size(work->items);
-    problem->block = choose_block(work, usable);
+    problem->block = work->load ? 1 : choose_block(work, usable);
     problem->breadth = run->request.breadth;
     problem->solo = run->request.solo;
     problem->pinned = run->request.range.device != NULL;

@@ -2,6 +2,7 @@
 #ifndef YK_RUN_TYPES_H
 #define YK_RUN_TYPES_H
 
+#include "balance/load.h"
 #include "balance/policy.h"
 #include "base/span_set.h"
 #include "memory/place.h"
@@ -35,10 +36,11 @@ typedef struct yk_account {
     yk_outcome *outcome; /* NULL unless they are timed */
     struct yk_device_time {
         double free_at, busy;
-    } * times;      /* by device, likewise */
-    bool alone;     /* nothing else was in flight at the start */
-    double started; /* if so */
-    bool compiled;  /* some driver may have */
+    } * times;           /* by device, likewise */
+    const yk_load *load; /* of the split */
+    bool alone;          /* nothing else was in flight at the start */
+    double started;      /* if so */
+    bool compiled;       /* some driver may have */
     double counted_seconds;
     yk_timing piece; /* of the launches that have retired of the present piece */
     double piece_started;
@@ -93,6 +95,7 @@ typedef struct yk_piece {
     yk_lane *lane;
     yk_span items;
     double expected_seconds;
+    size_t positions; /* that a schedule has handed out for them */
 
     /* Set by planning. */
     bool streams;
@@ -109,7 +112,8 @@ typedef struct yk_assignment {
     yk_span items;
     size_t block; /* cuts lie at multiples of this from the first item */
     const yk_split *split;
-    bool repeated; /* it is the kernel's last, and every lane has its windows */
+    const yk_load *load; /* by which the split counts its items, or NULL */
+    bool repeated;       /* it is the kernel's last, and every lane has its windows */
     size_t lane_count;
     yk_lane *lanes[YK_MAX_DEVICES]; /* those that take part, in device order */
 } yk_assignment;

@@ -1,5 +1,5 @@
 /* Random patterns against their definition, byte by byte. */
-#include "access/footprint.h"
+#include "access/ranges.h"
 
 #include <string.h>
 
@@ -11,7 +11,7 @@ enum {
 };
 
 static uint64_t seed;
-static yk_span ranges[ITEMS];
+static yk_span ranges[ITEMS], tree[2 * ITEMS];
 
 static size_t below(size_t limit)
 {
@@ -34,12 +34,12 @@ static yk_pattern random_pattern(void)
     pattern.repeats = below(5);
     pattern.stride = 1 + below(120);
     pattern.bounds = below(2) ? span_within(SIZE) : (yk_span){0, SIZE};
-    if (below(5) > 0)
+    size_t units = yoke_divide_up(yk_span_size(pattern.items), pattern.unit_items);
+    if (below(5) > 0 || units == 0)
         return pattern;
-    for (size_t i = 0; i < ITEMS; i++)
-        ranges[i] = span_within(SIZE);
-    pattern.ranges = ranges;
-    pattern.modes = YK_MAY_READ;
+    for (size_t i = 0; i < units; i++)
+        tree[units + i] = ranges[i] = span_within(SIZE);
+    yk_pattern_set_ranges(&pattern, pattern.items, pattern.unit_items, tree);
     return pattern;
 }
 
