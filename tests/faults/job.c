@@ -15,6 +15,18 @@ static const char source[] =
     "    size_t i = get_global_id(0);\n"
     "    to[i] = from[i > 0 ? i - 1 : i] + from[i] + from[i + 1 < get_global_size(0) ? i + 1 : i];\n"
     "}\n"
+    "kernel void stride(global uint4 *to, global const uint4 *from) {\n"
+    "    for (size_t i = get_global_id(0); i < 1031; i += get_global_size(0))\n"
+    "        to[i] = 5 * to[i] + from[i];\n"
+    "}\n"
+    "kernel void scatter(global uint4 *to, global const uint4 *from) {\n"
+    "    to[get_global_id(0) * 389 % 1031] = from[get_global_id(0)] + 1;\n"
+    "}\n"
+    "kernel void ragged(global uint4 *to, global const uint *offsets) {\n"
+    "    size_t i = get_global_id(0);\n"
+    "    for (uint k = offsets[i]; k < (i < 1030 ? offsets[i + 1] : 1031); k++)\n"
+    "        to[k] = 5 * to[k] + 1;\n"
+    "}\n"
     "kernel void tally(global uint *sums, global const uint *from) {\n"
     "    size_t i = get_global_id(0);\n"
     "    for (int lane = 0; lane < 4; lane++)\n"
@@ -22,12 +34,14 @@ static const char source[] =
     "}\n";
 
 static const char *const kernel_names[] = {
-    [MAP] = "map", [BUMP] = "bump", [SMOOTH] = "smooth", [TALLY] = "tally"};
+    [MAP] = "map",         [BUMP] = "bump",     [SMOOTH] = "smooth", [STRIDE] = "stride",
+    [SCATTER] = "scatter", [RAGGED] = "ragged", [TALLY] = "tally"};
 
 /* The rows that EDIT, COPY and CLEAR change. They cross any cut near the middle. */
 enum {
     PART_FIRST = 200,
     PART_ROWS = 700,
+    STRIDE_ITEMS = 128,
     ALL_WORDS = JOB_ROWS * JOB_LANES,
     BIN_WORDS = JOB_BINS * JOB_LANES
 };
@@ -89,8 +103,12 @@ static void model_run(job_model *model, job_step step)
     for (size_t i = 0; i < ALL_WORDS; i++) {
         if (step.action == MAP)
             to[i] = 3 * from[i] + model->words[TABLE][i % BIN_WORDS];
-        else if (step.action == BUMP)
+        else if (step.action == BUMP || step.action == RAGGED)
             to[i] = 5 * to[i] + 1;
+        else if (step.action == STRIDE)
+            to[i] = 5 * to[i] + from[i];
+        else if (step.action == SCATTER)
+            to[i / JOB_LANES * 389 % JOB_ROWS * JOB_LANES + i % JOB_LANES] = from[i] + 1;
         else if (step.action == SMOOTH)
             to[i] = from[i >= JOB_LANES ? i - JOB_LANES : i] + from[i] +
                     from[i + JOB_LANES < ALL_WORDS ? i + JOB_LANES : i];
@@ -107,16 +125,24 @@ static yoke_status run(job *work, job_step step)
         args[0] = yoke_inout(to);
     if (step.action == SMOOTH)
         args[1] = yoke_halo(args[1], 1);
+    if (step.action == STRIDE || step.action == SCATTER) { /* no declaration tells of them */
+        args[0] = yoke_buffer_arg(to);
+        args[1] = yoke_buffer_arg(work->buffers[step.from]);
+    }
+    if (step.action == RAGGED) {
+        args[0] = yoke_rows_by_offsets(yoke_inout(to), work->buffers[KEYS], YOKE_U32);
+        args[1] = yoke_halo(yoke_in(work->buffers[KEYS]), 1);
+    }
     if (step.action == TALLY)
         args[0] = yoke_merge(to, YOKE_U32, YOKE_SUM);
     for (size_t i = 0; work->is_trusted && i < COUNT_OF(args); i++)
         args[i] = yoke_trusted(args[i]);
-    static const size_t arg_counts[] = {[MAP] = 3, [BUMP] = 1, [SMOOTH] = 2, [TALLY] = 2};
+    size_t arg_count = step.action == MAP ? 3 : 2 - (step.action == BUMP);
+    size_t items = step.action == STRIDE ? STRIDE_ITEMS : JOB_ROWS;
     if (step.queued)
         work->before_queued[work->queued_count++ % JOB_QUEUED] = work->now;
     model_run(&work->now, step);
-    return (step.queued ? yoke_run_async : yoke_run)(work->kernels[step.action], JOB_ROWS, args,
-                                                     arg_counts[step.action]);
+    return (step.queued ? yoke_run_async : yoke_run)(work->kernels[step.action], items, args, arg_count);
 }
 
 static bool rows_equal(const job_model *model, job_buffer which, size_t first, size_t rows, const void *got)
@@ -134,6 +160,17 @@ static yoke_status write_random(job *work, job_buffer which)
     for (size_t i = 0; i < rows_of(which) * lanes_of(which); i++)
         work->now.words[which][i] = (uint32_t)test_random(&work->seed);
     return write_model(work, which);
+}
+
+static yoke_status write_offsets(job *work)
+{
+    uint32_t *offsets = work->now.words[KEYS];
+    offsets[0] = 0;
+    for (size_t i = 1; i < JOB_ROWS; i++) {
+        uint32_t next = offsets[i - 1] + (uint32_t)(test_random(&work->seed) % 3);
+        offsets[i] = next < JOB_ROWS ? next : JOB_ROWS;
+    }
+    return write_model(work, KEYS);
 }
 
 static yoke_status sprinkle(job *work, job_buffer which)
@@ -213,6 +250,8 @@ yoke_status job_do(job *work, job_step step)
     switch (step.action) {
     case WRITE:
         return write_random(work, step.to);
+    case OFFSETS:
+        return write_offsets(work);
     case SPRINKLE:
         return sprinkle(work, step.to);
     case READ:

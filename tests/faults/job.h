@@ -25,12 +25,16 @@ typedef enum job_buffer {
 typedef enum job_action {
     END,
     /* Runs; each has a kernel. */
-    MAP,    /* to[i] = 3 from[i] + TABLE[i % JOB_BINS] */
-    BUMP,   /* to[i] = 5 to[i] + 1, which shows if it is applied twice */
-    SMOOTH, /* to[i] = the sum of from[i] and its neighbours */
-    TALLY,  /* merges from[i] into SUMS[i % JOB_BINS] */
+    MAP,     /* to[i] = 3 from[i] + TABLE[i % JOB_BINS] */
+    BUMP,    /* to[i] = 5 to[i] + 1, which shows if it is applied twice */
+    SMOOTH,  /* to[i] = the sum of from[i] and its neighbours */
+    STRIDE,  /* to[i] = 5 to[i] + from[i], in a grid-stride loop */
+    SCATTER, /* to[389 i mod JOB_ROWS] = from[i] + 1 */
+    RAGGED,  /* as BUMP, for the rows from KEYS[i] up to KEYS[i + 1] */
+    TALLY,   /* merges from[i] into SUMS[i % JOB_BINS] */
     /* Other calls. */
     WRITE,
+    OFFSETS,  /* gives KEYS rising row numbers, from 0 */
     SPRINKLE, /* writes every seventh row by itself */
     READ,
     EDIT, /* through a map */

@@ -252,8 +252,8 @@ START_TEST(a_queued_run_does_not_wait_for_the_helper)
 START_TEST(the_log_and_the_call_say_why_a_run_stays_on_one_device)
 {
     static const char *const lines[] = {"argument 0 (x)\n", "  is trusted", "argument 1 (y)\n",
-                                        "the run needs one device: ", ":3: the index"};
-    start_logging("y[i * (int)x[i]] = 2;");
+                                        "the run needs one device: ", ":3: work-groups may meet"};
+    start_logging("((volatile global float *)y)[i * (int)x[i]] = 2;");
     yoke_arg args[] = {yoke_trusted(yoke_in(x)), yoke_buffer_arg(y)};
     assert_ok(yoke_run(kernel, ITEMS, args, 2));
     assert_ok(yoke_run(kernel, ITEMS, args, 2));

@@ -54,6 +54,22 @@ static const job_step scattered[] = {
     {.action = END},
 };
 
+static const job_step irregular_runs[] = {{.action = SPLIT_EVENLY},
+                                          {WRITE, .to = A},
+                                          {BUMP, .to = A},
+                                          {SCATTER, B, .from = A},
+                                          {STRIDE, A, .from = B},
+                                          {SCATTER, WRAPPED, .from = A},
+                                          {SCATTER, B, A, .queued = true},
+                                          {STRIDE, A, B, .queued = true},
+                                          {.action = WAIT},
+                                          {.action = END}};
+
+static const job_step ragged_runs[] = {
+    {.action = SPLIT_EVENLY},    {WRITE, .to = A},    {.action = OFFSETS},
+    {RAGGED, .to = A},           {.action = OFFSETS}, {RAGGED, A, .queued = true},
+    {RAGGED, A, .queued = true}, {.action = WAIT},    {.action = END}};
+
 static const job_step primitives[] = {{.action = SPLIT_EVENLY}, {WRITE, .to = KEYS}, {.action = REDUCE},
                                       {.action = SORT},         {.action = REDUCE},  {.action = END}};
 
@@ -80,6 +96,9 @@ static const scenario scenarios[] = {
     {"runs on one device", runs, SEPARATE, .pocl_devices = "pthread"},
     {"derived run", first_run, SEPARATE, .derived = true},
     {"derived queued runs", queued_runs, SEPARATE, .derived = true},
+    {"strided and scattered runs", irregular_runs, .device_keys = SEPARATE},
+    {"ragged runs", ragged_runs, .device_keys = SEPARATE ", \"MEMORY_BUDGET\": 16384"},
+    {"balanced ragged runs", ragged_runs, SEPARATE, .balanced = true},
     {"checked runs", first_run, SEPARATE, .checked = true},
     {"balanced runs", runs, SEPARATE, .balanced = true},
     {"streamed runs", runs, .device_keys = SEPARATE ", \"MEMORY_BUDGET\": 12288"},

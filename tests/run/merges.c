@@ -1,4 +1,6 @@
-/* Merges of every type and operation, against the same fold on the host. */
+/* Merges of every type and operation, and scattered writes, against the same fold on the host. */
+#include <string.h>
+
 #include "run/fixture.h"
 
 enum {
@@ -91,11 +93,64 @@ START_TEST(a_fixed_split_gives_the_same_bits)
     yoke_manager_destroy(manager);
 }
 
+/* Neighbouring bytes come from different devices, every item sets one flag, and two items claim each slot. */
+START_TEST(scattered_writes_are_combined_by_whole_elements)
+{
+    static const char scatter[] =
+        "kernel void scatter(global uchar *bytes, global uint *flag, global uint *slots, global const uint "
+        "*to)"
+        "{ uint i = get_global_id(0); if (i % 3) bytes[to[i] * 389 % 1021] = i; *flag = 7;"
+        "  slots[to[i] * 389 % 511] = i < 511 ? 0xFF000000 : 0x000000FF; }";
+    yoke_manager *manager = test_manager(_i ? TWO_SEPARATE : TWO_CPUS, NULL);
+    test_split_evenly(manager);
+    yoke_kernel *kernel = make_kernel(manager, scatter, "scatter");
+    unsigned char bytes[ITEMS];
+    uint32_t flag = 0, slots[511] = {0};
+    memset(bytes, 9, sizeof bytes);
+    yoke_buffer *buffers[4] = {[3] = numbered_buffer(manager, ITEMS, 1)};
+    assert_ok(yoke_stretched_wrap(manager, ITEMS, 1, bytes, &buffers[0]));
+    assert_ok(yoke_cloned_wrap(manager, 1, sizeof flag, &flag, &buffers[1]));
+    assert_ok(yoke_stretched_wrap(manager, COUNT_OF(slots), sizeof *slots, slots, &buffers[2]));
+    yoke_arg args[COUNT_OF(buffers)];
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        args[i] = yoke_buffer_arg(buffers[i]);
+    assert_ok(yoke_run(kernel, ITEMS, args, COUNT_OF(args)));
+    ck_assert(kernel_stats(kernel, 0).items > 0 && kernel_stats(kernel, 1).items > 0);
+    ck_assert_uint_eq(flag, 7);
+    for (size_t i = 0; i < ITEMS; i++) {
+        ck_assert_uint_eq(bytes[i * 389 % ITEMS], i % 3 ? i % 256 : 9);
+        ck_assert(slots[i / 2] == 0xFF000000 || slots[i / 2] == 0xFF);
+    }
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        yoke_buffer_destroy(buffers[i]);
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+
+START_TEST(a_few_writes_into_a_large_buffer_stay_on_one_device)
+{
+    yoke_manager *manager = test_manager(TWO_SEPARATE, NULL);
+    yoke_kernel *kernel = make_kernel(
+        manager, "kernel void k(global uint *to) { uint i = get_global_id(0); to[i * i % 16000003] = 1; }",
+        "k");
+    yoke_buffer *buffer = NULL;
+    assert_ok(yoke_stretched_create(manager, 16000003, sizeof(uint32_t), &buffer));
+    for (int i = 0; i < 3; i++)
+        assert_ok(yoke_run(kernel, 4000, (yoke_arg[]){yoke_buffer_arg(buffer)}, 1));
+    ck_assert_uint_eq(kernel_stats(kernel, 0).runs + kernel_stats(kernel, 1).runs, 3);
+    yoke_buffer_destroy(buffer);
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/merges");
     TCase *merges = test_case(suite, "merges");
     tcase_add_loop_test(merges, combines_with_what_the_buffer_held, YOKE_U32, YOKE_F64 + 1);
     tcase_add_test(merges, a_fixed_split_gives_the_same_bits);
+    TCase *scattered = test_case(suite, "scattered");
+    tcase_add_loop_test(scattered, scattered_writes_are_combined_by_whole_elements, 0, 2);
+    tcase_add_test(scattered, a_few_writes_into_a_large_buffer_stay_on_one_device);
     return suite;
 }

@@ -39,7 +39,7 @@ static const char source[] =
 
 typedef enum form {
     EVEN,
-    HUBS_FIRST,  /* a few rows have half of the values */
+    HUBS_FIRST, /* a few rows have half of the values */
     MOSTLY_EMPTY,
     BANDED,
     FORM_COUNT
@@ -131,8 +131,9 @@ static void close_matrix(matrix *self)
 
 static void multiply(matrix *self, row_range rows, bool queued)
 {
-    yoke_arg args[] = {yoke_buffer_arg(self->y), yoke_buffer_arg(self->offsets), yoke_buffer_arg(self->values),
-                       yoke_buffer_arg(self->columns), yoke_buffer_arg(self->x)};
+    yoke_arg args[] = {yoke_buffer_arg(self->y), yoke_buffer_arg(self->offsets),
+                       yoke_buffer_arg(self->values), yoke_buffer_arg(self->columns),
+                       yoke_buffer_arg(self->x)};
     yoke_range range = {.size = {rows.count}, .first = rows.first};
     assert_ok((queued ? yoke_run_range_async : yoke_run_range)(self->multiply, &range, args, COUNT_OF(args)));
     assert_ok(yoke_buffer_read(self->y, 0, ROWS, self->got));
@@ -232,7 +233,8 @@ static void redraw_on_devices(matrix *self, yoke_kernel *copy, form kind)
     yoke_buffer *offsets = self->offsets;
     self->offsets = words(self->manager, ROWS + 1);
     draw(self, kind);
-    assert_ok(yoke_run_async(copy, ROWS + 1, (yoke_arg[]){yoke_buffer_arg(offsets), yoke_buffer_arg(self->offsets)}, 2));
+    assert_ok(yoke_run_async(copy, ROWS + 1,
+                             (yoke_arg[]){yoke_buffer_arg(offsets), yoke_buffer_arg(self->offsets)}, 2));
     yoke_buffer_destroy(self->offsets);
     self->offsets = offsets;
 }
@@ -285,7 +287,8 @@ static const char *const budgets[] = {SEPARATE, HOLDS_A_HALF, HOLDS_A_PART, HOLD
 
 START_TEST(changing_matrices_are_right_on_cpus)
 {
-    play(_i < 4 ? test_manager(_i == 3 ? ONE_CPU : TWO_SEPARATE, budgets[_i]) : test_manager(TWO_CPUS, NULL), _i);
+    play(_i < 4 ? test_manager(_i == 3 ? ONE_CPU : TWO_SEPARATE, budgets[_i]) : test_manager(TWO_CPUS, NULL),
+         _i);
 }
 
 START_TEST(changing_matrices_are_right_on_gpus)
@@ -353,8 +356,9 @@ START_TEST(senseless_offsets_are_refused)
         {yoke_rows_by_index(yoke_inout(self->values), self->offsets, YOKE_U64), "among the 3000 indices"},
         {yoke_rows_by_index(yoke_whole(yoke_inout(self->values)), self->offsets, YOKE_U32), "whole"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_fails(yoke_run(self->scale, ROWS, (yoke_arg[]){cases[i].arg, yoke_buffer_arg(self->offsets)}, 2),
-                     YOKE_ERROR_ARGUMENT, cases[i].words);
+        assert_fails(
+            yoke_run(self->scale, ROWS, (yoke_arg[]){cases[i].arg, yoke_buffer_arg(self->offsets)}, 2),
+            YOKE_ERROR_ARGUMENT, cases[i].words);
     assert_values(self);
     close_matrix(self);
 }
@@ -368,9 +372,11 @@ static void gather(matrix *self, yoke_arg from, size_t reach)
     for (size_t i = 0; i < MOST_VALUES; i++)
         self->host_columns[i] = (uint32_t)(i * (MOST_VALUES - reach) / MOST_VALUES) + below(self, reach);
     assert_ok(yoke_buffer_write(to, 0, MOST_VALUES, self->host_columns));
-    assert_ok(yoke_run(copy, MOST_VALUES, (yoke_arg[]){yoke_buffer_arg(self->columns), yoke_buffer_arg(to)}, 2));
+    assert_ok(
+        yoke_run(copy, MOST_VALUES, (yoke_arg[]){yoke_buffer_arg(self->columns), yoke_buffer_arg(to)}, 2));
     self->up_before = bytes_up(self->manager);
-    assert_ok(yoke_run(kernel, MOST_VALUES, (yoke_arg[]){yoke_buffer_arg(to), from, yoke_buffer_arg(self->columns)}, 3));
+    assert_ok(yoke_run(kernel, MOST_VALUES,
+                       (yoke_arg[]){yoke_buffer_arg(to), from, yoke_buffer_arg(self->columns)}, 3));
     assert_ok(yoke_buffer_read(to, 0, MOST_VALUES, self->got));
     for (size_t i = 0; i < MOST_VALUES; i++)
         if (self->got[i] != self->host_values[self->host_columns[i]])
@@ -386,7 +392,8 @@ START_TEST(a_local_gather_brings_only_the_rows_between_its_bounds)
     test_split_evenly(self->manager);
     yoke_arg declared = yoke_trusted(yoke_rows_by_index(yoke_in(self->values), self->columns, YOKE_I32));
     gather(self, _i == 1 ? declared : yoke_buffer_arg(self->values), 1000);
-    ck_assert(_i == 2 || bytes_up(self->manager) - self->up_before <= sizeof self->host_values + 2000 * sizeof(uint32_t));
+    ck_assert(_i == 2 || bytes_up(self->manager) - self->up_before <=
+                             sizeof self->host_values + 2000 * sizeof(uint32_t));
     close_matrix(self);
 }
 
