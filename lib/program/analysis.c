@@ -5,9 +5,9 @@
 
 #include "base/cl_error.h"
 #include "config/text.h"
-#include "program/build.h"
 #include "program/helper.h"
 #include "program/macros.h"
+#include "program/unit.h"
 
 static const char blanks[] = " \t\r\n";
 
@@ -85,16 +85,12 @@ static yoke_status translate(const yoke_kernel *kernel, const yoke_device *devic
 {
     char *text = NULL;
     char *options = NULL;
-    yk_kernel_settings settings;
-    yoke_status status = yk_kernel_settings_get(device, kernel->name, &settings);
-    if (status == YOKE_OK)
-        status = yk_recipe_input(device, &(yk_recipe){.source = kernel->source, .settings = &settings}, &text,
-                                 &options);
+    yk_recipe recipe = yk_unit_recipe(kernel->module, device);
+    yoke_status status = yk_recipe_input(device, &recipe, &text, &options);
     if (status == YOKE_OK)
         status = take_options(options, out);
     if (status == YOKE_OK)
         yk_text_add(&out->source, text);
-    yk_kernel_settings_free(&settings);
     free(text);
     free(options);
     return out->source.failed || out->other_options.failed ? yk_fail_memory() : status;

@@ -14,7 +14,7 @@
 #include "program/type_sizes.h"
 
 /* Change it with the layout of an entry. */
-#define ENTRY_FORMAT "yoke binary 2"
+#define ENTRY_FORMAT "yoke binary 3"
 
 #define FP64_POISON "yoke_device_lacks_fp64"
 
@@ -272,8 +272,12 @@ yoke_status yk_build_create(const yoke_device *device, const yk_recipe *recipe, 
     yk_driver_unlock(device);
     const char *success = cached ? "loaded from the cache" : "built";
     report(device, recipe->label, status == YOKE_OK ? success : "failed to build", out->log, start);
-    if (status != YOKE_OK)
+    if (status != YOKE_OK) {
+        char *log = out->log;
+        out->log = NULL;
         yk_build_free(device, out);
+        out->log = log;
+    }
     return status;
 }
 

@@ -23,7 +23,7 @@ typedef struct yk_build {
     bool driver_includes; /* the driver read files that Yoke has not seen, so the binary is not cached */
 } yk_build;
 
-/* `out` is empty on failure. */
+/* Free `out` also on failure: it then has at most the log. */
 yoke_status yk_build_create(const yoke_device *device, const yk_recipe *recipe, yk_build *out);
 void yk_build_free(const yoke_device *device, yk_build *build);
 

@@ -35,8 +35,7 @@ static const char *telling_part(const char *log)
 static yoke_status check_build(cl_int code, const yoke_device *device, const char *options, const char *log)
 {
     if (code == CL_INVALID_BUILD_OPTIONS)
-        return yk_fail(YOKE_ERROR_BUILD, "%s: the driver refuses the build options \"%s\"\n%s", device->name,
-                       options, log);
+        return yk_fail(YOKE_ERROR_BUILD, "%s: " YK_BAD_OPTIONS " \"%s\"\n%s", device->name, options, log);
     if (code == CL_BUILD_PROGRAM_FAILURE || code == CL_INVALID_BINARY)
         return yk_fail(YOKE_ERROR_BUILD, "%s: the build failed:\n%s", device->name, telling_part(log));
     return yk_cl_check(code, device->name, "clBuildProgram");

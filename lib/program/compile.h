@@ -6,6 +6,8 @@
 
 #include "platform/device.h"
 
+#define YK_BAD_OPTIONS "the driver refuses the build options"
+
 /* `log` is for the caller to free, also on failure. A text that does not compile gives YOKE_ERROR_BUILD. */
 yoke_status yk_compile(const yoke_device *device, const char *text, const char *options, cl_program *out,
                        char **log);

@@ -28,6 +28,7 @@ void yk_entry_encode(const yk_entry *entry, yk_text *out)
             put_number(out, parameter->kind);
             put_number(out, parameter->is_const);
             put_number(out, parameter->is_restrict);
+            put_number(out, parameter->is_volatile);
             put_number(out, parameter->size);
             put_string(out, parameter->name);
             put_string(out, parameter->type);
@@ -86,6 +87,7 @@ static void get_signature(reader *from, yk_signature *out)
         parameter->kind = (yk_parameter_kind)get_number(from, YK_PARAMETER_KIND_COUNT - 1);
         parameter->is_const = get_number(from, 1);
         parameter->is_restrict = get_number(from, 1);
+        parameter->is_volatile = get_number(from, 1);
         parameter->size = get_number(from, UINT32_MAX);
         parameter->name = get_string(from);
         parameter->type = get_string(from);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "program/source.h"
+
 /* Every name starts with yk_, out of the way of users' macros. */
 
 /* YK_IN asks only for constant dimensions, and does not branch: PoCL 5 cannot link a function in which the
@@ -10,12 +12,12 @@ static const char work_item_functions[] =
     "#define YK_ID __attribute__((always_inline)) size_t\n"
     "#define YK_IN(yk_f) ((yk_d == 0) * yk_f(0) + (yk_d == 1) * yk_f(1) + (yk_d == 2) * yk_f(2))\n"
     "YK_ID yk_global_id(uint yk_d) {\n"
-    "    return yk_d == YK_SPLIT ? YK_ITEM\n"
-    "                            : YK_IN(get_group_id) * YK_IN(get_local_size) + YK_IN(get_local_id); }\n"
+    "    return yk_d == YK_SPLIT ? YK_ITEM :\n"
+    "        YK_OFFSET + YK_IN(get_group_id) * YK_IN(get_local_size) + YK_IN(get_local_id); }\n"
     "YK_ID yk_group_id(uint yk_d) { return YK_IN(get_group_id) + (yk_d == YK_SPLIT ? YK_FIRST_GROUP : 0); }\n"
     "YK_ID yk_global_size(uint yk_d) {\n"
     "    return yk_d == YK_SPLIT ? YK_TOTAL : YK_IN(get_global_size) + (yk_d > 2); }\n"
-    "YK_ID yk_global_offset(uint yk_d) { return yk_d == YK_SPLIT ? YK_FIRST : 0; }\n"
+    "YK_ID yk_global_offset(uint yk_d) { return yk_d == YK_SPLIT ? YK_FIRST : YK_OFFSET; }\n"
     "YK_ID yk_num_groups(uint yk_d) {\n"
     "    return yk_d == YK_SPLIT ? (YK_COUNT)(YK_TOTAL - 1) / (YK_COUNT)YK_GROUP + 1\n"
     "                            : YK_IN(get_num_groups) + (yk_d > 2); }\n"
@@ -42,6 +44,15 @@ static void add_wide_values(const yk_form *form, yk_text *out)
                    YK_CARRIER_BITS, form->total, form->first);
 }
 
+yk_form yk_form_to_cut(unsigned mentions, unsigned dimensions, unsigned split)
+{
+    if (!(mentions & YK_MENTIONS_IDS))
+        return (yk_form){.ids = YK_IDS_NATIVE};
+    return (yk_form){.ids = YK_IDS_CARRIED,
+                     .dimensions = mentions & YK_MENTIONS_WORK_DIM ? dimensions : 0,
+                     .split = split};
+}
+
 void yk_generate_macros(const yk_form *form, yk_text *out)
 {
     static const char *const replaced[] = {"global_id",  "group_id",         "global_size", "global_offset",
@@ -59,6 +70,9 @@ void yk_generate_macros(const yk_form *form, yk_text *out)
                    "#define YK_CARRIER_1 get_global_offset(%u)\n"
                    "__attribute__((always_inline)) uint yk_work_dim(void) { return %u; }\n",
                    form->split, yk_carrier(form->split, 0), yk_carrier(form->split, 1), form->dimensions);
+    yk_text_format(out,
+                   "#define YK_OFFSET ((yk_d == 0) * %zuUL + (yk_d == 1) * %zuUL + (yk_d == 2) * %zuUL)\n",
+                   form->offset[0], form->offset[1], form->offset[2]);
     if (form->ids == YK_IDS_WIDE)
         add_wide_values(form, out);
     else

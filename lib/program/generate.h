@@ -27,7 +27,11 @@ typedef struct yk_form {
     yk_ids ids;
     unsigned dimensions, split;
     size_t first, total; /* of the run, under YK_IDS_WIDE */
+    size_t offset[3];    /* of the dimensions that are not split, unless the ids are native */
 } yk_form;
+
+/* The form in which a range that fits 31 bits can be cut anywhere, for these yk_mention bits. */
+yk_form yk_form_to_cut(unsigned mentions, unsigned dimensions, unsigned split);
 
 /* The dimension of carrier 0 or 1. */
 static inline unsigned yk_carrier(unsigned split, unsigned which)

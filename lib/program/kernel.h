@@ -7,6 +7,7 @@
 
 #include "base/cache.h"
 #include "platform/manager.h"
+#include "program/module.h"
 
 enum {
     YK_MAX_ARGS = 128
@@ -17,7 +18,8 @@ typedef struct yk_target {
     char *exclusion;        /* why it does not run here, or NULL */
     size_t max_group_items; /* the least of the device's limit and of its builds' so far */
     size_t preferred_group; /* LOCAL_SIZE from the config, or 0 */
-    size_t own_local_memory;
+    size_t own_local_memory, private_memory;
+    size_t group_multiple;        /* that the driver prefers */
     bool can_shift;               /* its buffers may be windows that do not start at byte 0 */
     bool may_shift;               /* it cannot yet, but yk_launch_try_shift may change that */
     struct yk_variants *variants; /* private */
@@ -33,10 +35,13 @@ struct yoke_kernel {
         history; /* the run layer's; destroyed with the kernel, under the lock, once all is settled */
 
     /* Private. */
-    struct yk_source *source;
+    yk_module *module;
     const struct yk_signature *signature;
-    bool holds_manager;
+    bool holds_manager; /* through its module: it is the user's */
 };
+
+/* A kernel of a module that is built. It takes no build, and any thread may call it at any time. */
+yoke_status yk_kernel_create_in(yk_module *module, const char *name, yoke_kernel **out);
 
 /* A kernel for an attachment of the manager: it holds no reference to the manager. It is built at once only
  * on `first` (NULL: the most powerful device that can), and on each other device when first launched there.

@@ -105,12 +105,15 @@ static bool needs_shift(const yk_launch *launch)
 
 /* NVIDIA cuts a global offset to a signed 32 bits. Of other accelerators nothing better is known. */
 static bool needs_wide_ids(const struct yk_variants *variants, const yoke_device *device,
-                           const yoke_range *range)
+                           const yk_launch *launch)
 {
     if (device->traits.cpu && !(variants->mentions & YK_MENTIONS_IDS))
         return false;
-    return range->first + range->size[range->split] > INT32_MAX ||
-           (range->size[0] | range->size[1] | range->size[2]) > INT32_MAX;
+    const yoke_range *range = launch->range;
+    for (unsigned d = 0; d < 3; d++)
+        if ((d == range->split ? range->first : launch->offset[d]) + range->size[d] > INT32_MAX)
+            return true;
+    return false;
 }
 
 static yk_form form_for(const struct yk_variants *variants, const yoke_device *device,
@@ -119,9 +122,9 @@ static yk_form form_for(const struct yk_variants *variants, const yoke_device *d
     static const yk_form native = {.ids = YK_IDS_NATIVE};
     const yoke_range *range = launch->range;
     size_t total = range->size[range->split];
-    yk_form form = yk_target_form(variants, range->dimensions, range->split);
+    yk_form form = yk_form_to_cut(variants->mentions, range->dimensions, range->split);
     form.shifted = needs_shift(launch);
-    if (needs_wide_ids(variants, device, range)) {
+    if (needs_wide_ids(variants, device, launch)) {
         /* Where nothing reads them, one build serves every range. */
         form.first = form.ids == YK_IDS_NATIVE ? 0 : range->first;
         form.total = form.ids == YK_IDS_NATIVE ? 1 : total;
@@ -129,6 +132,10 @@ static yk_form form_for(const struct yk_variants *variants, const yoke_device *d
         form.split = range->split;
     } else if (!form.shifted && yk_span_size(body) == total && yk_variant_find(variants, &native)) {
         return native;
+    }
+    if (form.ids != YK_IDS_NATIVE) {
+        memcpy(form.offset, launch->offset, sizeof form.offset);
+        form.offset[range->split] = 0;
     }
     return form;
 }
@@ -156,7 +163,7 @@ void yk_launch_try_shift(yoke_kernel *kernel, const yoke_device *device, const y
     if (target->exclusion || (!target->variants->first && build_target(kernel, device) != YOKE_OK) ||
         !target->may_shift)
         return;
-    yk_form form = yk_target_form(target->variants, range->dimensions, range->split);
+    yk_form form = yk_form_to_cut(target->variants->mentions, range->dimensions, range->split);
     form.shifted = true;
     yk_variant *variant = NULL;
     yoke_status status = yk_variant_add(kernel, device, &form, &variant);
@@ -182,12 +189,14 @@ static bool is_new_shape(yk_variant *variant, const size_t offset[3], const size
     return true;
 }
 
-static void place(yk_ids ids, const yoke_range *range, size_t begin, size_t group, size_t offset[3])
+static void place(yk_ids ids, const yk_launch *launch, size_t group, size_t offset[3])
 {
+    const yoke_range *range = launch->range;
+    size_t begin = launch->items.begin;
     size_t *low = &offset[yk_carrier(range->split, 0)];
     size_t *high = &offset[yk_carrier(range->split, 1)];
+    memcpy(offset, launch->offset, sizeof launch->offset);
     offset[range->split] = ids == YK_IDS_WIDE ? 0 : begin;
-    *low = *high = 0;
     if (ids == YK_IDS_CARRIED) {
         *low = (begin - range->first) / group;
         *high = range->size[range->split];
@@ -212,7 +221,7 @@ static void describe_part(const yk_launch *launch, const size_t group[3], yk_spa
     memcpy(part->group, group, sizeof part->group);
     part->size[range->split] = part->items;
     part->group[range->split] = length;
-    place(ids, range, begin, length, part->offset);
+    place(ids, launch, length, part->offset);
     part->cold = is_new_shape(part->variant, part->offset, part->size, part->group);
 }
 

@@ -8,7 +8,7 @@
 /* A buffer argument as the device holds it. */
 typedef struct yk_binding {
     cl_mem memory; /* NULL for a buffer of no rows */
-    size_t origin; /* which byte of the whole buffer is its byte 0; a multiple of 256 */
+    size_t origin; /* which byte of the whole buffer is its byte 0; a multiple of 128 that may wrap */
 } yk_binding;
 
 typedef struct yk_launch {
@@ -19,6 +19,7 @@ typedef struct yk_launch {
     const yoke_arg *args;
     const yk_binding *bindings; /* one for each argument; read only for buffers */
     size_t arg_count;
+    size_t offset[3]; /* the global offsets of the dimensions that are not split; that one has range->first */
 } yk_launch;
 
 /* A launch is a body of full work-groups with, where the group size is Yoke's choice, a few single items on

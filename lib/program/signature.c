@@ -108,6 +108,7 @@ static yoke_status query_parameter(const yoke_device *device, cl_kernel kernel, 
         out->kind = YK_PARAMETER_OPAQUE;
     out->is_const = out->kind == YK_PARAMETER_CONSTANT || (qualifiers & CL_KERNEL_ARG_TYPE_CONST);
     out->is_restrict = qualifiers & CL_KERNEL_ARG_TYPE_RESTRICT;
+    out->is_volatile = qualifiers & CL_KERNEL_ARG_TYPE_VOLATILE;
     out->size = out->kind == YK_PARAMETER_VALUE ? built_in_size(out->type) : 0;
     return YOKE_OK;
 }

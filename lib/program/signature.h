@@ -21,7 +21,7 @@ typedef enum yk_parameter_kind {
 
 typedef struct yk_parameter {
     yk_parameter_kind kind;
-    bool is_const, is_restrict;
+    bool is_const, is_restrict, is_volatile;
     size_t size;       /* of a value; 0 if unknown */
     char *name, *type; /* "" if unknown */
 } yk_parameter;

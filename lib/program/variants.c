@@ -17,15 +17,6 @@ static void free_variant(const yoke_device *device, yk_variant *variant)
     free(variant);
 }
 
-static yk_recipe recipe_for(const yoke_kernel *kernel, const struct yk_variants *variants)
-{
-    return (yk_recipe){.label = kernel->name,
-                       .source = kernel->source,
-                       .settings = &variants->settings,
-                       .describe = !variants->first,
-                       .driver_includes = variants->first && variants->first->build.driver_includes};
-}
-
 /* How an entry is made. The specification leaves a called kernel's __local variables to the driver: NVIDIA's
  * keeps them apart, but PoCL and Oclgrind share them between work-groups. */
 typedef enum entry_way {
@@ -39,16 +30,17 @@ typedef enum entry_way {
 static bool can_be_called(const struct yk_variants *variants, const yk_function *function,
                           const yoke_device *device)
 {
+    if (!yk_can_generate_entry(function->signature))
+        return false;
     bool has_no_locals =
         variants->first && !(variants->mentions & YK_MENTIONS_LOCAL) && !function->local_memory;
     bool keeps_them_apart = device->traits.nvidia && !device->traits.pocl;
-    return yk_can_generate_entry(function->signature) && (has_no_locals || keeps_them_apart);
+    return has_no_locals || keeps_them_apart;
 }
 
 static yoke_status build_text(const yoke_kernel *kernel, const yoke_device *device, entry_way way,
                               const yk_signature *signature, yk_variant *variant)
 {
-    const struct yk_variants *variants = kernel->targets[device->index].variants;
     yk_text before = {0};
     yk_text rewritten = {0};
     yk_text after = {0};
@@ -58,9 +50,9 @@ static yoke_status build_text(const yoke_kernel *kernel, const yoke_device *devi
         yk_generate_demotion(&before, &after);
     if (way == CALL || way == CALL_AS_FUNCTION)
         yk_generate_entry(signature, kernel->required_group, &after);
-    if (way == REWRITE && !yk_rewrite_as_entry(kernel->source->text, signature, &rewritten))
+    if (way == REWRITE && !yk_rewrite_as_entry(kernel->module->source.text, signature, &rewritten))
         status = yk_fail(YOKE_ERROR_BUILD, "%s: it cannot run on a part of a buffer", device->name);
-    yk_recipe recipe = recipe_for(kernel, variants);
+    yk_recipe recipe = yk_unit_recipe(kernel->module, device);
     recipe.before = before.bytes;
     recipe.instead = rewritten.bytes;
     recipe.after = after.bytes;
@@ -78,14 +70,12 @@ static yoke_status make_variant(const yoke_kernel *kernel, const yoke_device *de
                                 entry_way way, yk_variant **out)
 {
     const yk_variant *first = kernel->targets[device->index].variants->first;
-    const yk_signature *signature = first ? first->function.signature : NULL;
+    const yk_signature *signature = first->function.signature;
     yk_variant *variant = calloc(1, sizeof *variant);
     if (!variant)
         return yk_fail_memory();
     variant->form = *form;
     yoke_status status = build_text(kernel, device, way, signature, variant);
-    if (status == YOKE_OK && !signature)
-        status = yk_catalogue_find(&variant->build.catalogue, kernel->name, &signature);
     if (status == YOKE_OK)
         status = yk_function_open(device, variant->build.program, signature,
                                   form->shifted ? YK_ENTRY_SUFFIX : "", &variant->function);
@@ -129,17 +119,6 @@ static yoke_status check_passable(const yk_signature *signature)
     return YOKE_OK;
 }
 
-/* A kernel that falls back to float by itself would give this device's rows another precision. */
-static bool would_lower_precision(const yoke_device *device, unsigned mentions)
-{
-    if (device->traits.fp64 || !(mentions & YK_MENTIONS_DOUBLE) || !(mentions & YK_MENTIONS_FP64_TEST))
-        return false;
-    for (size_t i = 0; i < device->manager->device_count; i++)
-        if (device->manager->devices[i].traits.fp64)
-            return true;
-    return false;
-}
-
 void yk_target_expect_shift(yk_target *target, const yk_function *function, const yoke_device *device)
 {
     target->can_shift = can_be_called(target->variants, function, device);
@@ -150,45 +129,35 @@ static void describe_target(yk_target *target, const yk_function *function)
 {
     target->max_group_items = function->max_group_items;
     target->own_local_memory = function->local_memory;
+    target->private_memory = function->private_memory;
+    target->group_multiple = function->group_multiple;
     yk_target_expect_shift(target, function, function->device);
     target->variants->chooser.limit = function->safe_group_items;
-}
-
-yk_form yk_target_form(const struct yk_variants *variants, unsigned dimensions, unsigned split)
-{
-    if (!(variants->mentions & YK_MENTIONS_IDS))
-        return (yk_form){.ids = YK_IDS_NATIVE};
-    return (yk_form){.ids = YK_IDS_CARRIED,
-                     .dimensions = variants->mentions & YK_MENTIONS_WORK_DIM ? dimensions : 0,
-                     .split = split};
 }
 
 yoke_status yk_target_build(yoke_kernel *kernel, const yoke_device *device)
 {
     yk_target *target = &kernel->targets[device->index];
-    struct yk_variants *variants = target->variants;
-    yk_recipe recipe = recipe_for(kernel, variants);
-    variants->mentions = yk_recipe_mentions(&recipe);
-    if (would_lower_precision(device, variants->mentions))
-        return yk_fail(YOKE_ERROR_BUILD, "%s: it lacks fp64, which the kernel uses on other devices",
-                       device->name);
-
-    /* A lone device mostly runs whole ranges, and those need no macros. */
-    yk_form form = device->manager->device_count > 1 ? yk_target_form(variants, 1, 0) : (yk_form){0};
-    yk_variant *first = NULL;
-    yoke_status status = make_variant(kernel, device, &form, NO_ENTRY, &first);
+    const yk_unit *unit = &kernel->module->units[device->index];
+    const yk_signature *signature = NULL;
+    yoke_status status = yk_unit_build(kernel->module, device);
+    if (status == YOKE_OK)
+        status = yk_catalogue_find(&unit->first.catalogue, kernel->name, &signature);
+    if (status == YOKE_OK)
+        status = check_passable(signature);
     if (status != YOKE_OK)
         return status;
-    status = check_passable(first->function.signature);
-    if (status == YOKE_OK && first->build.driver_includes) {
-        variants->mentions |= YK_MENTIONS_UNSEEN;
-        status = yk_source_watch(kernel->source, variants->settings.defines, &variants->watched);
-    }
+    yk_variant *first = calloc(1, sizeof *first);
+    if (!first)
+        return yk_fail_memory();
+    first->form = unit->first_form;
+    status = yk_function_open(device, unit->first.program, signature, "", &first->function);
     if (status != YOKE_OK) {
         free_variant(device, first);
         return status;
     }
-    variants->first = first;
+    target->variants->first = first;
+    target->variants->mentions = unit->mentions;
     describe_target(target, &first->function);
     return YOKE_OK;
 }
@@ -221,7 +190,8 @@ yoke_status yk_target_exclude(yoke_kernel *kernel, const yoke_device *device)
 static bool forms_equal(const yk_form *a, const yk_form *b)
 {
     return a->shifted == b->shifted && a->ids == b->ids && a->dimensions == b->dimensions &&
-           a->split == b->split && a->first == b->first && a->total == b->total;
+           a->split == b->split && a->first == b->first && a->total == b->total &&
+           memcmp(a->offset, b->offset, sizeof a->offset) == 0;
 }
 
 yk_variant *yk_variant_find(const struct yk_variants *variants, const yk_form *form)
@@ -234,12 +204,12 @@ yk_variant *yk_variant_find(const struct yk_variants *variants, const yk_form *f
 
 static yoke_status check_files_unchanged(const yoke_kernel *kernel, const yoke_device *device)
 {
-    const struct yk_variants *variants = kernel->targets[device->index].variants;
-    if (!variants->first->build.driver_includes)
+    const yk_unit *unit = &kernel->module->units[device->index];
+    if (!unit->first.driver_includes)
         return YOKE_OK;
     yk_key now;
-    yoke_status status = yk_source_watch(kernel->source, variants->settings.defines, &now);
-    if (status == YOKE_OK && !yk_key_equal(now, variants->watched))
+    yoke_status status = yk_source_watch(&kernel->module->source, unit->settings.defines, &now);
+    if (status == YOKE_OK && !yk_key_equal(now, unit->watched))
         return yk_fail(
             YOKE_ERROR_BUILD,
             "%s: a file that is included through a macro or an option has changed since the kernel "
@@ -248,13 +218,18 @@ static yoke_status check_files_unchanged(const yoke_kernel *kernel, const yoke_d
     return status;
 }
 
+static bool is_for_one_range(const yk_form *form)
+{
+    return form->ids == YK_IDS_WIDE || form->offset[0] || form->offset[1] || form->offset[2];
+}
+
 /* The newest follow `first`. The driver keeps a kernel alive while its launches are under way. */
 static void drop_old_wide_variants(const yoke_device *device, yk_variant *first)
 {
     size_t count = 0;
     for (yk_variant **link = &first->next; *link;) {
         yk_variant *variant = *link;
-        if (variant->form.ids == YK_IDS_WIDE && ++count > MAX_WIDE_VARIANTS && !variant->users) {
+        if (is_for_one_range(&variant->form) && ++count > MAX_WIDE_VARIANTS && !variant->users) {
             *link = variant->next;
             free_variant(device, variant);
         } else {
@@ -292,6 +267,5 @@ void yk_variants_free(const yoke_device *device, struct yk_variants *variants)
         variants->first = variant->next;
         free_variant(device, variant);
     }
-    yk_kernel_settings_free(&variants->settings);
     free(variants);
 }

@@ -3,11 +3,10 @@
 #define YK_PROGRAM_VARIANTS_H
 
 #include "base/span.h"
-#include "program/build.h"
 #include "program/function.h"
-#include "program/generate.h"
 #include "program/groups.h"
 #include "program/kernel.h"
+#include "program/unit.h"
 
 enum {
     YK_REMEMBERED_SHAPES = 32
@@ -16,7 +15,7 @@ enum {
 typedef struct yk_variant {
     struct yk_variant *next;
     yk_form form;
-    yk_build build;
+    yk_build build; /* empty in the first, which is the module's */
     yk_function function;
     size_t users;       /* retained parts */
     size_t shape_count; /* kinds of launch that it has seen, of which the last are in `shapes` */
@@ -32,9 +31,7 @@ typedef struct yk_launch_memo {
 
 struct yk_variants {
     yk_variant *first; /* it has the signature; NULL until the kernel is built here */
-    yk_kernel_settings settings;
     unsigned mentions;
-    yk_key watched; /* of the files that the driver read for the first build */
     yk_group_chooser chooser;
     yk_launch_memo last; /* most launches repeat the one before */
 };
@@ -50,9 +47,6 @@ yoke_status yk_target_exclude(yoke_kernel *kernel, const yoke_device *device);
 
 /* Sets can_shift and may_shift for such a kernel on `device`. */
 void yk_target_expect_shift(yk_target *target, const yk_function *function, const yoke_device *device);
-
-/* The form in which a range that fits 31 bits can be cut anywhere. */
-yk_form yk_target_form(const struct yk_variants *variants, unsigned dimensions, unsigned split);
 
 /* NULL if it is not built. */
 yk_variant *yk_variant_find(const struct yk_variants *variants, const yk_form *form);

@@ -65,7 +65,7 @@ static yoke_status launch(rehearsal *stage, yk_span items)
     }
     yoke_status status = YOKE_OK;
     for (yk_launch_part part; !status && !yk_span_empty(items); items.begin += part.items) {
-        yk_launch rest = {&request->range, items, request->args, bindings, request->arg_count};
+        yk_launch rest = {&request->range, items, request->args, bindings, request->arg_count, {0}};
         status = yk_launch_prepare(request->kernel, stage->device, &rest, &part);
         if (status)
             break;

@@ -91,7 +91,7 @@ static yoke_status add_launches(const yk_assignment *work, yk_piece *piece, yk_s
     bind(request, piece->lane, bindings);
     yoke_status status = YOKE_OK;
     while (!status && !yk_span_empty(*items)) {
-        yk_launch launch = {&request->range, *items, request->args, bindings, request->arg_count};
+        yk_launch launch = {&request->range, *items, request->args, bindings, request->arg_count, {0}};
         yk_launch_part part;
         const yk_command *before = piece->last_launch;
         status = yk_launch_prepare(request->kernel, piece->lane->device, &launch, &part);

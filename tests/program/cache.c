@@ -126,8 +126,8 @@ END_TEST
 
 START_TEST(the_decoder_takes_any_bytes)
 {
-    yk_parameter parameters[] = {{YK_PARAMETER_GLOBAL, true, false, 0, "in", "float*"},
-                                 {YK_PARAMETER_VALUE, false, false, 12, "p", "point"}};
+    yk_parameter parameters[] = {{YK_PARAMETER_GLOBAL, true, false, true, 0, "in", "float*"},
+                                 {YK_PARAMETER_VALUE, false, false, false, 12, "p", "point"}};
     yk_signature kernels[] = {{"first", 2, parameters}, {"second", 0, NULL}};
     yk_text whole = {0};
     yk_entry_encode(&(yk_entry){{2, kernels}, "a warning", (const unsigned char *)"code", 4}, &whole);

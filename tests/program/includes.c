@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "program/pieces.h"
-#include "program/source.h"
+#include "program/unit.h"
 
 static yoke_manager *manager;
 
@@ -145,7 +145,7 @@ START_TEST(headers_that_all_include_each_other_stay_small)
     yoke_kernel *kernel = NULL;
     assert_ok(yoke_kernel_create(manager, "#include \"39.h\"\n" WRITES("v39 + v1"), "k", NULL, &kernel));
     ck_assert_int_eq(result_on(kernel, 0, false), 40);
-    ck_assert_uint_lt(strlen(kernel->source->text), 4 << 20);
+    ck_assert_uint_lt(strlen(kernel->module->source.text), 4 << 20);
     yoke_kernel_destroy(kernel);
 }
 END_TEST

@@ -213,6 +213,58 @@ START_TEST(an_internal_kernel_is_built_where_it_is_launched)
 }
 END_TEST
 
+static void count_builds(const char *line, void *count)
+{
+    *(atomic_size_t *)count += strstr(line, "\"program\" ") != NULL;
+}
+
+START_TEST(a_module_is_built_once_for_all_its_kernels)
+{
+    static const char source[] = WRITES("1") "\n#warning a word\n"
+                                             "__kernel void two(__global volatile int *out) { *out = 2; }\n"
+                                             "__kernel void draws(__read_only image2d_t picture) {}";
+    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
+    atomic_size_t builds = 0;
+    manager->logger.topics |= YK_LOG_BUILD;
+    yoke_manager_set_log(manager, count_builds, &builds);
+    yk_module *module = NULL;
+    yoke_kernel *kernels[3] = {NULL};
+    const yk_signature *two = NULL;
+    assert_ok(yk_module_create(manager, source, NULL, &module));
+    ck_assert_ptr_nonnull(strstr(yk_module_log(module), "a word"));
+    ck_assert_uint_eq(yk_module_catalogue(module)->count, 3);
+    assert_ok(yk_catalogue_find(yk_module_catalogue(module), "two", &two));
+    ck_assert(two->parameters[0].is_volatile);
+    assert_ok(yk_kernel_create_in(module, "k", &kernels[0]));
+    assert_ok(yk_kernel_create_in(module, "two", &kernels[1]));
+    assert_fails(yk_kernel_create_in(module, "draws", &kernels[2]), YOKE_ERROR_ARGUMENT, "(picture)");
+    yk_module_release(module);
+    for (size_t i = 0; i < yoke_manager_device_count(manager); i++)
+        ck_assert(result_on(kernels[0], i, false) == 1 && result_on(kernels[1], i, false) == 2);
+    ck_assert_uint_eq(builds, yoke_manager_device_count(manager));
+    yoke_manager_destroy(manager);
+    yoke_kernel_destroy(kernels[0]);
+    yoke_kernel_destroy(kernels[1]);
+}
+END_TEST
+
+START_TEST(a_module_that_fails_has_its_log)
+{
+    yoke_manager *manager = test_manager(ONE_CPU, NULL);
+    yk_module *module = NULL;
+    assert_fails(yk_module_create(manager, WRITES("missing"), NULL, &module), YOKE_ERROR_BUILD, "missing");
+    ck_assert(strstr(yk_module_log(module), "source:1:") && !yk_module_has_bad_options(module));
+    yk_module_release(module);
+    assert_fails(yk_module_create(manager, "", "-no-such-option", &module), YOKE_ERROR_BUILD, "-no-such");
+    ck_assert(yk_module_has_bad_options(module));
+    yk_module_release(module);
+    assert_ok(yk_module_create(manager, "int no_kernel(void) { return 1; }", NULL, &module));
+    ck_assert_uint_eq(yk_module_catalogue(module)->count, 0);
+    yk_module_release(module);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("kernel");
@@ -223,5 +275,7 @@ Suite *test_suite(void)
     tcase_add_test(all, a_device_that_differs_is_left_out);
     tcase_add_test(all, the_config_reaches_every_build);
     tcase_add_test(all, an_internal_kernel_is_built_where_it_is_launched);
+    tcase_add_test(all, a_module_is_built_once_for_all_its_kernels);
+    tcase_add_test(all, a_module_that_fails_has_its_log);
     return suite;
 }

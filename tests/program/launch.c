@@ -19,7 +19,9 @@ static const char watcher[] =
     "__kernel void k(__global ulong *all, uint split, ulong base) {\n"
     "    uint a = (split + 1) % 3, b = (split + 2) % 3;\n"
     "    __global ulong *out = all + 32 * (((get_global_id(split) - base) * get_global_size(a) +\n"
-    "                                        get_global_id(a)) * get_global_size(b) + get_global_id(b));\n"
+    "                                        get_global_id(a) - get_global_offset(a)) * get_global_size(b) "
+    "+\n"
+    "                                      get_global_id(b) - get_global_offset(b));\n"
     "    out[0]++; out[1] = get_work_dim(); out += 2;\n"
     "    for (uint d = 0; d < 3; d++) {\n"
     "        *out++ = get_global_id(d); *out++ = get_group_id(d); *out++ = get_local_id(d);\n"
@@ -28,12 +30,14 @@ static const char watcher[] =
     "    }\n"
     "}";
 
+static size_t offsets[3]; /* of the dimensions that are not split */
+
 static void check_sight(const sight *seen, const yoke_range *range, const size_t id[3])
 {
     ck_assert_uint_eq(seen->runs, 1);
     ck_assert_uint_eq(seen->dimensions, range->dimensions);
     for (unsigned d = 0; d < 3; d++) {
-        size_t first = d == range->split ? range->first : 0;
+        size_t first = d == range->split ? range->first : offsets[d];
         uint64_t local_size = seen->in[d].local_size;
         bool right = seen->in[d].id == id[d] && seen->in[d].size == range->size[d] &&
                      seen->in[d].offset == first && (!range->group[0] || local_size == range->group[d]) &&
@@ -63,12 +67,13 @@ static void check_piece(yoke_kernel *kernel, size_t device, yoke_range range, yk
                   .more = {{.kind = YOKE_ARG_VALUE, .value = &split, .size = sizeof split},
                            {.kind = YOKE_ARG_VALUE, .value = &base, .size = sizeof base}},
                   .more_count = 2};
+    memcpy(work.offset, offsets, sizeof offsets);
     assert_ok(launch_piece(kernel, device, &work, NULL));
     for (size_t i = 0; i < count; i++) {
         size_t id[3];
         id[range.split] = items.begin + i / layer;
-        id[a] = i % layer / range.size[b];
-        id[b] = i % range.size[b];
+        id[a] = offsets[a] + i % layer / range.size[b];
+        id[b] = offsets[b] + i % range.size[b];
         check_sight(&seen[i], &range, id);
     }
     ck_assert_uint_eq(seen[count].runs, 0);
@@ -113,6 +118,24 @@ START_TEST(random_pieces_see_the_whole_range)
         for (size_t device = 0; device < yoke_manager_device_count(manager); device++)
             check_piece(kernel, device, range, items, shapes[_i].shifted);
     }
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
+START_TEST(every_dimension_has_its_offset)
+{
+    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(manager, watcher, "k", "-Werror", &kernel));
+    yoke_range range = {.dimensions = 3, .split = 1, .size = {4, 6, 2}, .group = {2, 2, 1}, .first = 5};
+    offsets[0] = 7;
+    offsets[2] = _i ? (size_t)1 << 32 : 11;
+    for (size_t device = 0; device < yoke_manager_device_count(manager); device++) {
+        check_piece(kernel, device, range, (yk_span){5, 11}, false);
+        check_piece(kernel, device, range, (yk_span){7, 11}, true);
+    }
+    memset(offsets, 0, sizeof offsets);
     yoke_kernel_destroy(kernel);
     yoke_manager_destroy(manager);
 }
@@ -383,6 +406,7 @@ Suite *test_suite(void)
     TCase *pieces = test_case(suite, "pieces");
     tcase_add_loop_test(pieces, random_pieces_see_the_whole_range, 0, COUNT_OF(shapes));
     tcase_add_loop_test(pieces, generated_code_suits_any_options, 0, COUNT_OF(dialects));
+    tcase_add_loop_test(pieces, every_dimension_has_its_offset, 0, 2);
     tcase_add_test(pieces, a_lone_device_sees_the_same);
     tcase_add_test(pieces, items_past_31_bits_have_their_numbers);
     TCase *entry = test_case(suite, "entry");

@@ -1,6 +1,7 @@
 #include "program/pieces.h"
 
 #include <pthread.h>
+#include <string.h>
 
 /* Parts are prepared one at a time, as under the manager's lock, and issued on any thread. */
 static yoke_status launch_first_part(yoke_kernel *kernel, yoke_device *device, yk_launch *launch,
@@ -35,7 +36,8 @@ yoke_status launch_piece(yoke_kernel *kernel, size_t device, const piece *work, 
             args[i] = work->more[i - 1];
         bindings[i] = (yk_binding){memory, work->origin};
     }
-    yk_launch launch = {&work->range, work->items, args, bindings, 1 + work->more_count};
+    yk_launch launch = {&work->range, work->items, args, bindings, 1 + work->more_count, {0}};
+    memcpy(launch.offset, work->offset, sizeof launch.offset);
     launched seen = {0};
     yoke_status status = YOKE_OK;
     while (!status && !yk_span_empty(launch.items))

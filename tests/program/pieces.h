@@ -13,6 +13,7 @@ typedef struct piece {
     size_t bytes, origin;
     yoke_arg more[8]; /* further buffers are bound like the first */
     size_t more_count;
+    size_t offset[3];
 } piece;
 
 typedef struct launched {
