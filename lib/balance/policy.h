@@ -193,6 +193,23 @@
 /* What an empty row costs, in bytes of a long one. */
 #define YK_LEAST_ITEM_BYTES 8
 
+/* Sorting. */
+
+/* For each byte of the rows in one radix pass, at a power of 1. H100: it takes two thirds of this. */
+#define YK_RADIX_PASS_SECONDS 3.75e-5
+/* H100: a sort of 100,000 keys takes 49 us. A CPU's launches take about twice as long. */
+#define YK_GPU_SORT_SECONDS 40e-6
+#define YK_CPU_SORT_SECONDS 80e-6
+/* What a merge adds for each piece: about 20 commands and 4 waits. */
+#define YK_SORT_PIECE_SECONDS 200e-6
+/* And for each slice: the read that finds its end, and the two legs of its exchange. */
+#define YK_SORT_SLICE_SECONDS 40e-6
+/* Fewer keys are one launch of a GPU, so even under a fixed split one device sorts them. */
+#define YK_LEAST_TEAM_SORT ((size_t)2049)
+/* A share that leaves room for less than this part of it goes through the host. So one of up to a quarter of
+ * the memory stays, and eight GPUs still merge once. */
+#define YK_MOST_RESIDENT_ROUNDS 4
+
 /* Runs. */
 
 /* For each device, so that a share is cut to 3 %. */

@@ -190,9 +190,7 @@ static bool worth_repeating(yk_call *call, yoke_status status, uint64_t working_
     return yk_candidates(call) != 0;
 }
 
-/* Launches from before a failure may still be using the caller's memory. The failure of one of them comes
- * first, as the work may have gone on from its missing results. */
-static yoke_status conclude(yk_call *call, yoke_status status)
+yoke_status yk_conclude(yk_call *call, yoke_status status)
 {
     yk_error error;
     error.status = YOKE_OK;
@@ -211,7 +209,7 @@ static yoke_status attempt_until_done(yoke_manager *manager, yk_work work, const
     do {
         working = yk_working_devices(manager);
         call.device = NULL;
-        status = conclude(&call, work(&call, request));
+        status = yk_conclude(&call, work(&call, request));
         yk_scratch_give_back(&call.toolbox->scratch, 0);
     } while (status && worth_repeating(&call, status, working));
     return status;

@@ -72,4 +72,8 @@ yoke_status yk_run_groups(yk_call *call, yoke_kernel *kernel, yk_span groups, si
 /* Waits for them, and returns the first failure among them. */
 yoke_status yk_finish(yk_call *call);
 
+/* The same after work that has ended with `status`, since its launches may still be using the caller's
+ * memory. The failure of one of them comes first, as the work may have gone on from its missing results. */
+yoke_status yk_conclude(yk_call *call, yoke_status status);
+
 #endif

@@ -34,18 +34,16 @@ bool yk_fits(const yk_call *call, yoke_device *device, const yoke_buffer *buffer
     return bytes <= yk_buffer_room(call, device) && other_bytes <= yk_room(call, device) - bytes;
 }
 
-double yk_arrival_seconds(const yoke_buffer *buffer, yoke_device *device)
+double yk_arrival_seconds(const yoke_buffer *buffer, yk_span rows, const yoke_device *device)
 {
     size_t missing = 0;
-    return yk_move_seconds(buffer, yk_all_bytes(buffer), device, &missing);
+    return yk_move_seconds(buffer, yk_bytes_of_rows(buffer, rows.begin, yk_span_size(rows)), device,
+                           &missing);
 }
 
 bool yk_holds_rows(const yoke_buffer *buffer, yk_span rows, const yoke_device *device)
 {
-    size_t missing = 0;
-    yk_move_seconds(buffer, (yk_span){rows.begin * buffer->row_size, rows.end * buffer->row_size}, device,
-                    &missing);
-    return missing == 0;
+    return yk_arrival_seconds(buffer, rows, device) == 0;
 }
 
 /* NULL unless `devices` is exactly one. */
@@ -60,7 +58,7 @@ yoke_device *yk_holder_of(const yk_call *call, const yoke_buffer *buffer)
     for (size_t i = 0; !call->manager->split_fixed && i < call->manager->device_count; i++) {
         yoke_device *device = &call->manager->devices[i];
         if (device->traits.discrete && yk_fits(call, device, buffer, 0) &&
-            yk_arrival_seconds(buffer, device) == 0)
+            yk_holds_rows(buffer, yk_all_rows(buffer), device))
             holders |= yk_device_bit(device);
     }
     return only_device(call, prefer(candidates, holders));

@@ -23,8 +23,8 @@ yoke_device *yk_holder_of(const yk_call *call, const yoke_buffer *buffer);
  * would spend as long on sending it to another device. */
 yoke_device *yk_device_for(const yk_call *call, const yoke_buffer *buffer);
 
-/* The seconds that it would take to bring all rows to the device. */
-double yk_arrival_seconds(const yoke_buffer *buffer, yoke_device *device);
+/* The seconds that it would take to bring `rows` to the device. */
+double yk_arrival_seconds(const yoke_buffer *buffer, yk_span rows, const yoke_device *device);
 
 /* Whether the device can work on `rows` without a transfer. */
 bool yk_holds_rows(const yoke_buffer *buffer, yk_span rows, const yoke_device *device);

@@ -56,7 +56,7 @@ yoke_status yk_scratch_take(yk_call *call, size_t rows, size_t row_size, yoke_bu
 {
     yk_scratch *scratch = &call->toolbox->scratch;
     *out = NULL;
-    if (scratch->taken_count == YK_MAX_TAKEN)
+    if (scratch->taken_count == YK_MAX_SCRATCH)
         return yk_fail(YOKE_ERROR_MEMORY, "too many scratch buffers are in use");
     yoke_status status = find_or_create(call, rows, row_size, out);
     if (!status)
@@ -73,15 +73,16 @@ void yk_scratch_give_back(yk_scratch *scratch, size_t mark)
 {
     if (scratch->taken_count == mark)
         return;
-    size_t host_size = scratch->taken[mark]->manager->host_memory;
+    const yoke_manager *manager = scratch->taken[mark]->manager;
+    size_t most_idle = YK_SCRATCH_PER_CALL + YK_SCRATCH_PER_DEVICE * manager->device_count;
     while (scratch->taken_count > mark) {
         yoke_buffer *buffer = scratch->taken[--scratch->taken_count];
         yk_contents_discard(buffer); /* zeros cost nothing to evict */
-        if (scratch->idle_count == YK_MAX_IDLE)
+        if (scratch->idle_count == most_idle)
             yoke_buffer_destroy(remove_idle(scratch, 0));
         scratch->idle[scratch->idle_count++] = buffer;
     }
-    trim(scratch, host_bytes, host_size / HOST_SHARE);
+    trim(scratch, host_bytes, manager->host_memory / HOST_SHARE);
 }
 
 void yk_scratch_destroy(yk_scratch *scratch)

@@ -5,16 +5,19 @@
 
 #include <yoke/buffer.h>
 
+#include "platform/manager.h"
+
 struct yk_call;
 
 enum {
-    YK_MAX_TAKEN = 24,
-    YK_MAX_IDLE = 32
+    YK_SCRATCH_PER_CALL = 24,
+    YK_SCRATCH_PER_DEVICE = 12, /* on top, for a piece on each at once */
+    YK_MAX_SCRATCH = YK_SCRATCH_PER_CALL + YK_SCRATCH_PER_DEVICE * YK_MAX_DEVICES
 };
 
 typedef struct yk_scratch {
-    yoke_buffer *taken[YK_MAX_TAKEN];
-    yoke_buffer *idle[YK_MAX_IDLE]; /* the longest idle first */
+    yoke_buffer *taken[YK_MAX_SCRATCH];
+    yoke_buffer *idle[YK_MAX_SCRATCH]; /* the longest idle first */
     size_t taken_count, idle_count;
 } yk_scratch;
 

@@ -1,56 +1,17 @@
+/* The calls that sort: their checks, and values that are too wide to travel with their keys. */
 #include "primitives/sort.h"
 
-#include <math.h>
-
 #include "primitives/generate.h"
-#include "primitives/placement.h"
 #include "primitives/resample.h"
 #include "primitives/shapes.h"
+#include "primitives/sort_team.h"
 #include "primitives/types.h"
-
-/* Rough costs, which need only tell devices apart. */
-static const double SECONDS_PER_BYTE_AT_UNIT_POWER = 1.5e-4;
-static const double GPU_FIXED_SECONDS = 40e-6, CPU_FIXED_SECONDS = 80e-6;
-static const double SECONDS_PER_BYTE_IN_PIECES = 1e-9;
 
 typedef struct sort_request {
     yoke_buffer *keys, *values;
     yoke_type type;
     yoke_order order;
 } sort_request;
-
-static double sort_seconds(const yk_call *call, const yk_sorting *sorting, const sort_request *sort,
-                           yoke_device *device)
-{
-    size_t capacity = yk_sort_capacity(call, sorting, device);
-    if (capacity == 0)
-        return INFINITY;
-    double bytes = (double)sort->keys->rows * (double)(sorting->key_size + sorting->value_size);
-    double seconds = bytes * SECONDS_PER_BYTE_AT_UNIT_POWER * (double)sorting->key_size / 4 /
-                     fmax(device->traits.power, 1);
-    double fixed = device->traits.cpu ? CPU_FIXED_SECONDS : GPU_FIXED_SECONDS;
-    if (sort->keys->rows > capacity)
-        return 2 * (seconds + fixed * (double)sort->keys->rows / (double)capacity) +
-               bytes * SECONDS_PER_BYTE_IN_PIECES;
-    return fixed + seconds + yk_arrival_seconds(sort->keys, device) +
-           (sort->values ? yk_arrival_seconds(sort->values, device) : 0);
-}
-
-/* Sorting on several devices would move most rows between them, which takes longer than a sort on one. */
-static yoke_status place_sort(yk_call *call, const yk_sorting *sorting, const sort_request *sort)
-{
-    uint64_t candidates = yk_candidates(call);
-    double best = INFINITY;
-    for (size_t i = 0; i < call->manager->device_count; i++) {
-        yoke_device *device = &call->manager->devices[i];
-        double seconds = candidates >> i & 1 ? sort_seconds(call, sorting, sort, device) : INFINITY;
-        if (seconds < best) {
-            best = seconds;
-            call->device = device;
-        }
-    }
-    return call->device ? YOKE_OK : yk_fail(YOKE_ERROR_MEMORY, "no device has room to sort even a few keys");
-}
 
 static yoke_status check_sort(const sort_request *sort)
 {
@@ -64,11 +25,12 @@ static yoke_status check_sort(const sort_request *sort)
     return status ? status : yk_check_apart(keys, values);
 }
 
-static yoke_status sort_pairs(yk_call *call, const yk_sorting *sorting, yk_pairs from, yk_pairs *out)
+static yoke_status sort_pairs(yk_call *call, const yk_sorting *sorting, const yk_sort_team *team,
+                              yk_pairs from, yk_pairs *out)
 {
-    size_t capacity = yk_sort_capacity(call, sorting, call->device);
-    return from.keys->rows <= capacity ? yk_sort_on_device(call, sorting, from, out)
-                                       : yk_sort_in_pieces(call, sorting, capacity, from, out);
+    if (team->count * team->rounds == 1)
+        return yk_sort_on_device(call, sorting, from, out);
+    return yk_sort_in_pieces(call, sorting, team, from, out);
 }
 
 static bool is_word(const yoke_buffer *values)
@@ -78,12 +40,13 @@ static bool is_word(const yoke_buffer *values)
 }
 
 /* Values that are no single word stay behind while their row numbers travel with the keys. */
-static yoke_status sort_by_number(yk_call *call, const yk_sorting *sorting, yk_pairs from, yk_pairs *out)
+static yoke_status sort_by_number(yk_call *call, const yk_sorting *sorting, const yk_sort_team *team,
+                                  yk_pairs from, yk_pairs *out)
 {
     yk_pairs numbered = {.keys = from.keys};
     yoke_status status = yk_row_numbers(call, from.keys->rows, &numbered.values);
     if (!status)
-        status = sort_pairs(call, sorting, numbered, out);
+        status = sort_pairs(call, sorting, team, numbered, out);
     return status ? status : yk_gather(call, from.values, out->values, &out->values);
 }
 
@@ -98,11 +61,13 @@ static yoke_status do_sort(yk_call *call, const void *request)
     bool by_number = sort->values && !is_word(sort->values);
     if (by_number)
         sorting.value_size = yk_type_size(yk_index_type(sort->keys->rows));
-    yk_pairs sorted;
-    status = place_sort(call, &sorting, sort);
-    if (!status)
-        status = (by_number ? sort_by_number : sort_pairs)(call, &sorting,
-                                                           (yk_pairs){sort->keys, sort->values}, &sorted);
+    yk_pairs from = {sort->keys, sort->values}, sorted;
+    yk_sort_team team;
+    status = yk_choose_sort_team(call, &sorting, from, &team);
+    if (status)
+        return status;
+    call->device = team.count == 1 ? team.shares->device : NULL;
+    status = (by_number ? sort_by_number : sort_pairs)(call, &sorting, &team, from, &sorted);
     if (status)
         return status;
     yk_replacement replacements[] = {{sort->keys, sorted.keys}, {sort->values, sorted.values}};

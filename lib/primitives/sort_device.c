@@ -73,14 +73,21 @@ static size_t bitonic_capacity(const yk_sorting *sorting, const yk_traits *trait
     return greatest_depth(sorting, traits) ? BITONIC_ON_GPU : BITONIC_ON_CPU;
 }
 
-size_t yk_sort_capacity(const yk_call *call, const yk_sorting *sorting, yoke_device *device)
+size_t yk_sort_capacity(const yk_call *call, const yk_sorting *sorting, yoke_device *device,
+                        size_t kept_bytes)
 {
     size_t room = yk_room(call, device), pair_size = sorting->key_size + sorting->value_size;
+    room -= yk_min(room, kept_bytes);
     /* The input, two buffers that take turns, and up to two bytes of counters for each key. */
     size_t radix = (room - yk_min(room, COUNTER_BYTES)) / (3 * pair_size + 2);
     size_t bitonic = yk_min(room / (4 * pair_size), bitonic_capacity(sorting, &device->traits));
     size_t in_one_buffer = yk_buffer_room(call, device) / yk_max(sorting->key_size, sorting->value_size);
     return yk_min(yk_max(radix, bitonic), yk_min(in_one_buffer, MAX_KEYS));
+}
+
+bool yk_sort_waits(const yk_call *call, const yk_sorting *sorting, const yoke_device *device)
+{
+    return greatest_depth(sorting, &device->traits) > 0 && !yk_can_chain(call, device);
 }
 
 static yk_options key_options(const yk_sorting *sorting)

@@ -1,186 +1,257 @@
-/* A sort of more rows than the device holds. It sorts pieces into runs on the host, then merges FAN_IN runs
- * at a time: the host finds the slices that make up the next piece of the result, and the device sorts that.
- */
-#include "primitives/sort.h"
-
+/* A sort in pieces, for several devices or for more rows than one holds. The first pass sorts each piece into
+ * a run. Each later one merges up to YK_FAN_IN runs: a piece's device gathers the slices of the runs that
+ * make up its rows of the result, and sorts those. So the rows cross the links once in each pass, and however
+ * the keys are spread, each device ends with as many as it began with. */
 #include <stdlib.h>
-#include <string.h>
 
-#include "primitives/types.h"
+#include <yoke/sizes.h>
 
-enum {
-    FAN_IN = 32
-};
+#include "memory/affinity.h"
+#include "memory/slices.h"
+#include "primitives/sort_cuts.h"
+#include "primitives/sort_team.h"
 
-typedef struct arrays {
-    char *keys, *values;
-} arrays;
+typedef struct piece {
+    yoke_device *device;
+    yk_span rows;
+    yk_runs slices; /* of the pass's input, in the order of the runs */
+    yk_pairs gathered, sorted;
+    yoke_buffer *samples;
+} piece;
 
 typedef struct merger {
     yk_call *call;
     const yk_sorting *sorting;
-    size_t rows, capacity;
-    arrays from, to;
-    yk_span runs[FAN_IN]; /* what is left of each */
-    size_t run_count;
+    const yk_sort_team *team;
+    piece *pieces; /* in the order of their rows: team->rounds for each share, some of them empty */
+    size_t piece_count;
+    yk_samples samples;
+    yk_slice *copies; /* room for those of a round */
+    yk_pairs from, to;
+    bool merges, is_last; /* of the pass */
 } merger;
 
-/* As encode() in kernels/primitives/key.h. */
-static uint64_t code_at(const merger *merge, size_t row)
-{
-    const yk_sorting *sorting = merge->sorting;
-    bool narrow = sorting->key_size == sizeof(uint32_t);
-    yk_number key = {.u64 = 0};
-    memcpy(&key, merge->from.keys + row * sorting->key_size, sorting->key_size);
-    uint64_t code = narrow ? key.u32 : key.u64, all = narrow ? UINT32_MAX : UINT64_MAX, sign = all / 2 + 1;
-    if (yk_type_floating(sorting->type))
-        code = (code ^ (code & sign ? all : sign)) - (((uint64_t)1 << (narrow ? 23 : 52)) - 1);
-    else if (yk_type_signed(sorting->type))
-        code ^= sign;
-    return (sorting->order == YOKE_DESCENDING ? ~code : code) & all;
-}
+/* The pieces that run at once, each on another device. */
+typedef struct batch {
+    piece *pieces[YK_MAX_DEVICES];
+    size_t count;
+} batch;
 
-/* How many rows of the run come before `code`. */
-static size_t count_below(const merger *merge, yk_span run, uint64_t code)
+static void cut_shares(merger *merge)
 {
-    yk_span open = {run.begin, yk_min(run.end, run.begin + merge->capacity + 1)};
-    while (!yk_span_empty(open)) {
-        size_t middle = open.begin + yk_span_size(open) / 2;
-        if (code_at(merge, middle) < code)
-            open.begin = middle + 1;
-        else
-            open.end = middle;
+    const yk_sort_team *team = merge->team;
+    piece *it = merge->pieces;
+    for (const yk_sort_share *share = team->shares; share < team->shares + team->count; share++) {
+        size_t length = yoke_divide_up(yk_span_size(share->rows), team->rounds);
+        for (size_t round = 0, row = share->rows.begin; round < team->rounds; round++, it++) {
+            it->device = share->device;
+            it->rows = (yk_span){row, yk_min(row + length, share->rows.end)};
+            it->slices = (yk_runs){1, {it->rows}};
+            row = it->rows.end;
+        }
     }
-    return open.begin - run.begin;
 }
 
-static size_t count_all_below(const merger *merge, uint64_t code)
+/* Finds the slices of `count` pieces, whose runs of `run_length` pieces each are to be merged. */
+static yoke_status slice_runs(const merger *merge, piece *pieces, size_t count, size_t run_length)
+{
+    yk_runs runs = {0};
+    size_t begins[YK_FAN_IN], ends[YK_FAN_IN];
+    for (size_t first = 0; first < count; first += run_length) {
+        const piece *last = &pieces[yk_min(first + run_length, count) - 1];
+        begins[runs.count] = pieces[first].rows.begin;
+        runs.rows[runs.count++] = (yk_span){pieces[first].rows.begin, last->rows.end};
+    }
+    for (piece *it = pieces; it < pieces + count; it++) {
+        yoke_status status = yk_cut_runs(merge->sorting, merge->from.keys, &merge->samples, &runs,
+                                         it->rows.end - pieces->rows.begin, ends);
+        if (status)
+            return status;
+        it->slices.count = 0;
+        for (size_t i = 0; i < runs.count; i++) {
+            if (begins[i] < ends[i])
+                it->slices.rows[it->slices.count++] = (yk_span){begins[i], ends[i]};
+            begins[i] = ends[i];
+        }
+    }
+    return YOKE_OK;
+}
+
+static void reserve_pairs(yk_pairs pairs, yk_span rows, yoke_device *device)
+{
+    yk_reserve_rows(pairs.keys, rows, device);
+    if (pairs.values)
+        yk_reserve_rows(pairs.values, rows, device);
+}
+
+/* Returns how many copies it has added. */
+static size_t add_copies(yk_slice *copies, yk_pairs to, size_t to_row, yk_pairs from, yk_span rows,
+                         yoke_device *device)
+{
+    copies[0] = (yk_slice){to.keys, from.keys, to_row, rows, device};
+    if (!to.values)
+        return 1;
+    copies[1] = (yk_slice){to.values, from.values, to_row, rows, device};
+    return 2;
+}
+
+static yoke_status gather(const merger *merge, const batch *work)
 {
     size_t count = 0;
-    for (size_t i = 0; i < merge->run_count; i++)
-        count += count_below(merge, merge->runs[i], code);
-    return count;
-}
-
-/* Cuts the least `rows` rows off the runs. Among equal keys, earlier runs go first. */
-static void cut_slices(merger *merge, size_t rows, yk_span *slices)
-{
-    uint64_t last = 0; /* the greatest code among them */
-    for (uint64_t bit = (uint64_t)1 << (8 * merge->sorting->key_size - 1); bit > 0; bit /= 2)
-        if (count_all_below(merge, last | bit) < rows)
-            last |= bit;
-    size_t ties_wanted = rows - count_all_below(merge, last);
-    for (size_t i = 0; i < merge->run_count; i++) {
-        yk_span *run = &merge->runs[i];
-        size_t below = count_below(merge, *run, last);
-        size_t through = last == UINT64_MAX ? yk_span_size(*run) : count_below(merge, *run, last + 1);
-        size_t ties = yk_min(through - below, ties_wanted);
-        ties_wanted -= ties;
-        slices[i] = (yk_span){run->begin, run->begin + below + ties};
-        run->begin = slices[i].end;
+    for (size_t i = 0; i < work->count; i++) {
+        piece *it = work->pieces[i];
+        yoke_status status =
+            yk_take_pairs(merge->call, merge->sorting, yk_span_size(it->rows), &it->gathered);
+        if (status)
+            return status;
+        reserve_pairs(it->gathered, yk_all_rows(it->gathered.keys), it->device);
+        for (size_t j = 0, row = 0; j < it->slices.count; row += yk_span_size(it->slices.rows[j++]))
+            count += add_copies(merge->copies + count, it->gathered, row, merge->from, it->slices.rows[j],
+                                it->device);
     }
+    return yk_copy_slices(merge->copies, count);
 }
 
-static yoke_status write_slice(yk_pairs to, size_t to_row, arrays from, yk_span slice)
+/* The sort is stable, so equal keys stay in the order of their runs. One slice of a run is sorted already. */
+static yoke_status start_piece(const merger *merge, piece *it)
 {
-    size_t rows = yk_span_size(slice);
-    yoke_status status =
-        yoke_buffer_write(to.keys, to_row, rows, from.keys + slice.begin * to.keys->row_size);
-    if (status || !to.values)
+    merge->call->device = it->device;
+    it->sorted = it->gathered;
+    it->samples = NULL;
+    yoke_status status = YOKE_OK;
+    if (!merge->merges || it->slices.count > 1)
+        status = yk_sort_on_device(merge->call, merge->sorting, it->gathered, &it->sorted);
+    if (status || merge->is_last)
         return status;
-    return yoke_buffer_write(to.values, to_row, rows, from.values + slice.begin * to.values->row_size);
+    return yk_take_samples(merge->call, &merge->samples, it->sorted.keys, it->rows, &it->samples);
 }
 
-static yoke_status read_all(arrays to, size_t to_row, yk_pairs from)
+static yoke_status store(const merger *merge, const batch *work)
 {
-    size_t rows = from.keys->rows;
-    yoke_status status = yoke_buffer_read(from.keys, 0, rows, to.keys + to_row * from.keys->row_size);
-    if (status || !from.values)
-        return status;
-    return yoke_buffer_read(from.values, 0, rows, to.values + to_row * from.values->row_size);
+    size_t count = 0;
+    for (size_t i = 0; i < work->count; i++) {
+        const piece *it = work->pieces[i];
+        yoke_status status = it->samples ? yk_read_samples(&merge->samples, it->samples, it->rows) : YOKE_OK;
+        if (status)
+            return status;
+        count += add_copies(merge->copies + count, merge->to, it->rows.begin, it->sorted,
+                            yk_all_rows(it->sorted.keys), it->device);
+    }
+    return yk_copy_slices(merge->copies, count);
 }
 
-/* Sorts the slices, laid end to end, into the rows `piece` of merge->to. */
-static yoke_status sort_piece(merger *merge, const yk_span *slices, size_t slice_count, yk_span piece)
+static yoke_status sort_together(const merger *merge, const batch *work)
 {
-    yk_scratch *scratch = &merge->call->toolbox->scratch;
+    yk_call *call = merge->call;
+    yk_scratch *scratch = &call->toolbox->scratch;
     size_t mark = scratch->taken_count;
-    yk_pairs gathered, sorted;
-    yoke_status status = yk_take_pairs(merge->call, merge->sorting, yk_span_size(piece), &gathered);
-    for (size_t i = 0, row = 0; !status && i < slice_count; row += yk_span_size(slices[i++]))
-        status = write_slice(gathered, row, merge->from, slices[i]);
+    call->device = work->pieces[0]->device;
+    yoke_status status = gather(merge, work);
+    for (size_t i = 0; !status && i < work->count; i++)
+        status = start_piece(merge, work->pieces[i]);
+    status = yk_conclude(call, status);
     if (!status)
-        status = yk_sort_on_device(merge->call, merge->sorting, gathered, &sorted);
-    if (!status)
-        status = read_all(merge->to, piece.begin, sorted);
+        status = store(merge, work);
     yk_scratch_give_back(scratch, mark);
     return status;
 }
 
-static yk_span part_of(yk_span whole, size_t begin, size_t rows)
+/* A failure among several pieces does not tell whose it is, so then they are done again one by one. After a
+ * failure, call->device is the device to blame. */
+static yoke_status do_round(const merger *merge, size_t round)
 {
-    return (yk_span){begin, begin + yk_min(rows, whole.end - begin)};
-}
-
-/* Merges the runs of `run_rows` rows that make up `rows`. */
-static yoke_status merge_runs(merger *merge, yk_span rows, size_t run_rows)
-{
-    merge->run_count = 0;
-    for (size_t row = rows.begin; row < rows.end; row += run_rows)
-        merge->runs[merge->run_count++] = part_of(rows, row, run_rows);
+    batch work = {.count = 0};
+    for (size_t i = round; i < merge->piece_count; i += merge->team->rounds)
+        if (!yk_span_empty(merge->pieces[i].rows))
+            work.pieces[work.count++] = &merge->pieces[i];
+    if (work.count > 1 && sort_together(merge, &work) == YOKE_OK)
+        return YOKE_OK;
     yoke_status status = YOKE_OK;
-    for (size_t row = rows.begin; !status && row < rows.end; row += merge->capacity) {
-        yk_span piece = part_of(rows, row, merge->capacity), slices[FAN_IN];
-        cut_slices(merge, yk_span_size(piece), slices);
-        status = sort_piece(merge, slices, merge->run_count, piece);
-    }
+    for (size_t i = 0; !status && i < work.count; i++)
+        status = sort_together(merge, &(batch){{work.pieces[i]}, 1});
     return status;
 }
 
-/* Sorts merge->from into merge->to. */
-static yoke_status sort_arrays(merger *merge)
+static yoke_status do_pass(const merger *merge)
 {
-    yk_span all = {0, merge->rows};
+    const yk_sort_team *team = merge->team;
+    for (const yk_sort_share *share = team->shares; share < team->shares + team->count; share++)
+        if (share->stays)
+            reserve_pairs(merge->to, share->rows, share->device);
     yoke_status status = YOKE_OK;
-    for (size_t row = 0; !status && row < all.end; row += merge->capacity) {
-        yk_span piece = part_of(all, row, merge->capacity);
-        status = sort_piece(merge, &piece, 1, piece);
-    }
-    for (size_t run_rows = merge->capacity; !status && run_rows < all.end; run_rows *= FAN_IN) {
-        arrays spent = merge->from;
+    for (size_t round = 0; !status && round < team->rounds; round++)
+        status = do_round(merge, round);
+    return status;
+}
+
+/* Leaves the result in merge->to. */
+static yoke_status do_passes(merger *merge, yk_pairs spare)
+{
+    size_t count = merge->piece_count;
+    yoke_status status = do_pass(merge);
+    for (size_t run_length = 1; !status && run_length < count; run_length *= YK_FAN_IN) {
+        size_t merged_length = run_length * YK_FAN_IN;
         merge->from = merge->to;
-        merge->to = spent;
-        for (size_t row = 0; !status && row < all.end; row += run_rows * FAN_IN)
-            status = merge_runs(merge, part_of(all, row, run_rows * FAN_IN), run_rows);
+        merge->to = spare;
+        spare = merge->from;
+        merge->merges = true;
+        merge->is_last = merged_length >= count;
+        for (size_t first = 0; !status && first < count; first += merged_length)
+            status =
+                slice_runs(merge, merge->pieces + first, yk_min(merged_length, count - first), run_length);
+        if (!status)
+            status = do_pass(merge);
     }
     return status;
 }
 
-/* The values follow the keys in one allocation. */
-static arrays allocate_arrays(const yk_sorting *sorting, size_t rows)
+/* Later writes then go where the rows lie. */
+static void set_affinity(const yk_sort_team *team, yoke_buffer *buffer)
 {
-    char *keys = calloc(rows, sorting->key_size + sorting->value_size);
-    return (arrays){keys, keys ? keys + rows * sorting->key_size : NULL};
+    yk_span by_device[YK_MAX_DEVICES] = {{0}};
+    for (const yk_sort_share *share = team->shares; share < team->shares + team->count; share++)
+        by_device[share->device->index] =
+            yk_bytes_of_rows(buffer, share->rows.begin, yk_span_size(share->rows));
+    yk_affinity_set(buffer, by_device, NULL, true);
 }
 
-yoke_status yk_sort_in_pieces(yk_call *call, const yk_sorting *sorting, size_t capacity, yk_pairs from,
-                              yk_pairs *out)
+static yoke_status sort_pieces(merger *merge, yk_pairs *out)
 {
-    size_t rows = from.keys->rows;
-    merger merge = {.call = call,
-                    .sorting = sorting,
-                    .rows = rows,
-                    .capacity = capacity,
-                    .from = allocate_arrays(sorting, rows),
-                    .to = allocate_arrays(sorting, rows)};
-    yoke_status status = merge.from.keys && merge.to.keys ? read_all(merge.from, 0, from) : yk_fail_memory();
+    size_t rows = merge->from.keys->rows;
+    yk_pairs spare;
+    /* An earlier run's failure must not be taken for a piece's. */
+    yoke_status status = yk_finish(merge->call);
     if (!status)
-        status = sort_arrays(&merge);
-    free(merge.from.keys);
+        status = yk_samples_init(merge->sorting, rows, merge->piece_count, &merge->samples);
     if (!status)
-        status = yk_take_pairs(call, sorting, rows, out);
+        status = yk_take_pairs(merge->call, merge->sorting, rows, &merge->to);
     if (!status)
-        status = write_slice(*out, 0, merge.to, (yk_span){0, rows});
-    free(merge.to.keys);
+        status = yk_take_pairs(merge->call, merge->sorting, rows, &spare);
+    if (status)
+        return status;
+    cut_shares(merge);
+    status = do_passes(merge, spare);
+    *out = merge->to;
+    set_affinity(merge->team, out->keys);
+    if (out->values)
+        set_affinity(merge->team, out->values);
+    return status;
+}
+
+yoke_status yk_sort_in_pieces(yk_call *call, const yk_sorting *sorting, const yk_sort_team *team,
+                              yk_pairs from, yk_pairs *out)
+{
+    yoke_device *chosen = call->device;
+    uint64_t working = yk_working_devices(call->manager);
+    merger merge = {call, sorting, team, .piece_count = team->count * team->rounds, .from = from};
+    merge.pieces = calloc(merge.piece_count, sizeof *merge.pieces);
+    merge.copies = calloc(2 * team->count * YK_FAN_IN, sizeof *merge.copies);
+    yoke_status status = merge.pieces && merge.copies ? sort_pieces(&merge, out) : yk_fail_memory();
+    free(merge.pieces);
+    free(merge.copies);
+    free(merge.samples.keys);
+    /* A piece also fails if a device that has gone out of service took its runs along. */
+    if (!status || yk_working_devices(call->manager) != working)
+        call->device = chosen;
     return status;
 }

@@ -152,6 +152,40 @@ START_TEST(a_failure_changes_nothing)
     try_all_faults(ONE_CPU, (job)_i);
 }
 
+/* The host keeps a copy of the input, but the runs of a device that is lost go with it. */
+static bool try_fault_in_team(const char *budget, driver_fault fault, const char *calls, size_t n)
+{
+    the.manager = test_manager(THREE_SEPARATE, budget);
+    test_split_evenly(the.manager);
+    scene on = set_scene(6000);
+    driver_arm(fault, calls, n);
+    yoke_status status = do_job(SORT_PAIRS, &on);
+    const char *struck = driver_disarm();
+    ck_assert_msg(!status, "fault %d in %s %zu: %s", fault, struck, n, yoke_last_error());
+    check_scene(SORT_PAIRS, &on, true);
+    driver_revive();
+    assert_ok(yoke_wait(the.manager));
+    drop_all();
+    yoke_manager_destroy(the.manager);
+    return struck != NULL;
+}
+
+/* With the small budget, the runs lie on the host. */
+START_TEST(a_sort_on_all_devices_outlives_one)
+{
+    const char *budget = _i ? "\"MEMORY_BUDGET\": 65536" : NULL;
+    size_t stride = getenv("YOKE_TEST_THOROUGH") ? 1 : 11;
+    for (driver_fault fault = 0; fault < DRIVER_FAULT_COUNT; fault++) {
+        size_t first = 3 * (size_t)fault % stride, n = first;
+        while (try_fault_in_team(budget, fault, "clEnqueue*", n))
+            n += stride;
+        ck_assert_uint_gt(n, first);
+    }
+    for (size_t n = 0; try_fault_in_team(budget, DRIVER_NO_MEMORY, "clCreateBuffer", n);)
+        n += stride;
+    ck_assert_uint_eq(driver_live_objects(), 0);
+}
+
 static void check_all_jobs(driver_quirks quirks, test_machine machine, size_t rows)
 {
     driver_set_quirks(quirks);
@@ -176,6 +210,7 @@ Suite *test_suite(void)
     TCase *faults = test_case(suite, "faults");
     tcase_add_loop_test(faults, another_device_takes_over, 0, JOB_COUNT);
     tcase_add_loop_test(faults, a_failure_changes_nothing, 0, JOB_COUNT);
+    tcase_add_loop_test(test_case(suite, "team"), a_sort_on_all_devices_outlives_one, 0, 2);
     TCase *quirks = test_case(suite, "quirks");
     tcase_add_loop_test(quirks, memory_that_others_hold_is_done_without, 0, 2);
     return suite;

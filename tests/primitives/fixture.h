@@ -12,8 +12,10 @@ typedef enum setup {
     ON_CLONED,        /* two with memory of their own */
     ON_LITTLE_MEMORY, /* the same, with far too little */
     ON_TWO_PLATFORMS,
-    SETUP_COUNT,           /* of those that all suites try */
-    ON_THREE = SETUP_COUNT /* the two with little memory, and Oclgrind */
+    SETUP_COUNT,            /* of those that all suites try */
+    ON_THREE = SETUP_COUNT, /* the two with little memory, and Oclgrind */
+    ON_THREE_SEPARATE,      /* alike, with memory of their own */
+    ON_THREE_SMALL          /* the same, with little */
 } setup;
 
 /* What the running test uses. */

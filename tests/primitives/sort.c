@@ -1,14 +1,18 @@
+/* Sorts beside qsort. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "primitives/fixture.h"
+#include "primitives/placement.h"
 
 typedef enum spread {
     ANY_BITS,
     FEW_VALUES,
     ALREADY_SORTED,
     ALL_EQUAL,
+    SKEWED,
+    REVERSED,
     SPREAD_COUNT
 } spread;
 
@@ -42,6 +46,15 @@ static int compare_rows(const void *left, const void *right, void *context)
     return sign ? sign : (a > b) - (a < b);
 }
 
+static size_t *stable_order(yoke_type type, yoke_order order, const char *keys, size_t rows)
+{
+    size_t *sorted = allocate(rows * sizeof *sorted);
+    for (size_t i = 0; i < rows; i++)
+        sorted[i] = i;
+    qsort_r(sorted, rows, sizeof *sorted, compare_rows, &(keyed){type, order, keys});
+    return sorted;
+}
+
 static void *rearranged(const char *rows, size_t row_size, const size_t *order, size_t count)
 {
     char *result = allocate(count * row_size);
@@ -57,7 +70,13 @@ static void *make_keys(yoke_type type, size_t rows, spread how)
     for (size_t i = 0; how != ANY_BITS && i < rows; i++) {
         size_t pick = test_random(&the.seed) % COUNT_OF(special);
         long double few = is_floating(type) ? special[pick] : (long double)pick - 4;
-        put(type, keys, i, how == FEW_VALUES ? few : how == ALL_EQUAL ? -1 : (long double)i);
+        size_t skewed = rows / (1 + test_random(&the.seed) % rows);
+        const long double by_spread[SPREAD_COUNT] = {[FEW_VALUES] = few,
+                                                     [ALREADY_SORTED] = i,
+                                                     [ALL_EQUAL] = -1,
+                                                     [SKEWED] = skewed,
+                                                     [REVERSED] = rows - i};
+        put(type, keys, i, by_spread[how]);
     }
     return keys;
 }
@@ -66,10 +85,7 @@ static void *make_keys(yoke_type type, size_t rows, spread how)
 static void check_sort(yoke_type type, yoke_order order, size_t rows, size_t value_size, spread how)
 {
     char *keys = make_keys(type, rows, how), *values = random_bytes(rows * value_size);
-    size_t *sorted = allocate(rows * sizeof *sorted);
-    for (size_t i = 0; i < rows; i++)
-        sorted[i] = i;
-    qsort_r(sorted, rows, sizeof *sorted, compare_rows, &(keyed){type, order, keys});
+    size_t *sorted = stable_order(type, order, keys, rows);
 
     yoke_buffer *key_buffer = buffer_of(rows, size_of(type), keys);
     if (value_size) {
@@ -96,7 +112,7 @@ START_TEST(keys_of_any_type_and_length)
 START_TEST(pairs_are_stable_however_keys_are_spread)
 {
     start((setup)_i);
-    for (spread how = 0; how < SPREAD_COUNT; how++) {
+    for (spread how = 0; how <= ALL_EQUAL; how++) {
         check_sort(YOKE_F32, YOKE_ASCENDING, 100, 4, how);
         check_sort(YOKE_F32, (yoke_order)(how % 2), the.longest, 4, how);
     }
@@ -129,7 +145,7 @@ START_TEST(floats_come_in_the_stated_order)
     stop();
 }
 
-/* Over 32 pieces take a second round of merging. */
+/* Over 64 pieces take a second round of merging. */
 START_TEST(many_pieces_merge_within_the_budget)
 {
     start(ON_LITTLE_MEMORY);
@@ -139,6 +155,57 @@ START_TEST(many_pieces_merge_within_the_budget)
     yoke_device_stats stats;
     assert_ok(yoke_device_get_stats(yoke_manager_device(the.manager, 0), &stats));
     ck_assert_uint_le(stats.peak_bytes_allocated, 131072);
+    stop();
+}
+
+/* The weights may be tiny or 0, and with little memory each share takes several pieces. */
+START_TEST(random_sorts_on_unequal_devices)
+{
+    start(_i ? ON_THREE_SMALL : ON_THREE_SEPARATE);
+    for (int i = 0; i < 36; i++) {
+        double weights[3] = {1, 1, 1};
+        weights[i % 3] = (double)(test_random(&the.seed) % 8);
+        weights[(i + 1) % 3] = i % 7 ? 1 : 0.001;
+        assert_ok(yoke_manager_set_split(the.manager, weights, COUNT_OF(weights)));
+        size_t rows = 2049 + test_random(&the.seed) % 40000;
+        bool is_wide = test_random(&the.seed) % 2;
+        check_sort(is_wide ? YOKE_I64 : YOKE_F32, (yoke_order)(test_random(&the.seed) % 2), rows,
+                   is_wide ? 8 : 4, (spread)(i % SPREAD_COUNT));
+    }
+    stop();
+}
+
+static uint64_t bytes_uploaded(void)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < the.manager->device_count; i++) {
+        yoke_device_stats stats;
+        assert_ok(yoke_device_get_stats(&the.manager->devices[i], &stats));
+        bytes += stats.bytes_uploaded;
+    }
+    return bytes;
+}
+
+/* No split is fixed for the sort: it finds the shares by where the rows lie. */
+START_TEST(spread_keys_stay_on_their_devices)
+{
+    enum {
+        ROWS = 3 << 17
+    };
+    start(ON_THREE_SEPARATE);
+    char *given = make_keys(YOKE_F32, ROWS, (spread)_i);
+    yoke_buffer *keys = buffer_of(ROWS, sizeof(float), given);
+    assert_ok(yoke_manager_set_split(the.manager, NULL, 0));
+    uint64_t before = bytes_uploaded();
+    assert_ok(yoke_sort(keys, YOKE_F32));
+    ck_assert_uint_le(bytes_uploaded() - before, ROWS * sizeof(float) * 3 / 4);
+    for (size_t i = 0; i < 3; i++) {
+        yk_span share = {i * ROWS / 3, (i + 1) * ROWS / 3};
+        ck_assert(yk_holds_rows(keys, share, &the.manager->devices[i]));
+        ck_assert(!yk_holds_rows(keys, share, &the.manager->devices[(i + 1) % 3]));
+    }
+    size_t *order = stable_order(YOKE_F32, YOKE_ASCENDING, given, ROWS);
+    assert_holds(keys, rearranged(given, sizeof(float), order, ROWS));
     stop();
 }
 
@@ -163,5 +230,8 @@ Suite *test_suite(void)
     tcase_add_test(others, floats_come_in_the_stated_order);
     tcase_add_test(others, many_pieces_merge_within_the_budget);
     tcase_add_test(others, random_lengths);
+    TCase *teams = test_case(suite, "teams");
+    tcase_add_loop_test(teams, random_sorts_on_unequal_devices, 0, 2);
+    tcase_add_loop_test(teams, spread_keys_stay_on_their_devices, ANY_BITS, SKEWED + 1);
     return suite;
 }

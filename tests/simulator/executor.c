@@ -12,7 +12,8 @@
 enum {
     STREAMS = 1 + SIM_MOST_DEVICES * YK_STREAM_KINDS,
     CALLER = STREAMS, /* the caller's own copies go on a stream of their own */
-    DISTURBED_ONE_IN = 50
+    DISTURBED_ONE_IN = 50,
+    SHORT_DOWNLOAD = 1 << 20
 };
 
 /* Assumed: by how much times vary, and what a host thread loses now and then to another program. */
@@ -36,6 +37,7 @@ typedef struct stream {
 
 static struct {
     sim_machine machine;
+    sim_download download;
     uint64_t seed;
     bool second_process, broken[SIM_MOST_DEVICES];
     double now, longest_gpu_launch;
@@ -57,6 +59,11 @@ double sim_now(void)
 void sim_set_slowness(size_t device, double slowness)
 {
     sim.machine.devices[device].slowness = slowness;
+}
+
+void sim_set_download(sim_download make_up)
+{
+    sim.download = make_up;
 }
 
 void sim_break(size_t device)
@@ -144,6 +151,13 @@ static bool needs_marker(const yk_command *command)
     return command->kind == YK_LAUNCH;
 }
 
+static void make_up_download(const yk_command *command)
+{
+    const yk_copy_command *copy = &command->copy;
+    if (sim.download && command->kind == YK_COPY && copy->to.host && copy->size <= SHORT_DOWNLOAD)
+        sim.download(copy->to.host, copy->from.offset, copy->size, *(const size_t *)copy->from.memory);
+}
+
 static void end(stream *on)
 {
     yk_command *command = on->first;
@@ -152,6 +166,7 @@ static void end(stream *on)
         return;
     if (command->result != YK_GOOD && command->number < on->first_bad)
         on->first_bad = command->number;
+    make_up_download(command);
     on->done = command->number;
     on->first = command->progress.next;
     on->needs_marker = on->first != on->unissued && needs_marker(command);
@@ -287,15 +302,18 @@ static double now(yk_executor *self)
     return sim.now;
 }
 
-/* A handle only has to differ from the others. */
+/* A handle points to its size. */
 static yoke_status allocate(yk_executor *self, yoke_device *device, size_t size, void *host, cl_mem *out)
 {
     (void)self;
     (void)device;
-    (void)size;
     (void)host;
-    *out = malloc(1);
-    return *out ? YOKE_OK : yk_fail_memory();
+    size_t *handle = malloc(sizeof *handle);
+    if (!handle)
+        return yk_fail_memory();
+    *handle = size;
+    *out = (cl_mem)handle;
+    return YOKE_OK;
 }
 
 static void release(yk_executor *self, yoke_device *device, cl_mem memory)

@@ -29,6 +29,9 @@ static const double LINK_UP = 51.5e9;
 static const double LINK_DOWN = 55e9;
 static const double LINK_BOTH_WAYS = 68.8e9;
 
+/* A sort of u32 keys reads them once to count their digits, and scatters them four times. */
+static const double SORT_SECONDS_PER_KEY = 1.58e-3 / 0x1p26;
+
 /* From or to ordinary memory, at 1, 4, 16 ... 1024 MiB. Those at 16 and 256 are interpolated. */
 static const double STAGED[] = {9e9, 15e9, 22e9, 30e9, 37e9, 43e9};
 
@@ -75,9 +78,28 @@ static sim_work in_device_memory(const yoke_device *device, double bytes)
     return (sim_work){START_SECONDS, EMPTY_SECONDS + bytes / GPU_MEMORY, {0}};
 }
 
+/* Each of the sort's kernels has the number of its keys in `count`. A sample costs a sector of 32 bytes. */
+static sim_work sort_work(const yk_launch_command *launch)
+{
+    const yk_signature *signature = launch->kernel->signature;
+    uint64_t keys = 0;
+    for (size_t i = 0; i < signature->count; i++)
+        if (strcmp(signature->parameters[i].name, "count") == 0)
+            memcpy(&keys, launch->args[i].value, launch->args[i].size);
+    double counting = sizeof(uint32_t) / GPU_MEMORY;
+    double per_key = 32 / GPU_MEMORY;
+    if (strcmp(signature->name, "radix_totals") == 0)
+        per_key = counting;
+    else if (strcmp(signature->name, "radix_scatter") == 0)
+        per_key = (SORT_SECONDS_PER_KEY - counting) / sizeof(uint32_t);
+    return (sim_work){START_SECONDS, EMPTY_SECONDS + (double)keys * per_key, {0}};
+}
+
 static sim_work launch_work(const yk_command *command, const sim_machine *machine)
 {
     const yk_launch_command *launch = &command->launch;
+    if (!launch->kernel->holds_manager) /* one of the library's own */
+        return sort_work(launch);
     const sim_cost *cost = NULL;
     memcpy((void *)&cost, launch->args[launch->kernel->signature->count - 1].value, sizeof(cl_ulong));
     double items = (double)yk_span_size(launch->items);
@@ -138,6 +160,13 @@ sim_work sim_work_of(const yk_command *command, const sim_machine *machine)
         return sim_host_pass((double)(command->combine.size * (command->combine.input_count + 2)));
     double bytes = (double)command->fill.size;
     return command->device ? in_device_memory(command->device, bytes) : sim_host_pass(bytes);
+}
+
+/* Each byte that changes its GPU crosses two links, and the host's memory twice. */
+double sim_all_to_all_seconds(double bytes, size_t gpus)
+{
+    double crossings = 2 * bytes * (1 - 1 / (double)gpus);
+    return crossings / fmin(HOST_MEMORY, (double)gpus * LINK_BOTH_WAYS);
 }
 
 double sim_issue_seconds(const yk_command *command)

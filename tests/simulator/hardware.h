@@ -25,6 +25,10 @@ sim_work sim_work_of(const yk_command *command, const sim_machine *machine);
 /* A pass of the host's threads over so many bytes, read and written. */
 sim_work sim_host_pass(double bytes);
 
+/* The least time in which so many GPUs, over which the bytes are spread, each send every other an equal part.
+ */
+double sim_all_to_all_seconds(double bytes, size_t gpus);
+
 /* For how long the command keeps the thread that submits it. */
 double sim_issue_seconds(const yk_command *command);
 

@@ -49,6 +49,10 @@ double sim_uniform(uint64_t *state);
 
 void sim_set_slowness(size_t device, double slowness);
 
+/* From now on a short download brings what `make_up` writes, for `offset` of so many `allocated` bytes. */
+typedef void (*sim_download)(void *to, size_t offset, size_t size, size_t allocated);
+void sim_set_download(sim_download make_up);
+
 /* From now on the device fails every launch. */
 void sim_break(size_t device);
 

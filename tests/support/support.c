@@ -12,13 +12,14 @@ static char scratch[] = "/tmp/yoke-test-XXXXXX";
 static const struct {
     const char *pocl_devices;
     bool oclgrind;
-} machines[TEST_MACHINE_COUNT] = {
+} machines[] = {
     [ONE_CPU] = {"pthread", false},
     [TWO_CPUS] = {"basic basic", false},
     [TWO_SEPARATE] = {"basic basic", false},
     [CPU_AND_OCLGRIND] = {"pthread", true},
     [TWO_CPUS_AND_OCLGRIND] = {"basic basic", true},
     [ONLY_OCLGRIND] = {NULL, true},
+    [THREE_SEPARATE] = {"basic basic basic", false},
 };
 
 TCase *test_case(Suite *suite, const char *name)
@@ -79,7 +80,8 @@ yoke_manager *test_manager(test_machine machine, const char *device_keys)
     char text[1024];
     snprintf(text, sizeof text,
              "{\"ALLOW_DUPLICATES\": true, \"PLATFORMS\": {\"*\": {\"DEVICES\": {\"*\": {%s%s}}}}}",
-             machine == TWO_SEPARATE ? "\"IN_PLACE\": false, " : "", device_keys ? device_keys : "");
+             machine == TWO_SEPARATE || machine == THREE_SEPARATE ? "\"IN_PLACE\": false, " : "",
+             device_keys ? device_keys : "");
     char *path = test_file("machine.json", text);
     yoke_manager *manager = NULL;
     assert_ok(yoke_manager_create(path, &manager));

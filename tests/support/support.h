@@ -28,7 +28,8 @@ typedef enum test_machine {
     CPU_AND_OCLGRIND,      /* two platforms */
     TWO_CPUS_AND_OCLGRIND, /* three devices */
     ONLY_OCLGRIND,
-    TEST_MACHINE_COUNT
+    TEST_MACHINE_COUNT, /* of those that some suites try in turn */
+    THREE_SEPARATE = TEST_MACHINE_COUNT
 } test_machine;
 
 /* Sets the environment so that OpenCL shows these devices. With YOKE_TEST_NATIVE set, every machine is the
