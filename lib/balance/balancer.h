@@ -23,7 +23,8 @@ typedef struct yk_offer {
     yk_transfer_cost recurring; /* what every run pays, such as for wrapped arrays */
     yk_transfer_cost once;      /* what this run pays to move bytes that can then stay */
     yk_transfer_cost spread; /* that, and moving them back, over the runs that are expected to gain from it */
-    double fetch;            /* seconds for each item, when the program maps the results after the run */
+    double regrow_once, regrow_spread; /* added to those if its share grows beyond the present one */
+    double fetch;     /* seconds for each item, when the program maps the results after the run */
     double give_back; /* seconds for each item that it takes over, until the results are with their owner
                              again */
 } yk_offer;

@@ -138,6 +138,8 @@ double yk_seconds_of_moves(const yoke_balancer *balancer, const size_t *split, b
         if (offer->recurring.overflow > 0)
             items = yk_min(items, (size_t)offer->recurring.capacity);
         seconds += yk_transfer_cost_at(spread ? &offer->spread : &offer->once, items);
+        if (offer->present && split[i] > offer->present)
+            seconds += spread ? offer->regrow_spread : offer->regrow_once;
     }
     return seconds;
 }

@@ -4,7 +4,9 @@
 
 #include "balance/policy.h"
 #include "memory/affinity.h"
+#include "memory/budget.h"
 #include "memory/price.h"
+#include "memory/window.h"
 
 /* A CPU's driver must wake a thread for each compute unit, and wait for the last. */
 double yk_launch_latency(const yoke_device *device)
@@ -59,6 +61,17 @@ static void price_cut(const yk_assignment *work, const yk_use *use, const yoke_d
     offer->spread.move += ways * seconds / items * yk_reuse_share(&buffer->affinity.reuse);
 }
 
+/* A device without room for a window beside its successor lets the old one go, and brings all bytes again. */
+static void price_regrowth(const yk_use *use, const yoke_device *device, yk_offer *offer)
+{
+    size_t size = yk_min(yk_window_bytes_on(use->buffer, device), device->traits.max_allocation);
+    if (size <= yk_budget_unused(device) || size >= use->buffer->size || must_move_again(use->buffer))
+        return;
+    double seconds = (yk_use_writes(use) ? 2 : 1) * (double)size * yk_nominal_seconds_per_byte(device);
+    offer->regrow_once += seconds;
+    offer->regrow_spread += seconds * yk_reuse_share(&use->buffer->affinity.reuse);
+}
+
 /* The bytes that a device with memory of its own must send back, or cannot hold. */
 static void price_streaming(const yk_assignment *work, const yk_lane *lane, yk_offer *offer)
 {
@@ -96,10 +109,12 @@ static void price_transfers(const yk_assignment *work, const yk_lane *lane, yk_o
 {
     offer->recurring.held = offer->once.held = offer->spread.held = (double)yk_span_size(work->items);
     YK_FOR_USES (use, &work->run->request) {
-        if (use->whole)
+        if (use->whole) {
             price_whole(work, use, lane->device, offer);
-        else
+        } else {
             price_cut(work, use, lane->device, offer);
+            price_regrowth(use, lane->device, offer);
+        }
     }
     price_streaming(work, lane, offer);
 }
