@@ -23,14 +23,16 @@ typedef struct yoke_section {
 /* An empty config, which selects all devices. */
 yoke_status yoke_config_create(yoke_config **out);
 
-/* Read and check a config of at most 4 MiB, nested at most 32 deep. They need no device. */
+/* Read and check a config of at most 4 MiB, nested at most 32 deep. They need no device.
+ * YOKE_ERROR_CONFIG names the line or key that is wrong, and YOKE_ERROR_FILE a file that cannot be read. */
 yoke_status yoke_config_load(const char *path, yoke_config **out);
 yoke_status yoke_config_parse(const char *text, size_t size, yoke_config **out);
 
 void yoke_config_destroy(yoke_config *config);
 
 /* Check the config and write it as plain JSON, without the comments that it was read with. Saving replaces
- * the file in one step, so a failure leaves the old one. */
+ * the file in one step, so a failure leaves the old one. YOKE_ERROR_CONFIG for a wrong key or value, and
+ * YOKE_ERROR_FILE if it cannot be written. */
 yoke_status yoke_config_save(const yoke_config *config, const char *path);
 yoke_status yoke_config_print(const yoke_config *config, FILE *stream);
 

@@ -1,7 +1,10 @@
 /* One device, directly, for codes that place work themselves. A device does launches, copies and sets in the
  * order of their calls. Only yoke_launch returns before its work is done; a destroy call waits for it. Any
  * thread may use any object, and objects keep their manager alive. Launches and yoke_device_synchronize on
- * different devices run at once; a manager's copies take turns. */
+ * different devices run at once; a manager's copies take turns.
+ *
+ * Bytes beyond a memory's end, and memory that is mapped, give YOKE_ERROR_ARGUMENT. A driver's failure gives
+ * YOKE_ERROR_DEVICE, and no other device takes over. */
 #ifndef YOKE_DEVICE_H
 #define YOKE_DEVICE_H
 
@@ -30,14 +33,16 @@ typedef struct yoke_device_info {
     size_t memory_available; /* the rest of the budget, and what moving idle buffers to the host would free */
 } yoke_device_info;
 
+/* For choosing a device, or the size of a batch. */
 yoke_status yoke_device_get_info(yoke_device *device, yoke_device_info *out);
 
-/* Waits for the device's launches. */
+/* Waits for the device's launches, and tells if one has failed. */
 yoke_status yoke_device_synchronize(yoke_device *device);
 
 /* Memory */
 
-/* Zeroed bytes on one device. */
+/* Zeroed bytes on one device. YOKE_ERROR_MEMORY if they exceed its largest allocation, or what its budget has
+ * left once idle buffers have gone to the host. */
 yoke_status yoke_memory_create(yoke_device *device, size_t bytes, yoke_memory **out);
 
 /* The same for `height` rows of `width` bytes. Row y starts at byte y * yoke_memory_pitch, which is aligned
@@ -46,11 +51,13 @@ yoke_status yoke_memory_create_2d(yoke_device *device, size_t width, size_t heig
 
 void yoke_memory_destroy(yoke_memory *memory);
 
+/* In bytes; 0 for NULL. */
 size_t yoke_memory_size(const yoke_memory *memory);
 
-/* Memory from yoke_memory_create is one row. */
+/* The bytes from one row to the next. Memory from yoke_memory_create is one row. */
 size_t yoke_memory_pitch(const yoke_memory *memory);
 
+/* Copy bytes from and to the caller's memory, after the launches before them. */
 yoke_status yoke_memory_write(yoke_memory *memory, size_t offset, size_t bytes, const void *from);
 yoke_status yoke_memory_read(yoke_memory *memory, size_t offset, size_t bytes, void *to);
 
@@ -68,7 +75,7 @@ typedef struct yoke_rectangle {
     size_t x, y, width, height;
 } yoke_rectangle;
 
-/* The host's rows are `host_pitch` bytes apart, at least the rectangle's width. */
+/* The same for a rectangle. The host's rows are `host_pitch` bytes apart, at least the rectangle's width. */
 yoke_status yoke_memory_write_2d(yoke_memory *memory, yoke_rectangle area, const void *from,
                                  size_t host_pitch);
 yoke_status yoke_memory_read_2d(yoke_memory *memory, yoke_rectangle area, void *to, size_t host_pitch);
@@ -88,12 +95,15 @@ yoke_status yoke_memory_unmap(yoke_memory *memory);
 /* Host memory of unspecified contents, which `device` copies from and to at the speed of its link. */
 yoke_status yoke_pinned_create(yoke_device *device, size_t bytes, yoke_pinned **out);
 void yoke_pinned_destroy(yoke_pinned *pinned);
+
+/* Lends its first byte. */
 void *yoke_pinned_data(const yoke_pinned *pinned);
 
 /* Programs */
 
 /* Builds every kernel of a source, with the includes and the binary cache of yoke_kernel_create. The config's
- * options and DEFINES, which are for one kernel each, do not apply. */
+ * options and DEFINES, which are for one kernel each, do not apply. YOKE_ERROR_BUILD has the build log, and
+ * YOKE_ERROR_FILE names a file that cannot be read. */
 yoke_status yoke_program_create(yoke_device *device, const char *source, const char *build_options,
                                 yoke_program **out);
 yoke_status yoke_program_create_from_file(yoke_device *device, const char *path, const char *build_options,
@@ -103,12 +113,11 @@ void yoke_program_destroy(yoke_program *program);
 /* The compiler's warnings; "" if there are none. */
 const char *yoke_program_log(const yoke_program *program);
 
+/* List its kernels. The name is NULL if `index` is out of range. */
 size_t yoke_program_kernel_count(const yoke_program *program);
-
-/* NULL if `index` is out of range. */
 const char *yoke_program_kernel_name(const yoke_program *program, size_t index);
 
-/* Lends the kernel `name`. */
+/* Lends the kernel `name`. If there is none, the error lists those that there are. */
 yoke_status yoke_program_function(yoke_program *program, const char *name, yoke_function **out);
 
 /* A macro, such as {"STATES", 61} or {"YOKE_PRECISION", 32}. */
@@ -122,7 +131,8 @@ yoke_status yoke_variants_create(yoke_device *device, const char *source, const 
                                  yoke_variants **out);
 void yoke_variants_destroy(yoke_variants *variants);
 
-/* Lends the program for these macros, in any order; the first call builds it. */
+/* Lends the program for these macros, in any order; the first call builds it, and fails as
+ * yoke_program_create does. A name that is no identifier, or is given twice, gives YOKE_ERROR_ARGUMENT. */
 yoke_status yoke_variants_get(yoke_variants *variants, const yoke_define *defines, size_t count,
                               yoke_program **out);
 
@@ -146,6 +156,7 @@ typedef struct yoke_parameter {
     size_t size; /* of a value; else 0 */
 } yoke_parameter;
 
+/* What the driver says of the built kernel, and of its parameter number `index`. */
 yoke_status yoke_function_get_report(const yoke_function *function, yoke_function_report *out);
 yoke_status yoke_function_get_parameter(const yoke_function *function, size_t index, yoke_parameter *out);
 
@@ -156,7 +167,9 @@ size_t yoke_function_good_block(const yoke_function *function, size_t items);
 /* An argument of yoke_launch, beside yoke_value and yoke_local. */
 yoke_arg yoke_memory_arg(yoke_memory *memory);
 
-/* Starts grid[d] work-groups of block[d] items in each of 1 to 3 dimensions. An empty grid does nothing. */
+/* Starts grid[d] work-groups of block[d] items in each of 1 to 3 dimensions. An empty grid does nothing.
+ * Arguments that do not fit the kernel, and a block or local memory over the limit, give YOKE_ERROR_ARGUMENT.
+ */
 yoke_status yoke_launch(yoke_function *function, unsigned dimensions, const size_t *grid, const size_t *block,
                         const yoke_arg *args, size_t arg_count);
 

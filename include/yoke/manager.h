@@ -11,20 +11,24 @@
 extern "C" {
 #endif
 
-/* Selects devices by the config file at `config_path`. NULL means $YOKE_CONFIG, else all devices. */
+/* Selects devices by the config file at `config_path`. NULL means $YOKE_CONFIG, else all devices.
+ * YOKE_ERROR_FILE if the file cannot be read, YOKE_ERROR_CONFIG if it or a YOKE_* variable is wrong, and
+ * YOKE_ERROR_NO_DEVICE if nothing is selected or able to start. */
 yoke_status yoke_manager_create(const char *config_path, yoke_manager **out);
 
 /* The same from a config, of which the manager keeps a copy. */
 yoke_status yoke_manager_create_from_config(const yoke_config *config, yoke_manager **out);
 
-/* Waits for queued work and gives up the handle. Like every destroy call, it accepts NULL. */
+/* Waits for queued work and gives up the handle. */
 void yoke_manager_destroy(yoke_manager *manager);
 
+/* The selected devices, with each sub-device as one: at least 1, and 0 for NULL. */
 size_t yoke_manager_device_count(const yoke_manager *manager);
 
 /* Lends a device; NULL if `index` is out of range. */
 yoke_device *yoke_manager_device(const yoke_manager *manager, size_t index);
 
+/* Lends the driver's name for it. */
 const char *yoke_device_name(const yoke_device *device);
 
 /* Why the device was taken out of service, or NULL while it works. */

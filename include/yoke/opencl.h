@@ -16,10 +16,12 @@ extern "C" {
 
 /* Makes a manager whose device i works on queues[i], in that queue's context. The queues are in-order and
  * distinct; the manager retains them and their contexts. `config` may be NULL for none. It gives settings
- * but, like YOKE_DEVICES, leaves no queue out and cuts no device. */
+ * but, like YOKE_DEVICES, leaves no queue out and cuts no device. A queue that is out of order or given twice
+ * gives YOKE_ERROR_ARGUMENT. */
 yoke_status yoke_manager_adopt(const cl_command_queue *queues, size_t count, const yoke_config *config,
                                yoke_manager **out);
 
+/* For OpenCL calls of your own on a manager's device. */
 cl_device_id yoke_device_id(const yoke_device *device);
 cl_context yoke_device_context(const yoke_device *device);
 
@@ -36,6 +38,7 @@ yoke_platform *yoke_device_platform(const yoke_device *device);
 void yoke_platform_retain(yoke_platform *platform);
 void yoke_platform_release(yoke_platform *platform);
 
+/* The driver's name and handle for the platform, and how many of its devices are selected. */
 const char *yoke_platform_name(const yoke_platform *platform);
 cl_platform_id yoke_platform_id(const yoke_platform *platform);
 size_t yoke_platform_device_count(const yoke_platform *platform);

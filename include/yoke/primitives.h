@@ -3,7 +3,8 @@
  *
  * A call that takes a type sees the buffer as one array of such elements, row after row, so the row size must
  * be a multiple of the type's. A call that fails changes no buffer that is also its input, except for
- * yoke_resample_masked. */
+ * yoke_resample_masked. Shapes that do not fit each other, and an index out of range, give
+ * YOKE_ERROR_ARGUMENT. Otherwise a call fails as yoke_run does. */
 #ifndef YOKE_PRIMITIVES_H
 #define YOKE_PRIMITIVES_H
 

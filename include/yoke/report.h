@@ -34,6 +34,7 @@ yoke_status yoke_report_create_for_device(const yoke_device *device, yoke_report
 
 void yoke_report_destroy(yoke_report *report);
 
+/* The bounds of the indices below; 0 for NULL or an index out of range. */
 size_t yoke_report_platform_count(const yoke_report *report);
 size_t yoke_report_device_count(const yoke_report *report, size_t platform);
 

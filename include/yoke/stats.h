@@ -21,10 +21,13 @@ typedef struct yoke_kernel_stats {
     double idle_seconds;   /* within its runs, neither computing nor moving rows */
 } yoke_kernel_stats;
 
+/* `device` is its number in the kernel's manager. */
 yoke_status yoke_kernel_get_stats(yoke_kernel *kernel, size_t device, yoke_kernel_stats *out);
+
+/* Sets the counters to zero. What the balancer has learnt stays. */
 yoke_status yoke_kernel_reset_stats(yoke_kernel *kernel);
 
-/* Prints the counters as a table with one line for each device. */
+/* Prints the counters as a table with one line for each device. YOKE_ERROR_FILE if the stream fails. */
 yoke_status yoke_kernel_print_stats(yoke_kernel *kernel, FILE *stream);
 
 /* Totals since the manager was made. A device that works in the host's memory neither moves nor allocates
@@ -36,6 +39,7 @@ typedef struct yoke_device_stats {
     uint64_t peak_bytes_allocated;
 } yoke_device_stats;
 
+/* Shows what a loop moves, and how much of the budget it takes. */
 yoke_status yoke_device_get_stats(yoke_device *device, yoke_device_stats *out);
 
 #ifdef __cplusplus

@@ -1,4 +1,10 @@
-/* Errors. A call that can fail returns a status and leaves its cause in yoke_last_error(). */
+/* Errors. A call that can fail returns a status and leaves its cause in yoke_last_error().
+ *
+ * Any such call gives YOKE_ERROR_ARGUMENT for a NULL that it does not allow, an index out of range or an
+ * object of another manager; YOKE_ERROR_MEMORY if the host lacks room; and, if it needs a device,
+ * YOKE_ERROR_FORKED in a forked child. The headers name the other failures. A create call that fails sets
+ * *out to NULL, and every destroy call accepts NULL. What a call "lends" stays its owner's, and lasts as
+ * long. */
 #ifndef YOKE_STATUS_H
 #define YOKE_STATUS_H
 
