@@ -56,6 +56,15 @@ INLINED void copy_whole_rows(__global whole_row *restrict to, __global const who
 }
 #endif
 
+#ifdef BUILD_copy_words
+/* The same without tiles: an item for each word. */
+__kernel void copy_words(__global WORD *restrict to, __global const WORD *restrict from,
+                         __global const INDEX *restrict indices, ulong any_width)
+{
+    ulong width = FIXED_WIDTH ? FIXED_WIDTH : any_width, i = get_global_id(0);
+    to[i] = from[SOURCE(i / width) * width + i % width];
+}
+#else
 GROUP_KERNEL copy_rows(ulong4 tiling, __global WORD *restrict to, __global const WORD *restrict from,
                        __global const INDEX *restrict indices, ulong any_width)
 {
@@ -87,3 +96,4 @@ GROUP_KERNEL copy_rows(ulong4 tiling, __global WORD *restrict to, __global const
     }
 #endif
 }
+#endif

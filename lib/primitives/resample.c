@@ -1,17 +1,13 @@
-#include "primitives/resample.h"
-
-#include <string.h>
-
+/* The calls that rearrange rows by indices, a mask or a seed, and the check of their indices. */
 #include "memory/contents.h"
 #include "primitives/find.h"
+#include "primitives/gather.h"
 #include "primitives/generate.h"
 #include "primitives/pack.h"
 #include "primitives/placement.h"
 #include "primitives/shapes.h"
 
 enum {
-    MAX_FIXED_WIDTH = 16, /* words in a row that gets a build of its own */
-    BYTES_PER_THREAD = 1 << 20,
     MOST_PASSED_ON_HOST = 2 << 20, /* bytes of parents */
     LANES = 64
 };
@@ -30,81 +26,6 @@ typedef struct shuffle_request {
     yoke_buffer *buffer;
     uint64_t seed;
 } shuffle_request;
-
-typedef struct host_gather {
-    void *to, *from, *parents;
-    size_t rows, row_size, index_size, threads;
-} host_gather;
-
-/* `indices` are a mask if `masked`, and else parents. */
-static yoke_status copy_rows(yk_call *call, yoke_buffer *to, yoke_buffer *from, yoke_buffer *indices,
-                             bool masked)
-{
-    size_t word = yk_widest_word(to, yk_widest_word(from, to->row_size));
-    uint64_t width = to->row_size / word;
-    yk_tiling tiling = yk_short_tiles(call, to, word);
-    yoke_kernel *kernel;
-    yoke_status status = yk_builtin(call, &kernel, &tiling.group, "resample.cl", "copy_rows",
-                                    "-DWORD=%s -DFIXED_WIDTH=%d -DINDEX=%s%s", yk_word_name(word),
-                                    width <= MAX_FIXED_WIDTH ? (int)width : 0,
-                                    yk_word_name(indices->row_size), masked ? " -DMASKED" : "");
-    yoke_arg args[] = {yk_tiling_value(&tiling), yk_by_block(&tiling, masked ? yoke_inout(to) : yoke_out(to)),
-                       masked ? yk_by_block(&tiling, yoke_in(from)) : yoke_whole(yoke_in(from)),
-                       yk_by_block(&tiling, yoke_in(indices)), yoke_value(&width, sizeof width)};
-    return status ? status : yk_run_tiles(call, kernel, &tiling, args, YK_COUNT_OF(args));
-}
-
-static void gather_share(void *context, size_t thread)
-{
-    const host_gather *gather = context;
-    size_t share = gather->rows / gather->threads + 1, size = gather->row_size;
-    for (size_t row = thread * share; row < yk_min((thread + 1) * share, gather->rows); row++) {
-        size_t parent = gather->index_size == sizeof(uint32_t) ? ((const uint32_t *)gather->parents)[row]
-                                                               : ((const uint64_t *)gather->parents)[row];
-        memcpy((char *)gather->to + row * size, (const char *)gather->from + parent * size, size);
-    }
-}
-
-/* Rows that fit on no one device would pass through the host anyway. */
-static yoke_status gather_on_host(yk_call *call, yoke_buffer *to, yoke_buffer *from, yoke_buffer *parents)
-{
-    host_gather gather = {.rows = to->rows,
-                          .row_size = to->row_size,
-                          .index_size = parents->row_size,
-                          .threads = yk_min(yk_core_count(), 1 + yk_buffer_bytes(to) / BYTES_PER_THREAD)};
-    yoke_status status = yk_host_rows(from, YOKE_READ, &gather.from);
-    if (!status)
-        status = yk_host_rows(parents, YOKE_READ, &gather.parents);
-    if (!status)
-        status = yk_host_rows(to, YOKE_WRITE, &gather.to);
-    if (!status)
-        yk_parallel(call->manager->threads, gather.threads, gather_share, &gather);
-    return status;
-}
-
-/* Sets call->device to the holder of `from`, or to NULL. False if no device can hold all of `from` and still
- * stream the other buffers. */
-static bool place_gather(yk_call *call, const yoke_buffer *from)
-{
-    size_t streaming = yk_max(yk_buffer_bytes(from), 8 * from->row_size);
-    uint64_t candidates = yk_candidates(call), roomy = 0;
-    for (size_t i = 0; i < call->manager->device_count; i++)
-        if (candidates >> i & 1 && yk_fits(call, &call->manager->devices[i], from, streaming))
-            roomy |= (uint64_t)1 << i;
-    yk_call among_roomy = *call;
-    among_roomy.refused = ~roomy;
-    call->device = yk_holder_of(&among_roomy, from);
-    return roomy != 0;
-}
-
-yoke_status yk_gather(yk_call *call, yoke_buffer *from, yoke_buffer *parents, yoke_buffer **out)
-{
-    yoke_status status = yk_scratch_take(call, parents->rows, from->row_size, out);
-    if (status)
-        return status;
-    return place_gather(call, from) ? copy_rows(call, *out, from, parents, false)
-                                    : gather_on_host(call, *out, from, parents);
-}
 
 static yoke_status gather_in_place(yk_call *call, yoke_buffer *buffer, yoke_buffer *parents)
 {
@@ -245,7 +166,7 @@ static yoke_status do_resample_masked(yk_call *call, const void *request)
     if (status)
         return status;
     call->device = yk_device_for(call, masked->buffer);
-    return copy_rows(call, masked->buffer, masked->other, masked->mask, true);
+    return yk_copy_masked(call, masked->buffer, masked->other, masked->mask);
 }
 
 yoke_status yoke_resample_masked(yoke_buffer *buffer, yoke_buffer *other, yoke_buffer *mask)
@@ -260,7 +181,7 @@ static yoke_status do_shuffle(yk_call *call, const void *request)
     const shuffle_request *shuffle = request;
     if (shuffle->buffer->rows < 2)
         return YOKE_OK;
-    place_gather(call, shuffle->buffer);
+    yk_place_gather(call, shuffle->buffer);
     yoke_buffer *parents;
     yoke_status status = yk_permutation(call, shuffle->buffer->rows, shuffle->seed, &parents);
     return status ? status : gather_in_place(call, shuffle->buffer, parents);

@@ -1,8 +1,8 @@
 /* The calls that sort: their checks, and values that are too wide to travel with their keys. */
 #include "primitives/sort.h"
 
+#include "primitives/gather.h"
 #include "primitives/generate.h"
-#include "primitives/resample.h"
 #include "primitives/shapes.h"
 #include "primitives/sort_team.h"
 #include "primitives/types.h"

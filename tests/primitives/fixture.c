@@ -145,6 +145,17 @@ void check_holds(yoke_buffer *buffer, const void *expected, const char *file, in
     free(blocks[--block_count]);
 }
 
+uint64_t bytes_uploaded(void)
+{
+    uint64_t bytes = 0;
+    for (size_t i = 0; i < the.manager->device_count; i++) {
+        yoke_device_stats stats;
+        assert_ok(yoke_device_get_stats(&the.manager->devices[i], &stats));
+        bytes += stats.bytes_uploaded;
+    }
+    return bytes;
+}
+
 size_t size_of(yoke_type type)
 {
     return type == YOKE_U64 || type == YOKE_I64 || type == YOKE_F64 ? 8 : 4;

@@ -46,6 +46,9 @@ void drop_all(void);
 #define assert_holds(buffer, expected) check_holds(buffer, expected, __FILE__, __LINE__)
 void check_holds(yoke_buffer *buffer, const void *expected, const char *file, int line);
 
+/* To all devices, since the start. */
+uint64_t bytes_uploaded(void);
+
 size_t size_of(yoke_type type);
 bool is_floating(yoke_type type);
 

@@ -144,17 +144,6 @@ START_TEST(a_bad_index_or_a_small_target_changes_nothing)
     stop();
 }
 
-static uint64_t bytes_uploaded(void)
-{
-    uint64_t total = 0;
-    for (size_t i = 0; i < yoke_manager_device_count(the.manager); i++) {
-        yoke_device_stats stats;
-        assert_ok(yoke_device_get_stats(yoke_manager_device(the.manager, i), &stats));
-        total += stats.bytes_uploaded;
-    }
-    return total;
-}
-
 /* An even cut would move 2/5 of the rows. At most the tile on the border and the marks do. */
 START_TEST(rows_are_worked_on_where_they_lie)
 {

@@ -175,17 +175,6 @@ START_TEST(random_sorts_on_unequal_devices)
     stop();
 }
 
-static uint64_t bytes_uploaded(void)
-{
-    uint64_t bytes = 0;
-    for (size_t i = 0; i < the.manager->device_count; i++) {
-        yoke_device_stats stats;
-        assert_ok(yoke_device_get_stats(&the.manager->devices[i], &stats));
-        bytes += stats.bytes_uploaded;
-    }
-    return bytes;
-}
-
 /* No split is fixed for the sort: it finds the shares by where the rows lie. */
 START_TEST(spread_keys_stay_on_their_devices)
 {
