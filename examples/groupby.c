@@ -54,7 +54,7 @@ int main(int argc, char **argv)
                  yoke_kernel_create(manager, source, "sell", NULL, &sell) ||
                  yoke_stretched_create(manager, rows, sizeof(uint32_t), &customers) ||
                  yoke_stretched_create(manager, rows, sizeof(uint64_t), &cents);
-    yoke_arg args[] = {yoke_out(customers), yoke_out(cents),
+    yoke_arg args[] = {yoke_buffer_arg(customers), yoke_buffer_arg(cents),
                        yoke_value(&(uint32_t){(uint32_t)known}, sizeof(uint32_t))};
     failed = failed || yoke_run(sell, rows, args, 3) || group_by_customer(&groups) || print_greatest(manager);
     if (failed)
