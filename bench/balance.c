@@ -5,22 +5,11 @@
 #include "bench.h"
 #include "workloads.h"
 
-/* Long enough for a device that was left out to be tried. On rows in the host's memory, the CPU promises too
- * little for that to happen soon. */
-static const double SETTLING_SECONDS = 1.5;
+/* On rows in the host's memory, the CPU promises too little to be tried soon. */
 static const double HOST_SETTLING_SECONDS = 15;
 
 /* Once a device alone takes this many times the best, it is not measured further. */
 static const double HOPELESS = 8;
-
-static void settle(const bench_step *step, double seconds)
-{
-    bench_once(step);
-    bench_once(step);
-    double end = bench_now() + (bench_small() ? 0 : seconds);
-    for (int runs = 0; runs < 8 || bench_now() < end; runs++)
-        bench_once(step);
-}
 
 static double first_device_share(const bench_step *step)
 {
@@ -56,7 +45,7 @@ static void compare(yoke_manager *manager, workload_kind kind, size_t items, boo
         workload_open(&works[i], manager, kind, items, i ? bench_weights_for_only(i - 1) : NULL);
         steps[count] = (bench_step){on_host ? prepare_on_host : workload_prepare, workload_run, &works[i]};
         if (i == 0)
-            settle(&steps[0], on_host ? HOST_SETTLING_SECONDS : SETTLING_SECONDS);
+            bench_settle(&steps[0], on_host ? HOST_SETTLING_SECONDS : BENCH_SETTLING_SECONDS);
         bench_once(&steps[count]);
         double second_run = bench_once(&steps[count]);
         best = fmin(best, second_run);

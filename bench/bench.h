@@ -53,6 +53,11 @@ typedef struct bench_step {
 
 double bench_once(const bench_step *step);
 
+/* Repeats the step for so long, for the balancer's sake. This is enough for a device that was left out to be
+ * tried. */
+#define BENCH_SETTLING_SECONDS 1.5
+void bench_settle(const bench_step *step, double seconds);
+
 /* The medians of several steps that take turns, so that a drift of the machine hits all alike. */
 void bench_side_by_side(const bench_step *steps, size_t count, double *seconds);
 
@@ -62,6 +67,9 @@ double bench_median_of(double *values, size_t count);
 /* Prints one figure, as a line of the table or of the JSON. The name is a printf format. */
 void bench_report(double value, const char *unit, const char *name, ...)
     __attribute__((format(printf, 3, 4)));
+
+/* The median time of a checked sort of u32 keys, 2^26 with a GPU and else 2^22, under the manager's split. */
+double bench_sort_seconds(yoke_manager *manager);
 
 void bench_launch(void);
 void bench_transfer(void);
@@ -74,6 +82,7 @@ void bench_calls(void);
 void bench_soak(void);
 void bench_build(void);
 void bench_primitives(void);
+void bench_recipes(void);
 void bench_clients(void);
 
 #ifdef __cplusplus

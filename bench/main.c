@@ -28,6 +28,7 @@ static const struct {
 #endif
     {"build", bench_build, "creating kernels, beside raw OpenCL"},
     {"primitives", bench_primitives, "sort, scan, reduce and the others, beside Boost.Compute"},
+    {"recipes", bench_recipes, "PageRank, nearest neighbours and a sort on all devices, beside one"},
 };
 
 enum {

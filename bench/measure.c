@@ -87,6 +87,15 @@ double bench_once(const bench_step *step)
     return bench_now() - start;
 }
 
+void bench_settle(const bench_step *step, double seconds)
+{
+    bench_once(step);
+    bench_once(step);
+    double end = bench_now() + (bench_small() ? 0 : seconds);
+    for (int runs = 0; runs < 8 || bench_now() < end; runs++)
+        bench_once(step);
+}
+
 static double sample(const bench_step *step, size_t least, double budget)
 {
     static double seconds[MOST_SAMPLES];

@@ -186,7 +186,7 @@ static void compare(const job *work, yoke_manager *manager, const cl_uint *expec
 
 static yoke_manager *adopt_evenly(const raw_device *devices, size_t count)
 {
-    cl_command_queue queues[MOST_QUEUES];
+    cl_command_queue queues[MOST_QUEUES] = {NULL};
     double weights[MOST_QUEUES];
     for (size_t i = 0; i < count; i++) {
         queues[i] = devices[i].queue;
@@ -215,6 +215,22 @@ static void measure(step_kind kind, const raw_device *queues)
     free(values);
 }
 
+/* Several queues sort each key twice, and copy it four times. */
+static void measure_sort(const raw_device *queues)
+{
+    double alone = 0;
+    for (size_t count = 1; count <= MOST_QUEUES; count *= 2) {
+        yoke_manager *manager = adopt_evenly(queues, count);
+        double seconds = bench_sort_seconds(manager);
+        if (count == 1)
+            alone = seconds;
+        else
+            bench_report(seconds / alone, "x", "sort, %zu queues: time over one queue's (%.4g ms, %.4g ms)",
+                         count, seconds * 1e3, alone * 1e3);
+        yoke_manager_destroy(manager);
+    }
+}
+
 void bench_several(void)
 {
     yoke_manager *manager = bench_manager();
@@ -224,6 +240,8 @@ void bench_several(void)
     for (step_kind kind = 0; kind < STEP_KINDS; kind++)
         if (bench_wanted(cases[kind].name))
             measure(kind, queues);
+    if (bench_wanted("sort"))
+        measure_sort(queues);
     for (size_t i = 0; i < MOST_QUEUES; i++)
         raw_close(&queues[i]);
     yoke_manager_destroy(manager);
