@@ -185,10 +185,10 @@ static yoke_status run_assign(kmeans *state)
     const tiles *set = &state->set;
     uint32_t k = (uint32_t)state->k;
     uint32_t part = state->columns >= WIDE ? WIDE_PART : set->part;
-    yoke_arg args[] = {yoke_in(state->points),
-                       yoke_in(state->packed_centres),
-                       yoke_inout(state->labels),
-                       yoke_merge(state->sums, YOKE_I64, YOKE_SUM),
+    yoke_arg args[] = {yoke_buffer_arg(state->points),
+                       yoke_buffer_arg(state->packed_centres),
+                       yoke_buffer_arg(state->labels),
+                       yoke_buffer_arg(state->sums),
                        yoke_value(&set->size, sizeof set->size),
                        yoke_value(&part, sizeof part),
                        yoke_value(&k, sizeof k),

@@ -137,7 +137,7 @@ HELPER uint assign_points(__global const reals *points, __global const real4 *ce
             VECTOR(vstore)(after, 0, labels + first);
         changed += popcount(mask);
     }
-    moves moved = {(__global const real *)points, labels, list, count, k, unit};
+    moves moved = {(__global const real *)points, labels, list, count, count, k, unit};
     if (changed > count / 4 && k < CELLS / SPAN) {
         add_all(moved, tally, sums);
     } else if (changed > 0) {
@@ -180,7 +180,7 @@ HELPER uint assign_points(__global const reals *points, __global const real4 *ce
         }
     }
     wait_for_group();
-    moves moved = {(__global const real *)points, labels, list, *length, k, unit};
+    moves moved = {(__global const real *)points, labels, list, *length, count, k, unit};
     add_listed(moved, tally, sums);
     return moved.count;
 }

@@ -77,11 +77,11 @@ static yoke_status draw_candidates(seeding *work)
     ticket tickets[CANDIDATES];
     for (size_t i = 0; i < CANDIDATES; i++)
         tickets[i] = draw_ticket(work);
-    yoke_arg args[] = {yoke_in(state->points),
-                       yoke_in(state->packed_centres),
-                       yoke_in(work->least),
-                       yoke_in(work->tickets),
-                       yoke_merge(work->drawn, YOKE_I64, YOKE_SUM),
+    yoke_arg args[] = {yoke_buffer_arg(state->points),
+                       yoke_buffer_arg(state->packed_centres),
+                       yoke_buffer_arg(work->least),
+                       yoke_buffer_arg(work->tickets),
+                       yoke_buffer_arg(work->drawn),
                        yoke_value(&set->size, sizeof set->size),
                        yoke_value(&set->part, sizeof set->part),
                        yoke_value(&work->chosen, sizeof work->chosen)};
@@ -98,10 +98,10 @@ static yoke_status weigh_slots(seeding *work, uint32_t is_first)
 {
     const kmeans *state = work->state;
     const tiles *set = &state->set;
-    yoke_arg args[] = {yoke_in(state->points),
-                       yoke_in(state->packed_centres),
-                       yoke_inout(work->least),
-                       yoke_out(work->part_costs),
+    yoke_arg args[] = {yoke_buffer_arg(state->points),
+                       yoke_buffer_arg(state->packed_centres),
+                       yoke_buffer_arg(work->least),
+                       yoke_buffer_arg(work->part_costs),
                        yoke_value(&set->size, sizeof set->size),
                        yoke_value(&set->part, sizeof set->part),
                        yoke_value(&is_first, sizeof is_first)};

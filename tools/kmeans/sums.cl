@@ -46,6 +46,7 @@ typedef struct {
     __global const uint *labels;
     __local const uint *list;
     uint count;
+    uint size; /* of the group's points: a power of two, up to LARGEST_TILE */
     uint k;
     float unit; /* 1 in fixed point */
 } moves;
@@ -89,7 +90,7 @@ HELPER void add_moves(moves moved, target into, uint abreast)
     uint step = WORKERS / abreast;
     uint start = into.start + (step > 1 ? get_local_id(0) / abreast : 0);
     for (uint i = get_local_id(0) % abreast; i < moved.count; i += abreast) {
-        uint place = moved.list[i] % LARGEST_TILE;
+        uint place = moved.list[i] & (moved.size - 1);
         uint from = moved.list[i] / LARGEST_TILE;
         uint to = moved.labels[place];
         __global const real *point = moved.points + place / BLOCK * (size_t)COLUMNS * BLOCK + place % BLOCK;

@@ -169,14 +169,13 @@ void tile_kernel_destroy(tile_kernel *kernel)
 
 /* Only a run shows what a built kernel takes. One that no device can launch is refused and changes nothing,
  * so the first is tried with ever smaller groups. */
-yoke_status tiles_run(const tiles *set, tile_kernel *kernel, size_t groups, yoke_arg *args, size_t count)
+yoke_status tiles_run(const tiles *set, tile_kernel *kernel, size_t groups, const yoke_arg *args,
+                      size_t count)
 {
     yoke_range range = {.dimensions = 2,
                         .split = 1,
                         .size = {groups * kernel->group, set->rows.own.count},
                         .group = {kernel->group, 1}};
-    for (size_t i = 0; i < count; i++)
-        args[i] = yoke_trusted(args[i]);
     if (kernel->has_run || set->rows.own.count == 0)
         return yoke_run_range_async(kernel->built, &range, args, count);
     yoke_status status = yoke_run_range(kernel->built, &range, args, count);

@@ -66,9 +66,9 @@ typedef struct tile_kernel {
 yoke_status tiles_kernel(const tiles *set, const char *const *sources, const char *name, tile_kernel *out);
 void tile_kernel_destroy(tile_kernel *kernel);
 
-/* Queues `groups` work-groups for each tile of this rank. It makes the declarations trusted: the kernels load
- * indices that Yoke cannot tell to lie within a tile. */
-yoke_status tiles_run(const tiles *set, tile_kernel *kernel, size_t groups, yoke_arg *args, size_t count);
+/* Queues `groups` work-groups for each tile of this rank. */
+yoke_status tiles_run(const tiles *set, tile_kernel *kernel, size_t groups, const yoke_arg *args,
+                      size_t count);
 
 /* Prints each device's share of the rows, from rank 0. */
 yoke_status tiles_print_shares(const tiles *set, const tile_kernel *kernel, FILE *stream);

@@ -45,10 +45,14 @@ static yoke_status make_point(const void *context, const double *values, double 
 static yoke_status build(const basis *b, const char *name, tile_kernel *out)
 {
     const grid *mesh = &b->model->mesh;
-    char sizes[160];
+    size_t mask = 0;
+    while (mask < mesh->dimensions - 1)
+        mask = 2 * mask + 1;
+    char sizes[200];
     snprintf(sizes, sizeof sizes,
-             "#define DIMENSIONS %zu\n#define LEVEL %zu\n#define FACTORS %zu\n#define GROUP_SPACES %d\n",
-             mesh->dimensions, mesh->level, mesh->factors, GROUP_SPACES);
+             "#define DIMENSIONS %zu\n#define DIMENSION_MASK %zu\n#define LEVEL %zu\n#define FACTORS %zu\n"
+             "#define GROUP_SPACES %d\n",
+             mesh->dimensions, mask, mesh->level, mesh->factors, GROUP_SPACES);
     return tiles_kernel(&b->set, (const char *[]){sizes, kernel_source, NULL}, name, out);
 }
 
@@ -86,8 +90,8 @@ void basis_destroy(basis *b)
 static yoke_status run(const basis *b, tile_kernel *kernel, size_t groups, yoke_arg input, yoke_arg output)
 {
     uint32_t space_count = (uint32_t)b->model->mesh.space_count;
-    yoke_arg args[] = {yoke_in(b->points),
-                       yoke_in(b->spaces),
+    yoke_arg args[] = {yoke_buffer_arg(b->points),
+                       yoke_buffer_arg(b->spaces),
                        input,
                        output,
                        yoke_value(&b->set.size, sizeof b->set.size),
@@ -113,7 +117,7 @@ static yoke_status run_evaluate(basis *b, const double *weights)
     narrow(b, weights, points);
     TRY(yoke_buffer_write(b->weights, 0, points, b->reals));
     size_t groups = yoke_divide_up(b->set.size, GROUP_POINTS);
-    return run(b, &b->evaluate, groups, yoke_in(b->weights), yoke_out(b->values));
+    return run(b, &b->evaluate, groups, yoke_buffer_arg(b->weights), yoke_buffer_arg(b->values));
 }
 
 /* A saved model never needs this kernel. */
@@ -123,7 +127,8 @@ static yoke_status run_project(basis *b)
         TRY(build(b, "project", &b->project));
     TRY(yoke_buffer_clear(b->result, 0, b->model->mesh.points));
     size_t groups = yoke_divide_up(b->model->mesh.space_count, GROUP_SPACES);
-    return run(b, &b->project, groups, yoke_in(b->values), yoke_merge(b->result, b->set.real, YOKE_SUM));
+    return run(b, &b->project, groups, yoke_buffer_arg(b->values),
+               yoke_merge(b->result, b->set.real, YOKE_SUM));
 }
 
 static yoke_status read_result(basis *b, double *result)

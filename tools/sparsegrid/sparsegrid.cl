@@ -14,7 +14,8 @@
 typedef VECTOR(REAL) reals;
 typedef VECTOR(int) ints;
 
-/* As grid.h describes it. */
+/* As grid.h describes it. DIMENSION_MASK keeps every bit that a dimension can have. It costs less than a
+ * minimum, and still shows Yoke that a point's columns lie in or next to its tile. */
 typedef struct {
     uint first;
     uint shared;
@@ -36,7 +37,8 @@ HELPER void locate(__global const reals *point, const subspace *space, uint kept
         if (m < kept)
             continue;
         uint depth = space->factor[m] & 31;
-        __global const reals *column = point + (1 + 2 * (space->factor[m] >> 5)) * COLUMN_STEP;
+        uint dimension = space->factor[m] >> 5 & DIMENSION_MASK;
+        __global const reals *column = point + (1 + 2 * dimension) * COLUMN_STEP;
         reals position = column[0] * (real)(1 << depth);
         ints cell = VECTOR(convert_int)(position);
         reals within = position - VECTOR(JOIN(convert_, REAL))(cell);
