@@ -5,6 +5,12 @@
 #include "bench.h"
 #include "raw.h"
 
+enum {
+    FIRST_ITEMS = 256
+};
+
+static const float half = 0.5F;
+
 static const char saxpy[] = "kernel void saxpy(global float *y, float a)\n"
                             "{ size_t i = get_global_id(0); y[i] = a * y[i] + 1.0f; }\n";
 
@@ -12,6 +18,7 @@ typedef struct both {
     yoke_manager *manager;
     raw_device raw;
     char source[256];
+    yoke_buffer *buffer; /* for first runs */
 } both;
 
 /* A text that no cache has seen. */
@@ -30,6 +37,26 @@ static void create(void *context)
     yoke_kernel_destroy(kernel);
 }
 
+static void create_and_run(const both *b, yoke_arg y)
+{
+    yoke_kernel *kernel = NULL;
+    bench_must(yoke_kernel_create(b->manager, b->source, "saxpy", NULL, &kernel));
+    bench_must(yoke_run(kernel, FIRST_ITEMS, (yoke_arg[]){y, yoke_value(&half, sizeof half)}, 2));
+    yoke_kernel_destroy(kernel);
+}
+
+static void create_and_derive(void *context)
+{
+    const both *b = context;
+    create_and_run(b, yoke_buffer_arg(b->buffer));
+}
+
+static void create_and_trust(void *context)
+{
+    const both *b = context;
+    create_and_run(b, yoke_trusted(yoke_inout(b->buffer)));
+}
+
 static void create_raw(void *context)
 {
     const both *b = context;
@@ -38,12 +65,19 @@ static void create_raw(void *context)
 
 static void measure_creation(both *b, void (*prepare)(void *context), const char *name)
 {
-    bench_step steps[] = {{prepare, create, b}, {prepare, create_raw, b}};
-    double seconds[2];
+    bench_step steps[] = {{prepare, create, b},
+                          {prepare, create_raw, b},
+                          {prepare, create_and_derive, b},
+                          {prepare, create_and_trust, b}};
+    double seconds[4];
     renew(b);
-    bench_side_by_side(steps, 2, seconds);
+    bench_must(yoke_stretched_create(b->manager, FIRST_ITEMS, sizeof(float), &b->buffer));
+    bench_side_by_side(steps, 4, seconds);
     bench_report(seconds[0] * 1e3, "ms", "%s", name);
     bench_report(seconds[1] * 1e3, "ms", "%s: raw OpenCL%s", name, prepare ? "" : ", the driver's cache");
+    bench_report(seconds[2] * 1e3, "ms", "%s and run it: nothing declared", name);
+    bench_report(seconds[3] * 1e3, "ms", "%s and run it: trusted", name);
+    yoke_buffer_destroy(b->buffer);
 }
 
 typedef struct running {
@@ -53,8 +87,6 @@ typedef struct running {
     const raw_device *raw;
     cl_kernel raw_kernel;
 } running;
-
-static const float half = 0.5F;
 
 static void run(void *context)
 {

@@ -7,14 +7,17 @@
 
 enum {
     QUEUED = 1000,
-    GROUP = 256
+    GROUP = 256,
+    SHIFTS = 1024 /* far more than Yoke remembers */
 };
 
-static const char source[] = "kernel void empty(global float *x, uint steps) {}\n"
-                             "kernel void spin(global float *x, uint steps)\n"
-                             "{ float v = x[get_global_id(0)];\n"
-                             "  for (uint i = 0; i < steps; i++) v = v * 0.999f + 0.5f;\n"
-                             "  x[get_global_id(0)] = v; }\n";
+static const char source[] =
+    "kernel void empty(global float *x, uint steps) {}\n"
+    "kernel void spin(global float *x, uint steps)\n"
+    "{ float v = x[get_global_id(0)];\n"
+    "  for (uint i = 0; i < steps; i++) v = v * 0.999f + 0.5f;\n"
+    "  x[get_global_id(0)] = v; }\n"
+    "kernel void count(global uint *x, uint shift) { x[get_global_id(0) + shift]++; }\n";
 
 typedef struct both {
     const char *name;
@@ -111,6 +114,78 @@ static void measure_empty(void)
     close_both(&b);
 }
 
+/* A kernel's runs under one way to pass its buffer. */
+typedef struct counting {
+    const char *name;
+    bool trusted, moves;
+    yoke_manager *manager;
+    yoke_kernel *kernel;
+    yoke_buffer *buffer;
+    uint32_t runs;
+} counting;
+
+static void count(counting *c,
+                  yoke_status (*run)(yoke_kernel *, const yoke_range *, const yoke_arg *, size_t))
+{
+    uint32_t shift = c->moves ? c->runs % SHIFTS : 0;
+    yoke_arg args[] = {c->trusted ? yoke_trusted(yoke_inout(c->buffer)) : yoke_buffer_arg(c->buffer),
+                       yoke_value(&shift, sizeof shift)};
+    bench_must(run(c->kernel, &(yoke_range){.size = {GROUP}, .group = {GROUP}}, args, 2));
+    c->runs++;
+}
+
+static void count_waited(void *context)
+{
+    count(context, yoke_run_range);
+}
+
+static void count_queued(void *context)
+{
+    counting *c = context;
+    for (int i = 0; i < QUEUED; i++)
+        count(c, yoke_run_range_async);
+    bench_must(yoke_wait(c->manager));
+}
+
+static void close_counting(counting *c)
+{
+    uint32_t counts[GROUP + SHIFTS];
+    size_t total = 0;
+    bench_must(yoke_buffer_read(c->buffer, 0, GROUP + SHIFTS, counts));
+    for (size_t i = 0; i < GROUP + SHIFTS; i++)
+        total += counts[i];
+    bench_verify(total == (size_t)c->runs * GROUP, c->name);
+    yoke_buffer_destroy(c->buffer);
+    yoke_kernel_destroy(c->kernel);
+}
+
+static void measure_deriving(void)
+{
+    counting ways[] = {{.name = "trusted", .trusted = true},
+                       {.name = "nothing declared"},
+                       {.name = "nothing declared, and a new offset each time", .moves = true}};
+    enum {
+        WAYS = sizeof ways / sizeof *ways
+    };
+    yoke_manager *manager = bench_manager();
+    bench_step steps[2 * WAYS];
+    double seconds[2 * WAYS];
+    for (size_t i = 0; i < WAYS; i++) {
+        ways[i].manager = manager;
+        bench_must(yoke_kernel_create(manager, source, "count", NULL, &ways[i].kernel));
+        bench_must(yoke_stretched_create(manager, GROUP + SHIFTS, sizeof(uint32_t), &ways[i].buffer));
+        steps[i] = (bench_step){NULL, count_waited, &ways[i]};
+        steps[WAYS + i] = (bench_step){NULL, count_queued, &ways[i]};
+    }
+    bench_side_by_side(steps, 2 * WAYS, seconds);
+    for (size_t i = 0; i < WAYS; i++) {
+        bench_report(seconds[i] * 1e6, "us", "tiny kernel, run and wait: %s", ways[i].name);
+        bench_report(seconds[WAYS + i] * 1e6 / QUEUED, "us", "tiny kernel, queued: %s", ways[i].name);
+        close_counting(&ways[i]);
+    }
+    yoke_manager_destroy(manager);
+}
+
 static void lengthen_to(both *b, double seconds)
 {
     for (int round = 0; round < 5; round++) {
@@ -157,6 +232,8 @@ void bench_launch(void)
 {
     if (bench_wanted("empty"))
         measure_empty();
+    if (bench_wanted("deriving"))
+        measure_deriving();
     static const double lengths[] = {1e-3, 10e-3, 100e-3};
     for (size_t i = 0; i < (bench_small() ? 1 : 3) && bench_wanted("long"); i++)
         measure_long(lengths[i]);
