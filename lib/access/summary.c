@@ -1,5 +1,6 @@
-/* Reading a summary. It is JSON, with a row of numbers for each scalar, node and access;
- * tools/analyze/output.c writes it. Every number is checked here, so that the evaluator needs no checks. */
+/* Reading a summary, which tools/analyze/output.c writes. It is JSON, but each table of scalars, nodes or
+ * accesses is one string, as that is many times quicker to read. Every number is checked here, so that the
+ * evaluator needs no checks. */
 #include "access/summary.h"
 
 #include <stdlib.h>
@@ -54,16 +55,47 @@ static const char *take_text(row *from)
     return text ? json_object_get_string(text) : "";
 }
 
-static uint32_t take_below(row *from, size_t limit)
+/* Takes in turn the numbers of rows that each end with a semicolon. */
+typedef struct table {
+    reader *reader;
+    const char *rest;
+} table;
+
+static table take_table(row *from)
 {
-    int64_t number = json_object_get_int64(take(from, json_type_int));
+    return (table){from->reader, take_text(from)};
+}
+
+static size_t count_rows(const table *rows)
+{
+    size_t count = 0;
+    for (const char *at = strchr(rows->rest, ';'); at; at = strchr(at + 1, ';'))
+        count++;
+    return count;
+}
+
+static int64_t take_number(table *from)
+{
+    char *end = NULL;
+    const char *start = from->rest + (from->rest[0] == ';');
+    int64_t number = strtoll(start, &end, 10);
+    if (end == start || *end != ' ')
+        from->reader->damaged = true;
+    else
+        from->rest = end + 1;
+    return number;
+}
+
+static uint32_t take_below(table *from, size_t limit)
+{
+    int64_t number = take_number(from);
     if (number >= 0 && number <= UINT32_MAX && (size_t)number < limit)
         return (uint32_t)number;
     from->reader->damaged = true;
     return 0;
 }
 
-static yk_location take_place(row *from)
+static yk_location take_place(table *from)
 {
     row files = {from->reader, from->reader->files, 0};
     files.next = take_below(from, length_of(files.array));
@@ -72,23 +104,26 @@ static yk_location take_place(row *from)
     return (yk_location){line ? file : NULL, line};
 }
 
-static void *room_for(const row *rows, size_t size, size_t *count)
+static void *room_for(reader *state, size_t wanted, size_t size, size_t *count)
 {
-    void *elements = calloc(length_of(rows->array) + 1, size);
-    *count = elements ? length_of(rows->array) : 0;
-    rows->reader->out_of_memory |= !elements;
+    void *elements = calloc(wanted + 1, size);
+    *count = elements ? wanted : 0;
+    state->out_of_memory |= !elements;
     return elements;
 }
 
-static void read_parameters(row rows, yk_kernel_summary *kernel)
+static void read_head(row names, table head, yk_kernel_summary *kernel)
 {
-    kernel->parameters = room_for(&rows, sizeof *kernel->parameters, &kernel->parameter_count);
-    rows.reader->damaged |= kernel->parameter_count > YK_SUMMARY_PARAMETERS;
-    for (size_t i = 0; i < kernel->parameter_count; i++) {
-        row fields = take_row(&rows);
-        kernel->parameters[i].name = take_text(&fields);
-        kernel->parameters[i].kind = (yk_summary_kind)take_below(&fields, YK_TAKES_KINDS);
-        kernel->parameters[i].size = take_below(&fields, UINT32_MAX);
+    for (size_t d = 0; d < 3; d++)
+        kernel->required_group[d] = take_below(&head, UINT32_MAX);
+    kernel->fence = take_place(&head);
+    kernel->parameters =
+        room_for(head.reader, length_of(names.array), sizeof *kernel->parameters, &kernel->parameter_count);
+    head.reader->damaged |= kernel->parameter_count > YK_SUMMARY_PARAMETERS;
+    for (size_t i = 0; i < kernel->parameter_count && !head.reader->damaged; i++) {
+        kernel->parameters[i].name = take_text(&names);
+        kernel->parameters[i].kind = (yk_summary_kind)take_below(&head, YK_TAKES_KINDS);
+        kernel->parameters[i].size = take_below(&head, UINT32_MAX);
     }
 }
 
@@ -97,16 +132,16 @@ static bool is_buffer(const yk_kernel_summary *kernel, uint64_t parameter)
     return parameter < kernel->parameter_count && yk_takes_buffer(&kernel->parameters[parameter]);
 }
 
-static void read_scalars(row rows, yk_kernel_summary *kernel)
+static void read_scalars(table rows, yk_kernel_summary *kernel)
 {
-    kernel->scalars = room_for(&rows, sizeof *kernel->scalars, &kernel->scalar_count);
-    for (size_t i = 0; i < kernel->scalar_count && kernel->parameters; i++) {
-        row fields = take_row(&rows);
+    kernel->scalars =
+        room_for(rows.reader, count_rows(&rows), sizeof *kernel->scalars, &kernel->scalar_count);
+    for (size_t i = 0; i < kernel->scalar_count && kernel->parameters && !rows.reader->damaged; i++) {
         yk_scalar *scalar = &kernel->scalars[i];
-        scalar->parameter = take_below(&fields, kernel->parameter_count);
+        scalar->parameter = take_below(&rows, kernel->parameter_count);
         const yk_summary_parameter *parameter = &kernel->parameters[scalar->parameter];
-        scalar->offset = take_below(&fields, parameter->size);
-        scalar->size = take_below(&fields, sizeof(uint64_t) + 1);
+        scalar->offset = take_below(&rows, parameter->size);
+        scalar->size = take_below(&rows, sizeof(uint64_t) + 1);
         rows.reader->damaged |=
             parameter->kind != YK_TAKES_VALUE || scalar->offset + scalar->size > parameter->size;
     }
@@ -121,40 +156,39 @@ static bool is_valid(const yk_kernel_summary *kernel, const yk_node *node)
     return node->width > 0 && (node->op != YK_OP_LOAD || is_buffer(kernel, (uint64_t)node->value));
 }
 
-static void read_nodes(row rows, yk_kernel_summary *kernel)
+static void read_nodes(table rows, yk_kernel_summary *kernel)
 {
-    kernel->nodes = room_for(&rows, sizeof *kernel->nodes, &kernel->node_count);
+    kernel->nodes = room_for(rows.reader, count_rows(&rows), sizeof *kernel->nodes, &kernel->node_count);
     rows.reader->damaged |= kernel->node_count == 0;
-    for (size_t i = 0; i < kernel->node_count; i++) {
-        row fields = take_row(&rows);
+    for (size_t i = 0; i < kernel->node_count && !rows.reader->damaged; i++) {
         yk_node *node = &kernel->nodes[i];
-        node->op = (yk_operation)take_below(&fields, YK_OP_COUNT);
-        node->width = take_below(&fields, 64 + 1);
-        node->value = json_object_get_int64(take(&fields, json_type_int));
+        node->op = (yk_operation)take_below(&rows, YK_OP_COUNT);
+        node->width = take_below(&rows, 64 + 1);
+        node->value = take_number(&rows);
         for (unsigned k = 0; k < yk_operand_count(node->op); k++)
-            node->operands[k] = take_below(&fields, i);
+            node->operands[k] = take_below(&rows, i);
         rows.reader->damaged |= !is_valid(kernel, node);
     }
 }
 
-static void read_accesses(row rows, yk_kernel_summary *kernel)
+static void read_accesses(table rows, yk_kernel_summary *kernel)
 {
-    kernel->accesses = room_for(&rows, sizeof *kernel->accesses, &kernel->access_count);
-    for (size_t i = 0; i < kernel->access_count; i++) {
-        row fields = take_row(&rows);
+    kernel->accesses =
+        room_for(rows.reader, count_rows(&rows), sizeof *kernel->accesses, &kernel->access_count);
+    for (size_t i = 0; i < kernel->access_count && !rows.reader->damaged; i++) {
         yk_access *access = &kernel->accesses[i];
-        access->kind = (yk_access_kind)take_below(&fields, YK_ACCESS_KINDS);
-        access->parameter = take_below(&fields, kernel->parameter_count);
-        access->offset = take_below(&fields, kernel->node_count);
-        access->guard = take_below(&fields, kernel->node_count);
-        access->size = take_below(&fields, UINT32_MAX);
-        access->alignment = take_below(&fields, UINT32_MAX);
-        access->is_volatile = take_below(&fields, 2);
-        access->certain = take_below(&fields, 2);
-        access->stored = take_below(&fields, UINT32_MAX);
-        access->type = (yoke_type)take_below(&fields, YOKE_F64 + 1);
-        access->op = (yoke_op)take_below(&fields, YOKE_MAX + 1);
-        access->place = take_place(&fields);
+        access->kind = (yk_access_kind)take_below(&rows, YK_ACCESS_KINDS);
+        access->parameter = take_below(&rows, kernel->parameter_count);
+        access->offset = take_below(&rows, kernel->node_count);
+        access->guard = take_below(&rows, kernel->node_count);
+        access->size = take_below(&rows, UINT32_MAX);
+        access->alignment = take_below(&rows, UINT32_MAX);
+        access->is_volatile = take_below(&rows, 2);
+        access->certain = take_below(&rows, 2);
+        access->stored = take_below(&rows, UINT32_MAX);
+        access->type = (yoke_type)take_below(&rows, YOKE_F64 + 1);
+        access->op = (yoke_op)take_below(&rows, YOKE_MAX + 1);
+        access->place = take_place(&rows);
         rows.reader->damaged |= access->size == 0 || !is_buffer(kernel, access->parameter);
     }
 }
@@ -162,13 +196,11 @@ static void read_accesses(row rows, yk_kernel_summary *kernel)
 static void read_kernel(row fields, yk_kernel_summary *kernel)
 {
     kernel->name = take_text(&fields);
-    for (size_t d = 0; d < 3; d++)
-        kernel->required_group[d] = take_below(&fields, UINT32_MAX);
-    kernel->fence = take_place(&fields);
-    read_parameters(take_row(&fields), kernel);
-    read_scalars(take_row(&fields), kernel);
-    read_nodes(take_row(&fields), kernel);
-    read_accesses(take_row(&fields), kernel);
+    row names = take_row(&fields);
+    read_head(names, take_table(&fields), kernel);
+    read_scalars(take_table(&fields), kernel);
+    read_nodes(take_table(&fields), kernel);
+    read_accesses(take_table(&fields), kernel);
 }
 
 static yoke_status read_root(yk_summary *summary)
@@ -184,7 +216,7 @@ static yoke_status read_root(yk_summary *summary)
 
     reader state = {.files = json_object_object_get(summary->root, "files")};
     row rows = {&state, json_object_object_get(summary->root, "kernels"), 0};
-    summary->kernels = room_for(&rows, sizeof *summary->kernels, &summary->count);
+    summary->kernels = room_for(&state, length_of(rows.array), sizeof *summary->kernels, &summary->count);
     for (size_t i = 0; i < summary->count && !state.damaged; i++)
         read_kernel(take_row(&rows), &summary->kernels[i]);
     if (state.out_of_memory)

@@ -7,7 +7,7 @@
 #include <yoke/types.h>
 
 enum {
-    YK_SUMMARY_VERSION = 1, /* change it with the layout, or with any enum of this file */
+    YK_SUMMARY_VERSION = 2, /* change it with the layout, or with any enum of this file */
     YK_SUMMARY_PARAMETERS = 128,
     YK_SUMMARY_BYTES = 16 << 20,
     YK_NODE_OPERANDS = 4

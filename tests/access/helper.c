@@ -35,7 +35,7 @@ START_TEST(a_bad_helper_gives_a_reason)
                    {"#!/bin/sh\nsleep 600", "took more than 0.2 s"},
                    {"#!/bin/sh\nprintf '{\"version\": 1, \"kern'", "gave no summary"},
                    {"#!/bin/sh\necho '{\"version\": 0}'", "another release"},
-                   {"#!/bin/sh\necho '{\"version\": 1, \"kernels\": [[]]}'", "damaged"},
+                   {"#!/bin/sh\necho '{\"version\": 2, \"kernels\": [[]]}'", "damaged"},
                    {"#!/bin/sh\ncat /dev/zero", "larger than"}};
     yk_summary *summary = NULL;
     char *log = test_file("stderr", "");

@@ -1,4 +1,5 @@
 /* Writing the summary, as lib/access/summary.c reads it. Only the nodes that some access needs are kept. */
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,8 +10,15 @@
 
 #include "analyze.h"
 
+/* Rows of numbers, as text. */
+typedef struct table {
+    FILE *stream;
+    char *text;
+    size_t size, row_count;
+} table;
+
 typedef struct tables {
-    json_object *scalars, *nodes;
+    table head, scalars, nodes, accesses;
     size_t count;
     node **numbered;
 } tables;
@@ -26,20 +34,36 @@ static json_object *append(json_object **array, json_object *element)
     return element;
 }
 
-static json_object *append_row(json_object *rows)
+static void open_table(table *out)
 {
-    return append(&rows, json_object_new_array());
+    out->stream = open_memstream(&out->text, &out->size);
+    if (!out->stream)
+        _exit(EXIT_FAILURE);
 }
 
-static void append_numbers(json_object *row, const int64_t *numbers, size_t count)
+static void close_table(table *rows, json_object *kernel_row)
+{
+    if (ferror(rows->stream) || fclose(rows->stream) != 0)
+        _exit(EXIT_FAILURE);
+    append(&kernel_row, json_object_new_string(rows->text));
+    free(rows->text);
+}
+
+static void append_numbers(table *rows, const int64_t *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        append(&row, json_object_new_int64(numbers[i]));
+        fprintf(rows->stream, "%" PRId64 " ", numbers[i]);
 }
 
-#define APPEND_NUMBERS(row, ...)                                                                             \
-    append_numbers(row, (const int64_t[]){__VA_ARGS__},                                                      \
+#define APPEND_NUMBERS(rows, ...)                                                                            \
+    append_numbers(rows, (const int64_t[]){__VA_ARGS__},                                                     \
                    sizeof((const int64_t[]){__VA_ARGS__}) / sizeof(int64_t))
+
+static void end_row(table *rows)
+{
+    fputc(';', rows->stream);
+    rows->row_count++;
+}
 
 static int64_t file_number(const char *name)
 {
@@ -52,7 +76,7 @@ static int64_t file_number(const char *name)
 }
 
 /* Within one of Yoke's headers, the place of the call says more. */
-static void append_place(json_object *row, LLVMValueRef instruction)
+static void append_place(table *row, LLVMValueRef instruction)
 {
     const char *name = "";
     unsigned line = 0;
@@ -76,18 +100,21 @@ static int64_t number_of(tables *out, node *value)
     for (unsigned i = 0; i < yk_operand_count(value->op); i++)
         fields[3 + i] = number_of(out, value->operands[i]);
     if (value->op == YK_OP_SCALAR) {
-        fields[2] = (int64_t)json_object_array_length(out->scalars);
-        APPEND_NUMBERS(append_row(out->scalars), value->value % (1 << SCALAR_SHIFT),
-                       value->value >> SCALAR_SHIFT, value->width / 8);
+        fields[2] = (int64_t)out->scalars.row_count;
+        APPEND_NUMBERS(&out->scalars, value->value % (1 << SCALAR_SHIFT), value->value >> SCALAR_SHIFT,
+                       value->width / 8);
+        end_row(&out->scalars);
     }
-    append_numbers(append_row(out->nodes), fields, 3 + yk_operand_count(value->op));
+    append_numbers(&out->nodes, fields, 3 + yk_operand_count(value->op));
+    end_row(&out->nodes);
     APPEND(out->numbered, out->count, value);
     value->number = out->count;
     return (int64_t)value->number - 1;
 }
 
-static void append_access(tables *out, json_object *row, const access_site *site)
+static void append_access(tables *out, const access_site *site)
 {
+    table *row = &out->accesses;
     const yk_access *access = &site->access;
     int64_t guard = number_of(out, site->guard);
     int64_t offset = number_of(out, site->offset);
@@ -95,9 +122,10 @@ static void append_access(tables *out, json_object *row, const access_site *site
                    (int64_t)access->alignment, access->is_volatile, access->certain, access->stored,
                    access->type, access->op);
     append_place(row, site->instruction);
+    end_row(row);
 }
 
-static void append_required_group(json_object *row, LLVMValueRef function)
+static void append_required_group(table *row, LLVMValueRef function)
 {
     for (unsigned d = 0; d < 3; d++) {
         LLVMValueRef size = kernel_note(function, "reqd_work_group_size", d);
@@ -111,20 +139,22 @@ void output_kernel(const kernel *self)
     size_t length = 0;
     json_object *row = append(&kernels, json_object_new_array());
     append(&row, json_object_new_string(LLVMGetValueName2(self->function, &length)));
-    append_required_group(row, self->function);
-    append_place(row, self->fence);
-    json_object *parameters = append_row(row);
+    json_object *names = append(&row, json_object_new_array());
+    tables out = {0};
+    table *all[] = {&out.head, &out.scalars, &out.nodes, &out.accesses};
+    for (size_t i = 0; i < sizeof all / sizeof(table *); i++)
+        open_table(all[i]);
+    append_required_group(&out.head, self->function);
+    append_place(&out.head, self->fence);
     for (size_t i = 0; i < self->parameter_count; i++) {
-        json_object *fields = append_row(parameters);
-        append(&fields, json_object_new_string(self->parameters[i].name));
-        APPEND_NUMBERS(fields, self->parameters[i].kind, (int64_t)self->parameters[i].size);
+        append(&names, json_object_new_string(self->parameters[i].name));
+        APPEND_NUMBERS(&out.head, self->parameters[i].kind, (int64_t)self->parameters[i].size);
     }
-    tables out = {.scalars = append_row(row)};
-    out.nodes = append_row(row);
-    json_object *accesses = append_row(row);
     number_of(&out, always());
     for (size_t i = 0; i < self->site_count; i++)
-        append_access(&out, append_row(accesses), &self->sites[i]);
+        append_access(&out, &self->sites[i]);
+    for (size_t i = 0; i < sizeof all / sizeof(table *); i++)
+        close_table(all[i], row);
     for (size_t i = 0; i < out.count; i++) /* kernels share nodes */
         out.numbered[i]->number = 0;
     free(out.numbered);
