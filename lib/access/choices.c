@@ -19,7 +19,8 @@ typedef struct lattice {
 typedef struct choice {
     const yk_node *node;
     yk_linear bases[BASES];
-    unsigned base_count; /* that are worth a try */
+    unsigned base_count; /* that are worth measuring */
+    bool follows_item;   /* beyond the common terms */
     lattice rests[BASES];
 } choice;
 
@@ -86,7 +87,7 @@ static void find_bases(const yk_domain *domain, choice *both)
     for (unsigned i = 0; i < a->count; i++)
         if (yk_factor_of(&both->bases[SECOND], a->symbols[i]) == a->factors[i])
             yk_append_term(&both->bases[COMMON], a->symbols[i], a->factors[i]);
-    both->base_count = 1;
+    both->base_count = ITEM;
     for (unsigned arm = FIRST; arm <= SECOND; arm++) {
         yk_linear own = yk_sum(&both->bases[arm], &both->bases[COMMON], -1);
         int place = yk_unit_term(domain, &own);
@@ -95,6 +96,7 @@ static void find_bases(const yk_domain *domain, choice *both)
         yk_linear item = yk_term(own.symbols[place], own.factors[place]);
         both->bases[ITEM] = yk_sum(&both->bases[COMMON], &item, 1);
         both->base_count = own.count > 1 ? BASES : ITEM;
+        both->follows_item = true;
     }
 }
 
@@ -120,27 +122,35 @@ static void define_within(yk_domain *domain, const yk_linear *form, yk_interval 
     yk_define(domain, &below);
 }
 
+/* A minimum or maximum lies on one side of each arm, however it is spelt. */
+static void define_side(yk_domain *domain, const yk_linear *value, const yk_linear *arm, yk_interval apart)
+{
+    yk_linear beyond = apart.low >= 0 ? yk_sum(value, arm, -1) : yk_sum(arm, value, -1);
+    if (apart.low >= 0 || apart.high <= 0)
+        yk_define(domain, &beyond);
+}
+
 static yk_linear either(yk_domain *domain, const choice *both)
 {
     unsigned best = COMMON;
-    for (unsigned i = FIRST; i < both->base_count; i++)
+    for (unsigned i = FIRST; i < both->base_count && both->follows_item; i++)
         if (vagueness(domain, both, i) < vagueness(domain, both, best))
             best = i;
     lattice rest = both->rests[best];
     yk_linear difference = yk_sum(&both->bases[FIRST], &both->bases[SECOND], -1);
-    bool forgets_item = best == COMMON && both->base_count > 1;
+    bool forgets_item = best == COMMON && both->follows_item;
     yk_cause cause = yk_cause_of(domain, &difference, forgets_item ? YK_CAUSE_OPERATION : YK_CAUSE_NONE);
     yk_linear steps = yk_any_within(domain, (yk_interval){0, steps_of(rest)}, cause);
+    if (steps.count)
+        domain->symbols[steps.symbols[0]].is_choice = true;
     yk_linear value = yk_shifted(&both->bases[best], rest.range.low);
     value = yk_sum(&value, &steps, rest.spacing);
     if (best != COMMON) {
         yk_linear own = yk_sum(&value, &both->bases[COMMON], -1);
         define_within(domain, &own, both->rests[COMMON].range);
     }
-    for (unsigned arm = FIRST; arm <= SECOND && is_extreme(both->node); arm++) {
-        yk_linear beyond = margin(both, &value, &both->bases[arm]);
-        yk_define(domain, &beyond);
-    }
+    for (unsigned arm = FIRST; arm <= SECOND; arm++)
+        define_side(domain, &value, &both->bases[arm], both->rests[arm].range);
     return value;
 }
 

@@ -67,26 +67,6 @@ static bool loads_from_written(const yk_kernel_summary *kernel, const yk_argumen
     return false;
 }
 
-/* As in bins[i]++ with a loaded i: a race if two groups have the same i, yet right on a device that runs them
- * in turn. */
-static bool updates_in_place(const yk_kernel_summary *kernel, const yk_access *write)
-{
-    for (const yk_access *read = kernel->accesses; read < write; read++)
-        if (read->kind == YK_ACCESS_READ && read->parameter == write->parameter &&
-            read->offset == write->offset)
-            return true;
-    return false;
-}
-
-/* As in values[j] *= 2 from rows[i] to rows[i + 1], which no two items are meant to share. */
-static bool is_segment(const yk_index_bounds *bounds)
-{
-    for (size_t i = 0; i < bounds->count; i++)
-        if (bounds->sources[i].end_scale && !bounds->sources[i].begin_scale)
-            return true;
-    return false;
-}
-
 static void note_update(yk_accesses *buffer, const yk_access *access)
 {
     if (!buffer->update)
@@ -95,8 +75,9 @@ static void note_update(yk_accesses *buffer, const yk_access *access)
         keep_first(&buffer->why_no_merge, yk_reason_at(YK_CAUSE_OTHER_UPDATE, access));
 }
 
-static void note_kind(const yk_kernel_summary *kernel, const yk_shape *shape, yk_accesses *buffer)
+static void note_kind(const yk_evaluator *self, const yk_shape *shape, yk_accesses *buffer)
 {
+    const yk_kernel_summary *kernel = self->kernel;
     const yk_access *access = shape->access;
     bool is_plain = access->kind == YK_ACCESS_READ || access->kind == YK_ACCESS_WRITE;
     if (access->kind == YK_ACCESS_UPDATE) {
@@ -112,9 +93,8 @@ static void note_kind(const yk_kernel_summary *kernel, const yk_shape *shape, yk
                    yk_reason_at(is_plain ? YK_CAUSE_VOLATILE : YK_CAUSE_ATOMIC, access));
     if (kernel->fence.file)
         keep_first(&buffer->why_ordered, (yk_reason){YK_CAUSE_FENCE, kernel->fence, access->parameter});
-    if (access->kind == YK_ACCESS_WRITE && shape->note.why_wide.cause && !is_segment(&shape->note.index) &&
-        updates_in_place(kernel, access))
-        keep_first(&buffer->why_ordered, yk_reason_at(YK_CAUSE_READS_WRITTEN, access));
+    if (access->kind == YK_ACCESS_WRITE && shape->note.why_wide.cause)
+        keep_first(&buffer->why_ordered, yk_reason_at(yk_why_not_scattered(self, shape), access));
 }
 
 static void note_sizes(const yk_access *access, const yk_argument *argument, yk_accesses *buffer)
@@ -137,7 +117,7 @@ static void collect_access(yk_evaluator *self, const yk_access *access, yk_acces
     if (yk_shape_of(self, access, offset, &shape, &outside)) {
         if (shape.note.why_wide.cause > YK_CAUSE_SAME_FOR_ALL)
             yk_note_index(self, access, &shape.note);
-        note_kind(self->kernel, &shape, buffer);
+        note_kind(self, &shape, buffer);
         note_sizes(access, &self->arguments[access->parameter], buffer);
         yk_add_shape(buffer, &shape);
     }

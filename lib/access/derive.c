@@ -1,5 +1,6 @@
 #include "access/derive.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -209,7 +210,9 @@ static double cost_of_split(const yk_derived *run, const yk_grid *grid)
             }
         }
     }
-    return run->one_device.cause ? INFINITY : cost;
+    if (run->one_device.cause) /* a dimension that cannot be cut at all would hide the real cause */
+        return run->one_device.cause == YK_CAUSE_ONE_BLOCK ? INFINITY : DBL_MAX;
+    return cost;
 }
 
 yoke_status yk_derive(yk_forms forms, const yk_grid *grid, const yk_argument *arguments,

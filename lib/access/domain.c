@@ -80,16 +80,58 @@ static yk_wide bound_by_facts(yk_domain *domain, const yk_linear *form, unsigned
     return best;
 }
 
-yk_wide yk_upper_bound(yk_domain *domain, const yk_linear *form)
+/* By facts, and rounded to a value that the form can take. */
+static yk_wide bound_of_part(yk_domain *domain, const yk_linear *form)
 {
     yk_wide rough = yk_rough_range(domain, form).high;
-    if (domain->now.facts == 0 || form->count < 2)
+    if (form->count < 2)
         return rough;
     yk_wide bound = bound_by_facts(domain, form, FACTS_AT_ONCE);
     if (bound == rough)
         return bound;
     yk_wide spacing = yk_spacing(form);
     return form->constant + yk_floor(bound - form->constant, spacing) * spacing;
+}
+
+static unsigned root_of(const uint8_t *parents, unsigned symbol)
+{
+    while (parents[symbol] != symbol)
+        symbol = parents[symbol];
+    return symbol;
+}
+
+/* Symbols get the same root if a chain of facts relates them. */
+static void relate_symbols(const yk_domain *domain, uint8_t *parents)
+{
+    for (unsigned i = 0; i < domain->now.symbols; i++)
+        parents[i] = (uint8_t)i;
+    for (const yk_fact *fact = domain->facts; fact < domain->facts + domain->now.facts; fact++)
+        for (unsigned i = 1; i < fact->form.count; i++)
+            parents[root_of(parents, fact->form.symbols[i])] =
+                (uint8_t)root_of(parents, fact->form.symbols[0]);
+}
+
+/* Terms that no facts relate, such as a row and a column, are bounded apart, so each part can use facts of
+ * its own. */
+yk_wide yk_upper_bound(yk_domain *domain, const yk_linear *form)
+{
+    if (domain->now.facts == 0 || form->count < 2 || form->lost)
+        return yk_rough_range(domain, form).high;
+    if (domain->now.facts <= FACTS_AT_ONCE)
+        return bound_of_part(domain, form);
+    uint8_t parents[YK_SYMBOLS];
+    relate_symbols(domain, parents);
+    yk_wide bound = form->constant;
+    for (yk_linear left = *form; left.count > 0;) {
+        yk_linear parts[2] = {{0}, {0}};
+        for (unsigned i = 0; i < left.count; i++) {
+            bool is_apart = root_of(parents, left.symbols[i]) != root_of(parents, left.symbols[0]);
+            yk_append_term(&parts[is_apart], left.symbols[i], left.factors[i]);
+        }
+        bound += bound_of_part(domain, &parts[0]);
+        left = parts[1];
+    }
+    return bound;
 }
 
 yk_interval yk_range(yk_domain *domain, const yk_linear *form)

@@ -19,6 +19,7 @@ typedef struct yk_symbol {
     size_t unit;       /* unless 0, it is the item's place in the run divided by this */
     yk_cause cause;    /* why it is not known better */
     bool exhaustive;   /* it takes every value of its range, whatever the others are */
+    bool is_choice;    /* it spans the arms of a choice, and may never take the values between */
     uint8_t ids;       /* a yk_id_bit, if it is an id */
     uint8_t remainder; /* of divisions[remainder - 1], unless 0 */
 } yk_symbol;

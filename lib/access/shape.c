@@ -213,6 +213,14 @@ bool yk_trace_offset(yk_evaluator *self, const yk_linear *offset, size_t argumen
     return trace(self, offset, yk_range(&self->domain, offset), &self->arguments[argument], size, out);
 }
 
+static bool has_choice(const yk_domain *domain, const yk_linear *offset)
+{
+    for (unsigned i = 0; i < offset->count; i++)
+        if (domain->symbols[offset->symbols[i]].is_choice)
+            return true;
+    return false;
+}
+
 bool yk_shape_of(yk_evaluator *self, const yk_access *access, yk_linear offset, yk_shape *out, bool *outside)
 {
     const yk_argument *argument = &self->arguments[access->parameter];
@@ -236,7 +244,7 @@ bool yk_shape_of(yk_evaluator *self, const yk_access *access, yk_linear offset, 
     if (!cause && pattern->step == 0 &&
         yk_span_size(pattern->items) > yk_max(self->grid.group[self->grid.split], 1))
         cause = YK_CAUSE_SAME_FOR_ALL;
-    out->exact = out->tight && !self->domain.now.inexact;
+    out->exact = out->tight && !self->domain.now.inexact && !has_choice(&self->domain, &offset);
     out->access = access;
     out->stored = access->stored;
     out->note.why_wide = yk_reason_at(cause, access);

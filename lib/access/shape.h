@@ -18,7 +18,7 @@ typedef struct yk_shape {
     const yk_access *access; /* the first of those that it stands for */
     unsigned stored;         /* as in yk_access */
     bool tight;              /* but for guards, its items touch all of it */
-    bool exact;              /* and its guards are all understood */
+    bool exact;              /* and its guards and choices are all understood */
 } yk_shape;
 
 /* The accesses to one buffer. */
@@ -47,6 +47,9 @@ bool yk_surely_leaves(yk_evaluator *self, const yk_linear *offset, yk_interval a
 
 /* indices.c */
 void yk_note_index(yk_evaluator *self, const yk_access *access, yk_pattern_note *out);
+
+/* scatter.c. For a plain write whose pattern is wide; YK_CAUSE_NONE if devices may each write a copy. */
+yk_cause yk_why_not_scattered(const yk_evaluator *self, const yk_shape *written);
 
 /* union.c */
 void yk_add_shape(yk_accesses *buffer, const yk_shape *shape);

@@ -82,6 +82,8 @@ static const struct {
       "min((uint)$e, (uint)$e)",
       "clamp((int)$e, 0, n)",
       "abs((int)$e)",
+      "(x < $a ? x : $a)",
+      "(l - n > 0 ? l - n : 0)",
       "mad24((int)$a, (int)$k, (int)$e)",
       "index[(uint)$e % 64]",
       "index[x]",
@@ -176,6 +178,12 @@ static const struct {
       "row($B, $a, n)[$i] = 1;",
       "($c ? a : c)[$i] = 1;",
       "q[$i] = 1;",
+      "{ global int *to = b; int j = $i; if ($c) { to = c; j -= $k; } to[j] = 1; }",
+      "$B[x * $k + index[$i] % 4] += 1;",
+      "{ int j = $i, low = j < $k ? $k : j; if (low <= n) $B[low - j] = 1; }",
+      "{ int flag = 0; if ($c) flag = 1; else if ($c) flag = $e; if (flag) $B[$i] = 1; }",
+      "{ int j = $e, k = $e; if (x + j < n && x + j >= l && y + k < m && y >= k) $B[(y + k) * W + x + j] = "
+      "1; }",
       "{ $T j = $i; $B[2 * j] = 1; $B[2 * j + 1] = 2; }",
       "{ $T j = $i; if ($c) c[j] = 1; else c[j] = 2; }",
       "{ $T j = $e; if (j >= 0 && j < n) $B[j] = 1; }",
@@ -223,6 +231,9 @@ static const struct {
       "for ($T v = $e, left = 5; v $< $e && left; v += $e, left--) { $b }",
       "for ($N v = $e, left = 6; v $< ($N)$e; v += 50) { if (!left--) break; $b }",
       "{ int v = 0; for (; v < $k; v++) if ($c) break; $s }",
+      "{ bool set = $c; for (int v = 0; v < $t; v++) { set = false; if ($c) set = true; if ($c) break; } if "
+      "(set) { $s } }",
+      "{ for (int v = 0; v < $k; v++) if ($c) { q = $B + v; break; } $s q[$i] = 1; }",
       "for (int v = 0; v < 4; v++) if ($c) { $A break; }"}},
     /* What a whole work-group does, before any of it returns. */
     {'G',

@@ -13,7 +13,7 @@ const size_t traced_sizes[TRACED_BUFFERS] = {MOST_BYTES, 160, 640, INDEX_COUNT *
 typedef struct usage {
     size_t size;
     uint64_t touched[MOST_BYTES], written[MOST_BYTES];
-    bool plain_writes;
+    bool plain_writes, atomics;
 } usage;
 
 static size_t buffer_of(const traced_run *run, const trace_event *event)
@@ -86,7 +86,7 @@ static bool is_within_bounds(traced_run *run, const yk_index_bounds *bounds, yk_
         }
         if (it->argument != 3 || greatest > bounds->largest)
             return true;
-        begin += it->begin_scale * (int64_t)yk_min(least, greatest);
+        begin += it->begin_scale * (int64_t)yk_min(least, bounds->largest);
         end += it->end_scale * (int64_t)greatest;
     }
     run->totals.indexed++;
@@ -111,6 +111,7 @@ static const char *check_event(traced_run *run, const yk_touch *touch, const tra
     yk_span items = {event->first[split], event->first[split] + event->count[split]};
     run->totals.accesses++;
     out->plain_writes |= event->kind == TRACE_WRITE;
+    out->atomics |= event->kind != TRACE_READ && event->kind != TRACE_WRITE;
     if (event->kind != TRACE_READ && (!touch->write_size || (offset | event->size) % touch->write_size))
         return "a write is not made of whole elements";
     for (size_t byte = offset; byte < offset + event->size; byte++) {
@@ -187,6 +188,8 @@ static const char *check_touch(traced_run *run, const yk_touch *touch)
     run->totals.merged += footprint->sharing == YK_MERGED;
     if (footprint->sharing == YK_MERGED && used.plain_writes)
         return "a merged buffer has a plain write";
+    if (footprint->sharing == YK_SCATTERED && used.atomics)
+        return "a scattered buffer has an atomic";
     if (footprint->sharing != YK_EXCLUSIVE)
         return NULL;
     run->totals.exclusive += touch->write_size && footprint->block < yk_span_size(all_items(run));

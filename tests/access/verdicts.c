@@ -84,6 +84,8 @@ START_TEST(the_best_dimension_moves_least)
     ck_assert_uint_eq(derived->split, 0);
     derive(KERNEL("k", "a[x] += get_global_id(1);"), plane);
     ck_assert(derived->split == 0 && !derived->one_device.cause);
+    derive(KERNEL("k", "a[x] = a[x + 1];"), (yk_grid){2, YK_BEST_SPLIT, {16, 1}, {0}, {0}});
+    ck_assert_int_eq(derived->one_device.cause, YK_CAUSE_READS_WRITTEN);
 }
 END_TEST
 

@@ -19,15 +19,19 @@ static access_site site_at(LLVMValueRef instruction, yk_access_kind kind, size_t
                          .instruction = instruction};
 }
 
-static void add_to_buffers(kernel *self, access_site site, parameter_set parameters)
+/* Without a pointer, the site belongs to every buffer. */
+static void add_to_buffers(kernel *self, access_site site, LLVMValueRef pointer)
 {
     for (unsigned i = 0; i < self->parameter_count; i++) {
+        node *is_chosen = pointer ? comes_from(self, pointer, i) : always();
+        if (!yk_takes_buffer(&self->parameters[i]) || is_chosen == negate(always()))
+            continue;
         access_site added = site;
         added.access.parameter = i;
+        added.guard = guarded(site.guard, is_chosen);
         if (self->parameters[i].kind == YK_TAKES_CONSTANT)
             added.access.kind = YK_ACCESS_READ;
-        if (parameters >> i & 1 && yk_takes_buffer(&self->parameters[i]))
-            APPEND(self->sites, self->site_count, added);
+        APPEND(self->sites, self->site_count, added);
     }
 }
 
@@ -43,7 +47,7 @@ static void add(kernel *self, access_site site, LLVMValueRef pointer)
         site.offset = anywhere();
     else
         site.offset = binary(YK_OP_ADD, value_of(self, pointer), site.offset);
-    add_to_buffers(self, site, from.unknown ? ~(parameter_set)0 : from.parameters);
+    add_to_buffers(self, site, pointer);
 }
 
 void assume_anything(kernel *self, LLVMValueRef instruction)
@@ -53,7 +57,7 @@ void assume_anything(kernel *self, LLVMValueRef instruction)
                         .guard = always(),
                         .block = self->blocks[0],
                         .instruction = instruction};
-    add_to_buffers(self, site, ~(parameter_set)0);
+    add_to_buffers(self, site, NULL);
 }
 
 static size_t size_of(const kernel *self, LLVMValueRef value)

@@ -102,6 +102,7 @@ node *make_distinct(yk_operation op, unsigned width, int64_t value, const block 
 node *binary(yk_operation op, node *a, node *b);
 node *resize(node *value, unsigned width, bool is_signed);
 node *choose(node *condition, node *a, node *b);
+bool is_flag(const node *value); /* one of two constants */
 node *always(void);
 node *negate(node *condition);
 node *both(node *a, node *b);
@@ -126,7 +127,8 @@ unsigned width_of(LLVMTypeRef type); /* 0 unless it is a pointer, or made of int
 /* pointers.c */
 bool is_pointer(LLVMValueRef value);
 origin origin_of(const kernel *self, LLVMValueRef pointer);
-int only_parameter(const kernel *self, LLVMValueRef pointer); /* or -1 */
+int only_parameter(const kernel *self, LLVMValueRef pointer);             /* or -1 */
+node *comes_from(kernel *self, LLVMValueRef pointer, unsigned parameter); /* holds at least when it does */
 node *element_offset(kernel *self, LLVMValueRef gep);
 
 /* builtins.c */

@@ -172,9 +172,16 @@ node *edge_condition(kernel *self, block *from, const block *to, const block *si
     return condition;
 }
 
+/* The last iteration cannot miss a loop's last `break`, but its test still says which iteration that is. */
+static bool is_break(const kernel *self, const block *here)
+{
+    const block *loop = here->dominator->loop;
+    return here->predecessor_count == 1 && loop && !is_in_loop(here, loop) && !only_exit(self, loop);
+}
+
 static node *block_condition(kernel *self, block *here)
 {
-    if (!here->dominator || !can_miss(here->dominator, here))
+    if (!here->dominator || (!can_miss(here->dominator, here) && !is_break(self, here)))
         return always();
     node *condition = negate(always());
     for (size_t i = 0; i < here->predecessor_count; i++)

@@ -5,6 +5,10 @@
 
 #include "analyze.h"
 
+enum {
+    FLAG_DEPTH = 4 /* of the choices that a test looks through */
+};
+
 static int compare_nodes(const void *a, const void *b)
 {
     return memcmp(a, b, offsetof(node, home));
@@ -108,15 +112,41 @@ node *choose(node *condition, node *a, node *b)
     return intern((node){.op = YK_OP_SELECT, .width = a->width, .operands = {condition, a, b}});
 }
 
-/* Whether it is one of two constants. */
-static bool is_flag(const node *value)
+bool is_flag(const node *value)
 {
     return value->op == YK_OP_SELECT && is_constant(value->operands[1]) && is_constant(value->operands[2]);
+}
+
+/* Whether it is a choice that may end at a constant, as a flag that several branches set does. */
+static bool may_be_flag(const node *value, unsigned depth)
+{
+    if (value->op != YK_OP_SELECT || depth == 0)
+        return false;
+    const node *a = value->operands[1];
+    const node *b = value->operands[2];
+    return is_constant(a) || is_constant(b) || may_be_flag(a, depth - 1) || may_be_flag(b, depth - 1);
 }
 
 static bool is_truth_value(const node *value)
 {
     return is_flag(value) && is_number(value->operands[1], 1) && is_number(value->operands[2], 0);
+}
+
+static node *compare(yk_operation op, node *a, node *b);
+
+/* Whether the value equals a constant or, without one, is odd. Asking each arm of a flag gives the
+ * conditions under which it was set. */
+static node *test_arms(node *value, node *wanted, unsigned depth)
+{
+    if (may_be_flag(value, depth))
+        return choose(value->operands[0], test_arms(value->operands[1], wanted, depth - 1),
+                      test_arms(value->operands[2], wanted, depth - 1));
+    if (wanted)
+        return compare(YK_OP_EQUAL, value, wanted);
+    if (is_constant(value))
+        return constant(1, value->value & 1);
+    node *one = constant(value->width, 1);
+    return compare(YK_OP_EQUAL, binary(YK_OP_AND, value, one), one);
 }
 
 node *resize(node *value, unsigned width, bool is_signed)
@@ -133,8 +163,7 @@ node *resize(node *value, unsigned width, bool is_signed)
         return choose(value->operands[0], resize(value->operands[1], width, is_signed),
                       resize(value->operands[2], width, is_signed));
     if (width == 1)
-        return binary(YK_OP_EQUAL, binary(YK_OP_AND, value, constant(value->width, 1)),
-                      constant(value->width, 1));
+        return test_arms(value, NULL, FLAG_DEPTH);
     if (width < value->width)
         return make(YK_OP_TRUNCATE, width, 0, value, NULL);
     return make(is_signed ? YK_OP_EXTEND_S : YK_OP_EXTEND_U, width, 0, value, NULL);
@@ -144,8 +173,6 @@ static node *compare(yk_operation op, node *a, node *b)
 {
     if (op == YK_OP_EQUAL && is_constant(a) && is_constant(b))
         return constant(1, a == b);
-    if (op == YK_OP_EQUAL && is_flag(a) && is_constant(b))
-        return choose(a->operands[0], constant(1, a->operands[1] == b), constant(1, a->operands[2] == b));
     if (a->width == 1)
         return compare(op, resize(a, 8, op == YK_OP_LESS_S), resize(b, 8, op == YK_OP_LESS_S));
     return make(op, 1, 0, a, b);
@@ -164,6 +191,8 @@ static node *combine_conditions(yk_operation op, node *a, node *b)
 
 node *binary(yk_operation op, node *a, node *b)
 {
+    if (op == YK_OP_EQUAL && is_constant(b))
+        return test_arms(a, b, FLAG_DEPTH);
     if (op == YK_OP_EQUAL || op == YK_OP_LESS_U || op == YK_OP_LESS_S)
         return compare(op, a, b);
     if (a->width == 1)

@@ -68,6 +68,42 @@ int only_parameter(const kernel *self, LLVMValueRef pointer)
     return -1;
 }
 
+static node *chosen_from(kernel *self, LLVMValueRef pointer, unsigned parameter)
+{
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(pointer);
+    if (opcode == LLVMSelect)
+        return choose(value_of(self, LLVMGetOperand(pointer, 0)),
+                      comes_from(self, LLVMGetOperand(pointer, 1), parameter),
+                      comes_from(self, LLVMGetOperand(pointer, 2), parameter));
+    if (opcode != LLVMPHI)
+        return comes_from(self, LLVMGetOperand(pointer, 0), parameter);
+    block *here = block_of(pointer);
+    if (here->loop == here)
+        return always();
+    node *condition = negate(always());
+    for (unsigned i = 0; i < LLVMCountIncoming(pointer); i++) {
+        block *from = block_at(LLVMGetIncomingBlock(pointer, i));
+        if (from)
+            condition =
+                one_of(condition, both(edge_condition(self, from, here, here->dominator),
+                                       comes_from(self, LLVMGetIncomingValue(pointer, i), parameter)));
+    }
+    return condition;
+}
+
+node *comes_from(kernel *self, LLVMValueRef pointer, unsigned parameter)
+{
+    origin found = origin_of(self, pointer);
+    if (found.unknown || only_parameter(self, pointer) == (int)parameter)
+        return always();
+    if (!(found.parameters >> parameter & 1))
+        return negate(always());
+    void **known = slot_of(&self->parameters[parameter], (uintptr_t)pointer);
+    if (!*known)
+        *known = chosen_from(self, pointer, parameter);
+    return *known;
+}
+
 node *element_offset(kernel *self, LLVMValueRef gep)
 {
     node *offset = value_of(self, LLVMGetOperand(gep, 0));

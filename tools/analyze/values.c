@@ -92,10 +92,23 @@ static node *comparison(kernel *self, LLVMValueRef instruction, unsigned lane)
     }
 }
 
+static bool is_flag_after_loop(kernel *self, LLVMValueRef phi, unsigned lane)
+{
+    const block *here = block_of(phi);
+    if (here->loop == here || !here->dominator->loop || is_in_loop(here, here->dominator->loop))
+        return false;
+    for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
+        if (block_at(LLVMGetIncomingBlock(phi, i)) &&
+            is_flag(lane_of(self, LLVMGetIncomingValue(phi, i), lane)))
+            return LLVMCountIncoming(phi) > 1;
+    return false;
+}
+
+/* One edge needs no condition. A flag gets them all, so that its test rules out each exit of the loop. */
 static node *merged(kernel *self, LLVMValueRef phi, unsigned lane, bool from_within)
 {
     block *here = block_of(phi);
-    node *result = NULL;
+    node *result = is_flag_after_loop(self, phi, lane) ? constant(width_of(LLVMTypeOf(phi)), 0) : NULL;
     for (unsigned i = LLVMCountIncoming(phi); i-- > 0;) {
         block *from = block_at(LLVMGetIncomingBlock(phi, i));
         if (!from || (from->number >= here->number) != from_within)
