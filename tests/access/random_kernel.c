@@ -182,8 +182,7 @@ static const struct {
       "$B[x * $k + index[$i] % 4] += 1;",
       "{ int j = $i, low = j < $k ? $k : j; if (low <= n) $B[low - j] = 1; }",
       "{ int flag = 0; if ($c) flag = 1; else if ($c) flag = $e; if (flag) $B[$i] = 1; }",
-      "{ int j = $e, k = $e; if (x + j < n && x + j >= l && y + k < m && y >= k) $B[(y + k) * W + x + j] = "
-      "1; }",
+      "{ int j = x + $e, k = y + $e; if (j < n && j >= l && k < m && k >= g) $B[k * W + j] = 1; }",
       "{ $T j = $i; $B[2 * j] = 1; $B[2 * j + 1] = 2; }",
       "{ $T j = $i; if ($c) c[j] = 1; else c[j] = 2; }",
       "{ $T j = $e; if (j >= 0 && j < n) $B[j] = 1; }",
@@ -231,8 +230,8 @@ static const struct {
       "for ($T v = $e, left = 5; v $< $e && left; v += $e, left--) { $b }",
       "for ($N v = $e, left = 6; v $< ($N)$e; v += 50) { if (!left--) break; $b }",
       "{ int v = 0; for (; v < $k; v++) if ($c) break; $s }",
-      "{ bool set = $c; for (int v = 0; v < $t; v++) { set = false; if ($c) set = true; if ($c) break; } if "
-      "(set) { $s } }",
+      "{ bool u = $c; for (int v = 0; v < $t; v++) { u = $c ? 1 : 0; if ($c) break; } if (u) { $s } }",
+      "{ int u = 0; for (v = 0; v < $k; v++) { u = 0; if ($c) u = 1; if (v == m) break; } if (u) { $s } }",
       "{ for (int v = 0; v < $k; v++) if ($c) { q = $B + v; break; } $s q[$i] = 1; }",
       "for (int v = 0; v < 4; v++) if ($c) { $A break; }"}},
     /* What a whole work-group does, before any of it returns. */

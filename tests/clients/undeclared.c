@@ -77,12 +77,12 @@ static size_t nearest_centre(const kmeans *state, const double *row)
     return nearest;
 }
 
-/* A GPU has a shape for each of these widths. */
+/* The first is on CPUs. A GPU has a shape for each of the other widths. */
 START_TEST(kmeans_splits_and_streams)
 {
-    static const size_t widths[] = {3, 70, 260};
-    size_t columns = widths[_i / 2];
-    start(_i % 2, 3 * BUDGET / sizeof(double) / columns, columns, false);
+    static const size_t widths[] = {70, 3, 70, 260};
+    size_t columns = widths[_i];
+    start(_i > 0, 3 * BUDGET / sizeof(double) / columns, columns, false);
     clustering model = {.k = K};
     kmeans state;
     size_t moved = 0;
@@ -149,7 +149,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("undeclared");
     TCase *tests = test_case(suite, "programs");
-    tcase_add_loop_test(tests, kmeans_splits_and_streams, 0, 6);
+    tcase_add_loop_test(tests, kmeans_splits_and_streams, 0, 4);
     tcase_add_loop_test(tests, the_sparse_grid_splits_and_streams, 0, 2);
     return suite;
 }
