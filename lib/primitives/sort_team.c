@@ -79,12 +79,14 @@ static double arrival_seconds(const choice *self, const yk_sort_share *share)
 }
 
 /* In a merge, a share that stays receives the rows that it does not have. Any other goes to the host and
- * back. */
+ * back, and a device that works there copies it in and out of the first pass too. */
 static double exchange_seconds(const choice *self, const yk_sort_share *share)
 {
     double rows = (double)yk_span_size(share->rows);
     double moved = 2 * rows;
-    if (share->stays && !yk_works_in_place(self->from.keys, share->device))
+    if (yk_works_in_place(self->from.keys, share->device))
+        moved = 4 * rows;
+    else if (share->stays)
         moved = rows * (1 - rows / (double)self->from.keys->rows);
     return moved * (double)pair_size(self) * yk_nominal_seconds_per_byte(share->device);
 }

@@ -1,6 +1,7 @@
 /* Primitives under a driver that fails, or that differs from the real one. */
 #include <stdlib.h>
 
+#include "balance/policy.h"
 #include "driver/driver.h"
 #include "primitives/fixture.h"
 
@@ -170,10 +171,11 @@ static bool try_fault_in_team(const char *budget, driver_fault fault, const char
     return struck != NULL;
 }
 
-/* With the small budget, the runs lie on the host. */
+/* With the small budget, the runs lie on the host. GPUs copy beside their kernels. */
 START_TEST(a_sort_on_all_devices_outlives_one)
 {
-    const char *budget = _i ? "\"MEMORY_BUDGET\": 65536" : NULL;
+    const char *budget = _i == 1 ? "\"MEMORY_BUDGET\": 65536" : NULL;
+    driver_set_quirks((driver_quirks){.discrete = _i == 2});
     size_t stride = getenv("YOKE_TEST_THOROUGH") ? 1 : 11;
     for (driver_fault fault = 0; fault < DRIVER_FAULT_COUNT; fault++) {
         size_t first = 3 * (size_t)fault % stride, n = first;
@@ -184,6 +186,20 @@ START_TEST(a_sort_on_all_devices_outlives_one)
     for (size_t n = 0; try_fault_in_team(budget, DRIVER_NO_MEMORY, "clCreateBuffer", n);)
         n += stride;
     ck_assert_uint_eq(driver_live_objects(), 0);
+}
+
+/* The keys are reversed, so each GPU sends the other all of its own, in more than one chunk. */
+START_TEST(two_gpus_swap_their_keys)
+{
+    driver_set_quirks((driver_quirks){.discrete = true});
+    the.manager = test_manager(TWO_SEPARATE, NULL);
+    test_split_evenly(the.manager);
+    scene on = set_scene(2 * YK_EXCHANGE_CHUNK / sizeof(uint32_t) + 1001);
+    assert_ok(yoke_sort(on.keys, YOKE_U32));
+    assert_holds(on.keys, on.up);
+    ck_assert_ptr_null(driver_misused_call());
+    drop_all();
+    yoke_manager_destroy(the.manager);
 }
 
 static void check_all_jobs(driver_quirks quirks, test_machine machine, size_t rows)
@@ -210,8 +226,9 @@ Suite *test_suite(void)
     TCase *faults = test_case(suite, "faults");
     tcase_add_loop_test(faults, another_device_takes_over, 0, JOB_COUNT);
     tcase_add_loop_test(faults, a_failure_changes_nothing, 0, JOB_COUNT);
-    tcase_add_loop_test(test_case(suite, "team"), a_sort_on_all_devices_outlives_one, 0, 2);
+    tcase_add_loop_test(test_case(suite, "team"), a_sort_on_all_devices_outlives_one, 0, 3);
     TCase *quirks = test_case(suite, "quirks");
+    tcase_add_test(quirks, two_gpus_swap_their_keys);
     tcase_add_loop_test(quirks, memory_that_others_hold_is_done_without, 0, 2);
     return suite;
 }
