@@ -178,6 +178,8 @@ static const struct {
       "row($B, $a, n)[$i] = 1;",
       "($c ? a : c)[$i] = 1;",
       "q[$i] = 1;",
+      "sum += modf(1.5f, (global float *)$B + $i);",
+      "sum += remquo(7.0f, 2.0f, $B + $i);",
       "{ global int *to = b; int j = $i; if ($c) { to = c; j -= $k; } to[j] = 1; }",
       "$B[x * $k + index[$i] % 4] += 1;",
       "{ int j = $i, low = j < $k ? $k : j; if (low <= n) $B[low - j] = 1; }",

@@ -173,6 +173,24 @@ static void add_async_copy(kernel *self, LLVMValueRef call, const callee *functi
     add_copy(self, site, value_of(self, LLVMGetOperand(call, 2)), stride);
 }
 
+/* Mathematical functions with a second result: of the first's type, or an int for each lane. */
+static bool add_second_result(kernel *self, LLVMValueRef call, const char *name)
+{
+    bool is_int = strcmp(name, "frexp") == 0 || strcmp(name, "remquo") == 0 || strcmp(name, "lgamma_r") == 0;
+    if (!is_int && strcmp(name, "fract") != 0 && strcmp(name, "modf") != 0 && strcmp(name, "sincos") != 0)
+        return false;
+    unsigned count = LLVMGetNumArgOperands(call);
+    if (count < 2 || !is_pointer(LLVMGetOperand(call, count - 1)))
+        return false;
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetOperand(call, 0));
+    size_t lanes = LLVMGetTypeKind(type) == LLVMVectorTypeKind ? LLVMGetVectorSize(type) : 1;
+    size_t size = is_int ? sizeof(int32_t) * (lanes + (lanes == 3)) : LLVMABISizeOfType(self->layout, type);
+    access_site site = site_at(call, YK_ACCESS_WRITE, size, size);
+    site.access.certain = lanes != 3;
+    add(self, site, LLVMGetOperand(call, count - 1));
+    return true;
+}
+
 /* The instructions of kernels/yoke/vendor.h are known. */
 static void add_assembly(kernel *self, LLVMValueRef call, const char *text)
 {
@@ -228,7 +246,7 @@ static void add_call(kernel *self, LLVMValueRef call)
         add_async_copy(self, call, &function);
     else if (describe_atomic(call, &function, &atomic.access))
         add(self, atomic, LLVMGetOperand(call, 0));
-    else if (!is_harmless(name))
+    else if (!is_harmless(name) && !add_second_result(self, call, name))
         add_operands(self, call, LLVMGetNumArgOperands(call));
 }
 
