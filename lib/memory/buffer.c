@@ -21,11 +21,17 @@ static yoke_status check_cloned_fits(const yoke_manager *manager, size_t bytes)
                    largest->name, yk_bytes(bytes).text, yk_bytes(largest->traits.max_allocation).text);
 }
 
-static yoke_status check_stretched_fits(const yoke_manager *manager, size_t bytes)
+size_t yk_largest_stretched(const yoke_manager *manager)
 {
     size_t capacity = manager->host_memory;
     for (size_t i = 0; i < manager->device_count; i++)
         capacity += manager->devices[i].traits.discrete ? manager->devices[i].traits.memory_budget : 0;
+    return capacity;
+}
+
+static yoke_status check_stretched_fits(const yoke_manager *manager, size_t bytes)
+{
+    size_t capacity = yk_largest_stretched(manager);
     if (bytes <= capacity)
         return YOKE_OK;
     return yk_fail(YOKE_ERROR_MEMORY,
@@ -74,7 +80,7 @@ static yoke_status allocate(const yoke_buffer *model, yoke_buffer **out)
     *buffer = *model;
     yk_buffer_set_rows(buffer, model->rows);
     if (yk_windows_init(buffer) || yk_affinity_init(buffer) ||
-        yk_holder_map_init(&buffer->directory.map, buffer->wrapped ? YK_HOST : YK_ZERO)) {
+        yk_holder_map_init(&buffer->directory.map, yk_is_borrowed(buffer) ? YK_HOST : YK_ZERO)) {
         free_buffer(buffer);
         return yk_fail_memory();
     }
@@ -135,7 +141,7 @@ yoke_status yk_buffer_create_internal(yoke_manager *manager, bool stretched, siz
 static yoke_status wrap(yoke_buffer *model, void *array, yoke_buffer **out)
 {
     model->wrapped = true;
-    model->host = (yk_host_copy){array, model->rows * model->row_size, .kind = YK_HOST_WRAPPED};
+    model->host = (yk_host_copy){array, model->rows * model->row_size, .kind = YK_HOST_BORROWED};
     return create(model, out);
 }
 
@@ -150,6 +156,13 @@ yoke_status yoke_stretched_wrap(yoke_manager *manager, size_t rows, size_t row_s
 {
     return wrap(&(yoke_buffer){.manager = manager, .rows = rows, .row_size = row_size, .stretched = true},
                 array, out);
+}
+
+yoke_status yk_buffer_create_over(yoke_manager *manager, size_t size, void *array, yoke_buffer **out)
+{
+    yoke_buffer model = {.manager = manager, .rows = size, .row_size = 1, .stretched = true};
+    model.host = (yk_host_copy){array, size, .kind = YK_HOST_BORROWED};
+    return create(&model, out);
 }
 
 void yoke_buffer_destroy(yoke_buffer *buffer)

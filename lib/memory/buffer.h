@@ -8,13 +8,20 @@
 yoke_status yk_buffer_create_internal(yoke_manager *manager, bool stretched, size_t rows, size_t row_size,
                                       yoke_buffer **out);
 
+/* A stretched buffer of bytes whose host copy is `array`, which must outlive it. Unlike a wrapped array, that
+ * is current only where it is lent or fetched, so devices keep their copies between runs. */
+yoke_status yk_buffer_create_over(yoke_manager *manager, size_t size, void *array, yoke_buffer **out);
+
+/* In bytes. */
+size_t yk_largest_stretched(const yoke_manager *manager);
+
 /* Exchanges the contents of two buffers of one shape, neither wrapped, that no command in flight touches. */
 void yk_buffer_swap(yoke_buffer *a, yoke_buffer *b);
 
 void yk_buffer_set_rows(yoke_buffer *buffer, size_t rows);
 void yk_buffer_set_mapped(yoke_buffer *buffer, bool mapped);
 
-/* From now on no device works in the wrapped array itself. No command in flight may touch it. */
+/* From now on no device works in the borrowed array itself. No command in flight may touch it. */
 void yk_buffer_set_misaligned(yoke_buffer *buffer);
 
 /* Fails for NULL or a mapped buffer. */

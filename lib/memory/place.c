@@ -29,7 +29,7 @@ yk_place yk_place_in_array(const void *array, size_t origin)
 yk_place yk_place_on_host(yoke_buffer *buffer)
 {
     yk_host_copy *host = &buffer->host;
-    bool may_be_pinned = host->kind == YK_HOST_PINNED || host->kind == YK_HOST_WRAPPED || host->has_pins;
+    bool may_be_pinned = host->kind == YK_HOST_PINNED || host->kind == YK_HOST_BORROWED || host->has_pins;
     return (yk_place){{.host = host->bytes, .pinned = may_be_pinned}, 0, YK_HOST, &host->hazards, NULL};
 }
 

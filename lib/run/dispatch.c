@@ -39,7 +39,8 @@ static yoke_buffer *find_misaligned(const yk_request *request)
 {
     YK_FOR_USES (use, request) {
         yoke_buffer *buffer = use->buffer;
-        if (buffer->wrapped && !buffer->misaligned && (uintptr_t)buffer->host.bytes % use->alignment != 0)
+        if (yk_is_borrowed(buffer) && !buffer->misaligned &&
+            (uintptr_t)buffer->host.bytes % use->alignment != 0)
             return buffer;
     }
     return NULL;
