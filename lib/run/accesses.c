@@ -63,7 +63,7 @@ yoke_status yoke_kernel_print_accesses(yoke_kernel *kernel, const yoke_range *ra
         return status;
     yk_analysis *analysis = NULL;
     yk_question question;
-    yk_question_init(&question, kernel, &request.range, request.picks_split, args, arg_count);
+    yk_question_init(&question, &request, args);
     status = yk_analysis_of(kernel, &analysis);
     yk_lock_leave(kernel->manager->lock);
     return status ? status : print_answer(analysis, &question, stream);

@@ -138,6 +138,7 @@ void yk_account_close(yk_run *run, bool teaches)
 
 void yk_account_count_run(const yk_run *run)
 {
+    run->history->runs++;
     for (yk_devices left = run->took_part; left; left &= left - 1)
         run->history->stats[__builtin_ctzll(left)].runs++;
 }

@@ -1,4 +1,4 @@
-#include <yoke/run.h>
+#include "run/args.h"
 
 #include "run/declared.h"
 
@@ -10,6 +10,14 @@ static yoke_arg of_buffer(yoke_arg_kind kind, yoke_buffer *buffer)
 yoke_arg yoke_buffer_arg(yoke_buffer *buffer)
 {
     return of_buffer(YOKE_ARG_BUFFER, buffer);
+}
+
+yoke_arg yk_part_arg(yoke_buffer *buffer, yk_span bytes)
+{
+    yoke_arg arg = yoke_buffer_arg(buffer);
+    arg.halo = bytes.begin;
+    arg.size = yk_span_size(bytes);
+    return arg;
 }
 
 yoke_arg yoke_trusted(yoke_arg arg)

@@ -51,8 +51,7 @@ static void log_if_new(const yk_question *question, yk_history *history, yk_deri
 yoke_status yk_request_derive(yk_request *request, yk_history *history)
 {
     yk_question question;
-    yk_question_init(&question, request->kernel, &request->range, request->picks_split, request->args,
-                     request->arg_count);
+    yk_question_init(&question, request, request->args);
     yk_analysis *analysis = history->analysis;
     yk_derived *derived = NULL;
     yoke_status status = analysis ? YOKE_OK : yk_analysis_of(request->kernel, &analysis);
@@ -67,6 +66,8 @@ yoke_status yk_request_derive(yk_request *request, yk_history *history)
         yk_request_set_split(request, derived->split);
     take_footprints(request, &question);
     log_if_new(&question, history, derived);
+    if (derived->outside.cause == YK_CAUSE_READS_OUTSIDE && request->may_read_outside)
+        return YOKE_OK;
     return derived->outside.cause ? fail_outside(request, &derived->outside) : YOKE_OK;
 }
 

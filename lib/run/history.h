@@ -4,6 +4,7 @@
 
 #include <yoke/stats.h>
 
+#include "access/cause.h"
 #include "balance/balancer.h"
 #include "memory/types.h"
 #include "program/kernel.h"
@@ -40,9 +41,14 @@ typedef struct yk_history {
     yk_key key;
     struct yk_analysis *analysis; /* NULL until a run has a buffer that is not trusted */
     struct yk_derived *explained; /* what the log was last told of */
-    yk_run_shape shape;           /* split.c */
+    struct yk_alone {             /* alone.c; why a run last stayed on one of several devices */
+        const char *choice;       /* NULL if none has, or if the source is why */
+        yk_reason source;
+    } alone;
+    yk_run_shape shape; /* split.c */
     yk_narrowing narrowing;
     double seconds, saved_at; /* of all its runs, and of those before the models were last stored */
+    uint64_t runs;            /* account.c */
     yoke_kernel_stats stats[];
 } yk_history;
 

@@ -1,7 +1,10 @@
 #include "run/launches.h"
 
+#include <string.h>
+
 #include "memory/acquire.h"
 #include "platform/wait.h"
+#include "run/args.h"
 #include "run/faults.h"
 
 static const yk_place *place_of(const yk_assignment *work, const yk_piece *piece, const yk_use *use)
@@ -15,7 +18,7 @@ static void bind(const yk_request *request, const yk_lane *lane, yk_binding *bin
         if (!yk_arg_is_buffer(&request->args[i]))
             continue;
         const yk_place *place = &lane->places[request->use_of[i]];
-        bindings[i] = (yk_binding){place->start.memory, place->origin};
+        bindings[i] = (yk_binding){place->start.memory, place->origin - yk_arg_part(&request->args[i]).begin};
     }
 }
 
@@ -92,6 +95,7 @@ static yoke_status add_launches(const yk_assignment *work, yk_piece *piece, yk_s
     yoke_status status = YOKE_OK;
     while (!status && !yk_span_empty(*items)) {
         yk_launch launch = {&request->range, *items, request->args, bindings, request->arg_count, {0}};
+        memcpy(launch.offset, request->offset, sizeof launch.offset);
         yk_launch_part part;
         const yk_command *before = piece->last_launch;
         status = yk_launch_prepare(request->kernel, piece->lane->device, &launch, &part);

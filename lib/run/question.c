@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/elements.h"
+#include "run/args.h"
 #include "run/history.h"
 
 static const size_t ANY_SIZE = (size_t)1 << 55;
@@ -24,21 +25,25 @@ static void take_argument(const yoke_arg *arg, yk_argument *out)
         return;
     out->buffer = arg->buffer ? (const void *)arg->buffer : arg;
     out->size = arg->buffer ? arg->buffer->size : ANY_SIZE;
+    yk_span part = yk_arg_part(arg);
+    if (!yk_span_empty(part)) {
+        out->offset = part.begin;
+        out->size = yk_span_size(part);
+    }
 }
 
-void yk_question_init(yk_question *question, yoke_kernel *kernel, const yoke_range *range, bool picks_split,
-                      const yoke_arg *args, size_t count)
+void yk_question_init(yk_question *question, const yk_request *request, const yoke_arg *args)
 {
-    question->kernel = kernel;
+    const yoke_range *range = &request->range;
+    question->kernel = request->kernel;
     question->args = args;
-    question->count = count;
+    question->count = request->arg_count;
     question->grid.dimensions = range->dimensions;
-    question->grid.split = picks_split ? YK_BEST_SPLIT : range->split;
+    question->grid.split = request->picks_split ? YK_BEST_SPLIT : range->split;
     memcpy(question->grid.size, range->size, sizeof range->size);
     memcpy(question->grid.group, range->group, sizeof range->group);
-    memset(question->grid.offset, 0, sizeof question->grid.offset);
-    question->grid.offset[range->split] = range->first;
-    for (size_t i = 0; i < count; i++)
+    memcpy(question->grid.offset, request->offset, sizeof request->offset);
+    for (size_t i = 0; i < question->count; i++)
         take_argument(&args[i], &question->arguments[i]);
 }
 
@@ -52,13 +57,20 @@ yoke_status yk_analysis_of(yoke_kernel *kernel, yk_analysis **out)
     return status;
 }
 
+/* A partial result is as large as the buffer, of which the kernel may be given only a part. */
+static size_t buffer_size(const yk_question *question, const yk_touch *touch)
+{
+    const yoke_buffer *buffer = question->args[touch->argument].buffer;
+    return buffer ? buffer->size : ANY_SIZE;
+}
+
 static size_t partial_bytes(const yk_question *question, const yk_derived *derived)
 {
     size_t bytes = 0;
     for (const yk_touch *touch = derived->touches; touch < derived->touches + derived->touch_count; touch++) {
-        const yk_argument *argument = &question->arguments[touch->argument];
-        if (yk_has_partials(touch->footprint.sharing) && argument->size != ANY_SIZE)
-            bytes += argument->size;
+        size_t size = buffer_size(question, touch);
+        if (yk_has_partials(touch->footprint.sharing) && size != ANY_SIZE)
+            bytes += size;
     }
     return bytes;
 }
@@ -77,14 +89,14 @@ yk_sharing yk_sharing_of(const yk_question *question, const yk_derived *derived,
 {
     const yk_argument *argument = &question->arguments[touch->argument];
     const yk_footprint *footprint = &touch->footprint;
-    if (!yk_has_partials(footprint->sharing) || argument->size == ANY_SIZE)
+    size_t size = buffer_size(question, touch);
+    if (!yk_has_partials(footprint->sharing) || size == ANY_SIZE)
         return footprint->sharing;
     bool merges = footprint->sharing == YK_MERGED;
-    if (merges && argument->size % yk_type_size(footprint->type))
+    if (merges && size % yk_type_size(footprint->type))
         return YK_ORDERED;
     if (merges && argument->merges)
         return YK_MERGED;
     size_t total = partial_bytes(question, derived);
-    return has_room_for_partials(question->kernel->manager, argument->size, total) ? footprint->sharing
-                                                                                   : YK_ORDERED;
+    return has_room_for_partials(question->kernel->manager, size, total) ? footprint->sharing : YK_ORDERED;
 }

@@ -13,9 +13,8 @@ typedef struct yk_question {
     yk_argument arguments[YK_MAX_ARGS];
 } yk_question;
 
-/* The range is checked, and has its dimensions. A buffer or a value that is NULL stands for any. */
-void yk_question_init(yk_question *question, yoke_kernel *kernel, const yoke_range *range, bool picks_split,
-                      const yoke_arg *args, size_t count);
+/* The request's range is settled. A buffer or a value that is NULL stands for any. */
+void yk_question_init(yk_question *question, const yk_request *request, const yoke_arg *args);
 
 /* The kernel's analysis, which is made at first need. Call it under the manager's lock. */
 yoke_status yk_analysis_of(yoke_kernel *kernel, yk_analysis **out);

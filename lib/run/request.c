@@ -8,9 +8,6 @@
 #include "run/bounds.h"
 #include "run/declared.h"
 
-/* Far above any run that would end, and low enough for arithmetic on items and rows not to overflow. */
-static const size_t MAX_ITEMS = (size_t)1 << 48;
-
 enum {
     MAX_VALUE_SIZE = 1 << 20 /* drivers take some KiB */
 };
@@ -63,8 +60,8 @@ static yoke_status settle_sizes(yk_request *request)
     }
     size_t count = request->breadth ? range->size[range->split] : 0;
     size_t total = 0;
-    if (overflows || __builtin_mul_overflow(count, request->breadth, &total) || total > MAX_ITEMS ||
-        range->first > MAX_ITEMS)
+    if (overflows || __builtin_mul_overflow(count, request->breadth, &total) || total > YK_MAX_ITEMS ||
+        range->first > YK_MAX_ITEMS)
         return yk_fail(YOKE_ERROR_ARGUMENT, "the range overflows the limit of 2^48 items");
     request->items = (yk_span){range->first, range->first + count};
     return YOKE_OK;
@@ -90,8 +87,16 @@ static bool leaves_split_open(const yk_request *request, const yoke_arg *args)
 void yk_request_set_split(yk_request *request, unsigned dimension)
 {
     request->range.split = dimension;
+    request->range.first = request->offset[dimension];
     request->block = yk_max(request->range.group[dimension], 1);
     (void)settle_sizes(request); /* their product has been checked */
+}
+
+void yk_request_set_extras(yk_request *request, const yk_run_extras *extras)
+{
+    request->may_read_outside = extras->may_read_outside;
+    memcpy(request->offset, extras->offset, sizeof request->offset);
+    yk_request_set_split(request, request->range.split);
 }
 
 yoke_status yk_request_settle_range(yk_request *request, const yoke_arg *args)
@@ -109,6 +114,8 @@ yoke_status yk_request_settle_range(yk_request *request, const yoke_arg *args)
                        range->dimensions);
     if (range->device && range->device->manager != request->kernel->manager)
         return yk_fail(YOKE_ERROR_ARGUMENT, "the range's device belongs to another manager");
+    memset(request->offset, 0, sizeof request->offset);
+    request->offset[range->split] = range->first;
     yoke_status status = settle_sizes(request);
     if (!status)
         status = settle_group(range, request->kernel->required_group);
@@ -136,7 +143,7 @@ static void note_footprint(yk_request *request, yk_use *use)
         use->whole |= pattern->step == 0 && pattern->length >= use->buffer->size;
     }
     request->solo |= use->footprint.sharing == YK_ORDERED;
-    request->block = yk_common_multiple(request->block, use->footprint.block, MAX_ITEMS);
+    request->block = yk_common_multiple(request->block, use->footprint.block, YK_MAX_ITEMS);
 }
 
 void yk_request_note_footprints(yk_request *request)
@@ -172,7 +179,7 @@ static size_t add_use(yk_request *request, size_t first_arg, yk_pattern *pattern
 static void note_parameter(const yk_request *request, size_t index, yk_use *use)
 {
     use->constant |= yk_kernel_arg_is_constant(request->kernel, index);
-    if (!use->buffer->wrapped)
+    if (!yk_is_borrowed(use->buffer))
         return;
     size_t item_bytes = use->trusted ? use->buffer->row_size * request->args[index].rows_per_item : 1;
     use->alignment = yk_max(
@@ -262,6 +269,7 @@ yoke_status yk_request_init(yk_request *request, void *memory, yoke_kernel *kern
     request->arg_count = arg_count;
     request->use_count = request->local_bytes = 0;
     request->solo = request->awaits_source = request->has_indices = false;
+    request->may_read_outside = false;
     request->derived = NULL;
     request->bounds = NULL;
     request->load = NULL;
@@ -270,7 +278,7 @@ yoke_status yk_request_init(yk_request *request, void *memory, yoke_kernel *kern
         return yk_fail_within(status, "kernel \"%s\"", kernel->name);
     for (size_t i = 0; i < arg_count; i++) {
         if (args[i].kind == YOKE_ARG_LOCAL)
-            request->local_bytes += yk_min(args[i].size, MAX_ITEMS);
+            request->local_bytes += yk_min(args[i].size, YK_MAX_ITEMS);
         else if (yk_arg_is_buffer(&args[i]) && (status = check_buffer_arg(request, &args[i])))
             return yk_fail_in_arg(status, kernel, i);
     }

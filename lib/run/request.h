@@ -6,6 +6,7 @@
 #include "memory/types.h"
 #include "program/function.h"
 #include "program/kernel.h"
+#include "run/run.h"
 
 /* How a run uses one buffer, however often that is passed. */
 typedef struct yk_use {
@@ -22,10 +23,12 @@ typedef struct yk_use {
 typedef struct yk_request {
     yoke_kernel *kernel;
     yoke_range range; /* normalised, as yk_launch wants it */
+    size_t offset[3]; /* the global offsets; range.first is that of the split dimension */
     yk_span items;
-    size_t breadth;     /* work-items for each item: the product of the other dimensions */
-    size_t block;       /* cuts lie at multiples of this from the first item */
-    bool solo;          /* items of different devices would meet in one buffer */
+    size_t breadth; /* work-items for each item: the product of the other dimensions */
+    size_t block;   /* cuts lie at multiples of this from the first item */
+    bool solo;      /* items of different devices would meet in one buffer */
+    bool may_read_outside;
     bool picks_split;   /* the source is to decide the range's `split` */
     bool awaits_source; /* the footprints that are not trusted are missing yet, and what follows from them */
     struct yk_derived *derived; /* holds their patterns; NULL if there are none */
@@ -60,6 +63,9 @@ yoke_status yk_request_settle_range(yk_request *request, const yoke_arg *args);
 
 /* For a request that `picks_split`, before it has footprints. */
 void yk_request_set_split(yk_request *request, unsigned dimension);
+
+/* For a request without a trusted argument, likewise. */
+void yk_request_set_extras(yk_request *request, const yk_run_extras *extras);
 
 /* Sets what follows from the footprints, once all uses have one. */
 void yk_request_note_footprints(yk_request *request);

@@ -1,4 +1,6 @@
 /* The public calls that run a kernel, at once or queued. */
+#include "run/run.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -11,8 +13,17 @@ typedef struct run_job {
     yk_run *run;
 } run_job;
 
-yoke_status yoke_run_range(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
-                           size_t arg_count)
+static yoke_status create(yoke_kernel *kernel, const yoke_range *range, const yk_run_extras *extras,
+                          const yoke_arg *args, size_t arg_count, yk_run **out)
+{
+    yoke_status status = yk_run_create(kernel, range, args, arg_count, out);
+    if (!status && extras)
+        yk_request_set_extras(&(*out)->request, extras);
+    return status;
+}
+
+yoke_status yk_run_with(yoke_kernel *kernel, const yoke_range *range, const yk_run_extras *extras,
+                        const yoke_arg *args, size_t arg_count)
 {
     if (!kernel)
         return yk_fail(YOKE_ERROR_ARGUMENT, "the run's kernel is NULL");
@@ -21,11 +32,17 @@ yoke_status yoke_run_range(yoke_kernel *kernel, const yoke_range *range, const y
         return status;
     yk_run *run = NULL;
     bool declined = false;
-    status = yk_run_create(kernel, range, args, arg_count, &run);
+    status = create(kernel, range, extras, args, arg_count, &run);
     if (!status)
         status = yk_run_start(run, YK_WAITING, true, &declined);
     yk_lock_leave(kernel->manager->lock);
     return status;
+}
+
+yoke_status yoke_run_range(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
+                           size_t arg_count)
+{
+    return yk_run_with(kernel, range, NULL, args, arg_count);
 }
 
 yoke_status yoke_run(yoke_kernel *kernel, size_t items, const yoke_arg *args, size_t arg_count)
@@ -57,11 +74,11 @@ static yoke_status queue(yk_run *run)
 
 /* A run is planned here unless that would wait, and then by the dispatcher. Under a lock of its own, as the
  * primitives hold, the caller cannot hand over and waits where it must. */
-yoke_status yoke_run_range_async(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
-                                 size_t arg_count)
+yoke_status yk_run_with_async(yoke_kernel *kernel, const yoke_range *range, const yk_run_extras *extras,
+                              const yoke_arg *args, size_t arg_count)
 {
     yk_run *run = NULL;
-    yoke_status status = yk_run_create(kernel, range, args, arg_count, &run);
+    yoke_status status = create(kernel, range, extras, args, arg_count, &run);
     if (status)
         return status;
     yk_lock *lock = kernel->manager->lock;
@@ -72,6 +89,12 @@ yoke_status yoke_run_range_async(yoke_kernel *kernel, const yoke_range *range, c
         yk_lock_leave(lock);
     }
     return declined ? queue(run) : status;
+}
+
+yoke_status yoke_run_range_async(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
+                                 size_t arg_count)
+{
+    return yk_run_with_async(kernel, range, NULL, args, arg_count);
 }
 
 yoke_status yoke_run_async(yoke_kernel *kernel, size_t items, const yoke_arg *args, size_t arg_count)

@@ -4,6 +4,7 @@
 
 #include "memory/affinity.h"
 #include "memory/window.h"
+#include "run/alone.h"
 #include "run/derived.h"
 #include "run/fit.h"
 #include "run/offer.h"
@@ -183,8 +184,10 @@ void yk_accept_split(const yk_assignment *work)
 {
     yk_run *run = work->run;
     yk_balancer_accept(run->history->balancer);
-    if (!work->repeated)
+    if (!work->repeated) {
         run->history->shape = shape_of(work);
+        yk_note_if_alone(work);
+    }
     YK_FOR_USES (use, &run->request) {
         if (work->repeated)
             yk_affinity_keep(use->buffer);
