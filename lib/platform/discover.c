@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/cl_error.h"
+#include "platform/drivers.h"
 #include "platform/query.h"
 
 static pthread_mutex_t serial_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -131,7 +132,9 @@ static yoke_status add_platform(yk_machine *machine, cl_platform_id platform, si
                       .platform_name = yk_query_name(&query, CL_PLATFORM_NAME)};
     cl_device_id *ids = NULL;
     size_t count = 0;
-    cl_int error = query.error == CL_SUCCESS ? yk_list_devices(platform, &ids, &count) : query.error;
+    bool is_own = strcmp(blank.platform_name.text, YK_OWN_PLATFORM) == 0;
+    cl_int error =
+        query.error == CL_SUCCESS && !is_own ? yk_list_devices(platform, &ids, &count) : query.error;
     yk_found *grown = reallocarray(machine->devices, machine->count + count + 1, sizeof *grown);
     if (grown)
         machine->devices = grown;
@@ -145,7 +148,7 @@ static yoke_status add_platform(yk_machine *machine, cl_platform_id platform, si
         return yk_fail_memory();
     if (count == 0) {
         blank.empty_platform = true;
-        blank.problem = yk_trim("it has no device");
+        blank.problem = yk_trim(is_own ? "its device is made of the others" : "it has no device");
         if (error != CL_SUCCESS)
             blame_call(&blank, query.error == CL_SUCCESS ? "clGetDeviceIDs" : "clGetPlatformInfo", error);
         grown[machine->count++] = blank;

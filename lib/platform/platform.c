@@ -4,6 +4,7 @@
 
 #include "base/cl_error.h"
 #include "platform/discover.h"
+#include "platform/drivers.h"
 
 yoke_status yk_platform_for(yoke_manager *manager, const yk_found *found, yoke_platform **out)
 {
@@ -22,11 +23,13 @@ yoke_status yk_platform_for(yoke_manager *manager, const yk_found *found, yoke_p
     return YOKE_OK;
 }
 
+/* The loader refuses a platform that it has not loaded itself. */
 static cl_context make_context(const yoke_platform *platform, const cl_device_id *ids, size_t count,
                                cl_int *error)
 {
     cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)platform->id, 0};
-    cl_context context = clCreateContext(properties, (cl_uint)count, ids, NULL, NULL, error);
+    cl_context context =
+        clCreateContext(yk_bypasses_loader() ? NULL : properties, (cl_uint)count, ids, NULL, NULL, error);
     return *error == CL_SUCCESS ? context : NULL;
 }
 

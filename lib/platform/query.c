@@ -6,6 +6,7 @@
 #include <CL/cl_ext.h>
 
 #include "base/cl_error.h"
+#include "platform/drivers.h"
 
 const char yk_install_advice[] =
     "install your GPU vendor's OpenCL driver, or PoCL for the CPU (Debian and Ubuntu: apt install "
@@ -13,7 +14,9 @@ const char yk_install_advice[] =
 
 static bool ask(yk_query *query, cl_uint property, void *into, size_t size, size_t *needed)
 {
-    if (query->error == CL_SUCCESS)
+    if (query->error == CL_SUCCESS && query->program)
+        query->error = clGetProgramBuildInfo(query->program, query->device, property, size, into, needed);
+    else if (query->error == CL_SUCCESS)
         query->error = query->device ? clGetDeviceInfo(query->device, property, size, into, needed)
                                      : clGetPlatformInfo(query->platform, property, size, into, needed);
     return query->error == CL_SUCCESS;
@@ -87,14 +90,16 @@ unsigned yk_query_version(yk_query *query)
 yoke_status yk_list_platforms(cl_platform_id **out, size_t *count)
 {
     cl_uint found = 0;
-    cl_int error = clGetPlatformIDs(0, NULL, &found);
+    cl_int (*list)(cl_uint, cl_platform_id *, cl_uint *) =
+        yk_bypasses_loader() ? yk_get_own_platforms : clGetPlatformIDs;
+    cl_int error = list(0, NULL, &found);
     if (error == CL_PLATFORM_NOT_FOUND_KHR || (error == CL_SUCCESS && found == 0))
         return yk_fail(YOKE_ERROR_NO_DEVICE, "no OpenCL driver was found: %s", yk_install_advice);
     if (error == CL_SUCCESS) {
         *out = calloc(found, sizeof(cl_platform_id));
         if (!*out)
             return yk_fail_memory();
-        error = clGetPlatformIDs(found, *out, NULL);
+        error = list(found, *out, NULL);
     }
     *count = error == CL_SUCCESS ? found : 0;
     return yk_cl_check(error, "the OpenCL loader", "clGetPlatformIDs");

@@ -11,6 +11,7 @@
 typedef struct yk_query {
     cl_platform_id platform;
     cl_device_id device;
+    cl_program program; /* if set, the questions are about its build on the device */
     cl_int error;
 } yk_query;
 
