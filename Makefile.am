@@ -57,10 +57,12 @@ include lib/run/local.am
 include lib/direct/local.am
 include lib/primitives/local.am
 include lib/mpi/local.am
+include lib/icd/local.am
 include kernels/local.am
 include tools/local.am
 include tools/analyze/local.am
 include tools/mining/local.am
+include tools/run/local.am
 include examples/local.am
 include bench/local.am
 include packaging/local.am

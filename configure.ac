@@ -10,6 +10,7 @@ AC_PROG_CC
 AC_PROG_CXX
 AM_PROG_AR
 LT_INIT
+AM_CONDITIONAL([HAVE_SHARED], [test "$enable_shared" = yes])
 
 dnl Only yoke_* is exported, so calls inside the library may be inlined.
 AX_CHECK_COMPILE_FLAG([-fno-semantic-interposition], [LIBRARY_CFLAGS=-fno-semantic-interposition], [], [-Werror])

@@ -81,7 +81,7 @@ static bool add_vendors(driver_list *list)
     return list->count > before || add_icd_file(list, vendors);
 }
 
-bool drivers_open(driver_list *list)
+bool drivers_find(driver_list *list)
 {
     *list = (driver_list){0};
     const char *names = variable_or("OCL_ICD_FILENAMES", "");
@@ -91,9 +91,16 @@ bool drivers_open(driver_list *list)
             return false;
         names += length;
     }
+    return add_vendors(list);
+}
+
+bool drivers_open(driver_list *list)
+{
+    if (!drivers_find(list))
+        return false;
     snprintf(list->folder, sizeof list->folder, "%s/yoke-info-XXXXXX", variable_or("TMPDIR", "/tmp"));
     if (mkdtemp(list->folder))
-        return add_vendors(list);
+        return true;
     list->folder[0] = '\0';
     return false;
 }

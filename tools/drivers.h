@@ -20,7 +20,8 @@ typedef struct driver_list {
 } driver_list;
 
 /* Each returns false and leaves errno on failure. Close the list also then. */
-bool drivers_open(driver_list *list);
+bool drivers_find(driver_list *list);
+bool drivers_open(driver_list *list);        /* finds them, and makes the folder */
 bool drivers_apply(const driver_list *list); /* sets the environment to load just the enabled ones */
 void drivers_close(driver_list *list);
 

@@ -2,7 +2,7 @@
 # Each folder of lib/ uses only those before it, by its #include lines and by the symbols that it needs.
 # No files form a circle, and programs use the public headers only.
 set -eu
-layers='base balance access config platform program stream memory run direct primitives mpi'
+layers='base balance access config platform program stream memory run direct primitives mpi icd'
 cd "$YOKE_TEST_SOURCE"
 
 # Lines of "LAYER defines|uses NAME".

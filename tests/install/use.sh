@@ -61,6 +61,9 @@ echo 'kernel void k(global int *a) { a[get_global_id(0)] = 1; }' >k.cl
 cc $strict "$here/accesses.c" $static_flags -o accesses
 ./accesses | grep -q 'writes 4 bytes at 4 \* i' || fail 'a static program does not find the helper'
 mv "$prefix" moved
+moved/bin/yoke-run clinfo -l >platforms || :
 LD_LIBRARY_PATH=$work/moved/lib moved/bin/yoke-info --kernels k.cl --range 8 >touched || :
 mv moved "$prefix"
 grep -q 'writes 4 bytes at 4 \* i' touched || fail 'a moved prefix does not find the helper'
+grep -q 'Device #0: Yoke (' platforms || fail 'yoke-run does not work from a moved prefix'
+[ "$(nm -D --defined-only -j "$prefix/lib/yoke/libyoke-icd.so" | wc -l)" = 2 ] || fail 'the platform exports too much'

@@ -1,0 +1,238 @@
+#include "icd/units.h"
+
+#include <regex.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/cache.h"
+
+enum {
+    MOST_DEPTH = 200,
+    MOST_BYTES = 64 << 20
+};
+
+#define DIRECTIVE "^[ \t]*#[ \t]*"
+
+/* The matches of a pattern with one group, in turn. */
+typedef struct search {
+    regex_t pattern;
+    bool is_open;
+    const char *rest;
+    const char *begin, *word; /* of the last match, and of its group */
+    int length;               /* of that group */
+} search;
+
+/* Running out of memory fails `out`. */
+static search search_for(const char *pattern, const char *text, yk_text *out)
+{
+    search made = {.rest = text};
+    made.is_open = regcomp(&made.pattern, pattern, REG_EXTENDED | REG_NEWLINE) == 0;
+    out->failed |= !made.is_open;
+    return made;
+}
+
+/* Call it until it gives false, which ends the search. */
+static bool find_next(search *it)
+{
+    regmatch_t found[2];
+    if (!it->is_open)
+        return false;
+    if (regexec(&it->pattern, it->rest, 2, found, 0) != 0) {
+        regfree(&it->pattern);
+        return it->is_open = false;
+    }
+    it->begin = it->rest + found[0].rm_so;
+    it->word = it->rest + found[1].rm_so;
+    it->length = found[1].rm_eo - found[1].rm_so;
+    it->rest += found[0].rm_eo;
+    return true;
+}
+
+/* A compiler takes a byte order mark only at the very start. */
+static const char *without_mark(const char *text)
+{
+    return strncmp(text, "\xEF\xBB\xBF", 3) == 0 ? text + 3 : text;
+}
+
+typedef struct inclusion {
+    const yk_header *headers;
+    size_t count;
+    const yk_header *open[MOST_DEPTH];
+    size_t depth;
+} inclusion;
+
+/* A header that includes itself would be empty there by its guard. */
+static bool is_open(const inclusion *work, const yk_header *header)
+{
+    for (size_t i = 0; i < work->depth; i++)
+        if (work->open[i] == header)
+            return true;
+    return false;
+}
+
+static const yk_header *find_header(const inclusion *work, const search *name)
+{
+    for (const yk_header *it = work->headers; it < work->headers + work->count; it++)
+        if (strncmp(it->name, name->word, (size_t)name->length) == 0 && !it->name[name->length])
+            return it;
+    return NULL;
+}
+
+static void add_with_headers(inclusion *work, const char *text, yk_text *out);
+
+/* The guard for #pragma once goes by the header's text, so that it holds in the other units too. */
+static void add_header(inclusion *work, const yk_header *header, yk_text *out)
+{
+    yk_text text = {0}; /* without that line, of which a compiler would warn */
+    const char *rest = without_mark(header->text);
+    for (search it = search_for(DIRECTIVE "pragma[ \t]+(once)", rest, out); find_next(&it); rest = it.rest)
+        yk_text_add_bytes(&text, rest, (size_t)(it.begin - rest));
+    yk_text_add(&text, rest);
+    bool is_once = rest != without_mark(header->text);
+    unsigned long long guard = yk_key_add_text((yk_key){0}, header->text).low;
+    if (is_once)
+        yk_text_format(out, "#ifndef YK_ONCE_%llx\n#define YK_ONCE_%llx\n", guard, guard);
+    work->open[work->depth++] = header;
+    add_with_headers(work, yk_text_string(&text), out);
+    work->depth--;
+    out->failed |= text.failed;
+    free(text.bytes);
+    yk_text_add(out, is_once ? "\n#endif\n" : "\n");
+}
+
+static void add_with_headers(inclusion *work, const char *text, yk_text *out)
+{
+    for (search it = search_for(DIRECTIVE "include[ \t]*[<\"]([^>\"]+)[>\"]", text, out); find_next(&it);) {
+        const yk_header *header = find_header(work, &it);
+        out->failed |= out->size > MOST_BYTES || work->depth == MOST_DEPTH;
+        if (!header || out->failed)
+            continue;
+        yk_text_add_bytes(out, text, (size_t)(it.begin - text));
+        text = it.rest;
+        if (!is_open(work, header))
+            add_header(work, header, out);
+    }
+    yk_text_add(out, text);
+}
+
+void yk_units_add(yk_text *units, const char *options, const char *text, const yk_header *headers,
+                  size_t count)
+{
+    yk_text_add_bytes(units, options, strlen(options) + 1);
+    if (count)
+        add_with_headers(&(inclusion){.headers = headers, .count = count}, without_mark(text), units);
+    else
+        yk_text_add(units, without_mark(text));
+    yk_text_add_bytes(units, "", 1);
+}
+
+static const char *after(const char *string)
+{
+    return string + strlen(string) + 1;
+}
+
+const char *yk_units_first_text(const yk_text *units)
+{
+    return after(units->bytes);
+}
+
+/* Turns "NAME" or "NAME=VALUE", where quotes only keep blanks, into a #define. */
+static void define(const char *macro, size_t length, yk_text *source)
+{
+    const char *equals = memchr(macro, '=', length);
+    yk_text_add(source, "#define ");
+    for (const char *at = macro; at < macro + length; at++)
+        if (*at != '"')
+            yk_text_add_bytes(source, at == equals ? " " : at, 1);
+    yk_text_add(source, equals ? "\n" : " 1\n");
+}
+
+static void take_options(const char *given, yk_text *macros, yk_text *options)
+{
+    for (search it = search_for("((-D[ \t]*)?(\"[^\"]*\"|[^ \t\"])+)", given, options); find_next(&it);) {
+        if (strncmp(it.word, "-D", 2) == 0) {
+            size_t skipped = 2 + strspn(it.word + 2, " \t");
+            define(it.word + skipped, (size_t)it.length - skipped, macros);
+        } else {
+            yk_text_format(options, " %.*s", it.length, it.word);
+        }
+    }
+}
+
+/* A unit's macros end with it. A header's guard and what it guards stay, or its types would be defined twice.
+ */
+static void undefine_all(const char *text, yk_text *source)
+{
+    int guarded = 0; /* conditions that are open from a guard on */
+    const char *guard = NULL;
+    for (search it = search_for(DIRECTIVE "(if[a-z]*|endif|define)", text, source); find_next(&it);) {
+        const char *name = it.rest + strspn(it.rest, " \t");
+        size_t length = strcspn(name, " \t\r\n(/");
+        if (it.word[0] != 'd') {
+            guarded += guarded ? (it.word[0] == 'i' ? 1 : -1) : 0;
+            guard = strncmp(it.word, "ifndef", 6) == 0 ? name : NULL;
+            continue;
+        }
+        bool is_empty = strchr("\r\n", name[length + strspn(name + length, " \t")]);
+        if (!guarded && guard && is_empty && strncmp(guard, name, length) == 0)
+            guarded = 1;
+        if (!guarded)
+            yk_text_format(source, "#undef %.*s\n", (int)length, name);
+    }
+}
+
+void yk_units_join(const yk_text *units, yk_text *source, yk_text *options)
+{
+    const char *end = units->bytes + units->size;
+    if (after(yk_units_first_text(units)) == end) {
+        yk_text_add(options, units->bytes);
+        yk_text_add(source, yk_units_first_text(units));
+        return;
+    }
+    for (const char *unit = units->bytes; unit < end; unit = after(after(unit))) {
+        yk_text macros = {0};
+        take_options(unit, &macros, options);
+        yk_text_format(source, "%s#line 1\n%s\n\n", yk_text_string(&macros), after(unit));
+        undefine_all(after(unit), source);
+        undefine_all(yk_text_string(&macros), source);
+        source->failed |= macros.failed;
+        free(macros.bytes);
+    }
+}
+
+typedef struct binary_head {
+    char format[16];
+    yk_key checksum;
+    cl_program_binary_type type;
+    uint32_t unused;
+} binary_head;
+
+static binary_head head_for(const void *units, size_t size, cl_program_binary_type type)
+{
+    return (binary_head){"Yoke program 1",
+                         yk_key_add(yk_key_add((yk_key){0}, units, size), &type, sizeof type), type, 0};
+}
+
+void yk_binary_write(const yk_text *units, cl_program_binary_type type, yk_text *binary)
+{
+    binary_head head = head_for(units->bytes, units->size, type);
+    yk_text_add_bytes(binary, &head, sizeof head);
+    yk_text_add_bytes(binary, units->bytes, units->size);
+}
+
+bool yk_binary_read(const unsigned char *binary, size_t size, yk_text *units, cl_program_binary_type *type)
+{
+    binary_head head;
+    if (size <= sizeof head || binary[size - 1])
+        return false;
+    memcpy(&head, binary, sizeof head);
+    size_t strings = 0;
+    for (size_t i = sizeof head; i < size; i++)
+        strings += binary[i] == 0;
+    binary_head expected = head_for(binary + sizeof head, size - sizeof head, head.type);
+    if (strings % 2 || memcmp(&head, &expected, sizeof head) != 0)
+        return false;
+    yk_text_add_bytes(units, binary + sizeof head, size - sizeof head);
+    *type = head.type;
+    return true;
+}

@@ -1,0 +1,30 @@
+/* A program between compiling and linking is its units: for each, its options and its text, both with their
+ * NUL. Linking joins them into one source, since Yoke must read all of a kernel to split it. */
+#ifndef YK_ICD_UNITS_H
+#define YK_ICD_UNITS_H
+
+#include <CL/cl.h>
+
+#include "program/text.h"
+
+typedef struct yk_header {
+    const char *name, *text;
+} yk_header;
+
+/* Adds a unit, in whose text the headers replace the #include lines that name them. */
+void yk_units_add(yk_text *units, const char *options, const char *text, const yk_header *headers,
+                  size_t count);
+
+/* The text of the first unit. */
+const char *yk_units_first_text(const yk_text *units);
+
+/* Appends what to build, and with which options. */
+void yk_units_join(const yk_text *units, yk_text *source, yk_text *options);
+
+/* A binary is the units with their kind. The cache of built kernels makes it quick to build. */
+void yk_binary_write(const yk_text *units, cl_program_binary_type type, yk_text *binary);
+
+/* False if it is not one, or is damaged. */
+bool yk_binary_read(const unsigned char *binary, size_t size, yk_text *units, cl_program_binary_type *type);
+
+#endif

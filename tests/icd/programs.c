@@ -1,0 +1,182 @@
+/* Building, binaries, compiling and linking, and what kernels tell of themselves. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "icd/fixture.h"
+
+static const char *log_of(cl_program program)
+{
+    static char log[8192];
+    assert_cl(cl->clGetProgramBuildInfo(program, the_device, CL_PROGRAM_BUILD_LOG, sizeof log, log, NULL));
+    return log;
+}
+
+/* The first word that the program's kernel `k` writes. */
+static cl_uint result_of(cl_program program)
+{
+    static const size_t items = 64;
+    cl_kernel kernel = cl->clCreateKernel(program, "k", NULL);
+    cl_mem mem = new_buffer(4 * items);
+    assert_cl(cl->clSetKernelArg(kernel, 0, sizeof mem, (void *)&mem));
+    assert_cl(cl->clEnqueueNDRangeKernel(the_queue, kernel, 1, NULL, &items, NULL, NO_EVENTS));
+    assert_code(cl->clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_INVALID_OPERATION);
+    assert_cl(cl->clReleaseKernel(kernel));
+    return first_word(the_queue, mem);
+}
+
+/* Every shorter or changed binary is refused. */
+static cl_program through_binary(cl_program program)
+{
+    size_t size = 0;
+    assert_cl(cl->clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL));
+    unsigned char *binary = malloc(size);
+    const unsigned char *given = binary;
+    assert_cl(cl->clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL));
+    for (size_t at = 1; at < size; at += 1 + at / 50) {
+        assert_refused(cl->clCreateProgramWithBinary(the_context, 1, &the_device, &at, &given, NULL, &code),
+                       CL_INVALID_BINARY);
+        binary[at] ^= 1;
+        assert_refused(cl->clCreateProgramWithBinary(the_context, 1, &the_device, &size, &given, NULL, &code),
+                       CL_INVALID_BINARY);
+        binary[at] ^= 1;
+    }
+    cl_int status = 1;
+    cl_program loaded =
+        cl->clCreateProgramWithBinary(the_context, 1, &the_device, &size, &given, &status, NULL);
+    assert_cl(status);
+    free(binary);
+    assert_cl(cl->clReleaseProgram(program));
+    return loaded;
+}
+
+static void CL_CALLBACK count_call(cl_program program, void *calls)
+{
+    (void)program;
+    ++*(int *)calls;
+}
+
+START_TEST(a_program_builds_again_and_from_its_binary)
+{
+    int calls = 0;
+    cl_program program =
+        new_program("\xEF\xBB\xBFkernel void k(global uint *to)\n{ to[get_global_id(0)] = VALUE; }");
+    assert_refused(cl->clCreateKernel(program, "k", &code), CL_INVALID_PROGRAM_EXECUTABLE);
+    assert_code(cl->clBuildProgram(program, 0, NULL, NULL, count_call, &calls), CL_BUILD_PROGRAM_FAILURE);
+    ck_assert_msg(strstr(log_of(program), ":2:") && strstr(log_of(program), "VALUE"), "%s", log_of(program));
+    assert_code(cl->clBuildProgram(program, 0, NULL, "-no-such-option", NULL, NULL),
+                CL_INVALID_BUILD_OPTIONS);
+    assert_cl(cl->clBuildProgram(program, 1, &the_device, "-D VALUE=7", count_call, &calls));
+    ck_assert_int_eq(calls, 2);
+    assert_refused(cl->clCreateKernel(program, "other", &code), CL_INVALID_KERNEL_NAME);
+    ck_assert_uint_eq(result_of(program), 7);
+    program = through_binary(program);
+    assert_cl(cl->clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    ck_assert_uint_eq(result_of(program), 7);
+}
+
+static cl_program compiled(const char *source, const char *options)
+{
+    cl_program headers[] = {
+        new_program("#ifndef PAIR_H\n#define PAIR_H\n#include <deep/word.h>\n#define TEN 10\n"
+                    "typedef struct { word a, b; } pair;\nword sum(pair p);\n#endif\n"),
+        new_program("#pragma once\ntypedef uint word;\nenum { ONE = 1 };\n")};
+    const char *names[] = {"pair.h", "deep/word.h"};
+    cl_program program = new_program(source);
+    cl_int code = cl->clCompileProgram(program, 0, NULL, options, 2, headers, names, NULL, NULL);
+    ck_assert_msg(code == CL_SUCCESS, "%s", log_of(program));
+    return program;
+}
+
+static cl_program linked(const char *options, cl_uint count, const cl_program *inputs, cl_int expected)
+{
+    cl_int code = 1;
+    cl_program program = cl->clLinkProgram(the_context, 0, NULL, options, count, inputs, NULL, NULL, &code);
+    ck_assert_msg(code == expected, "%d: %s", code, program ? log_of(program) : "");
+    return program;
+}
+
+START_TEST(units_link_with_their_own_macros_and_shared_headers)
+{
+    cl_program helper = compiled(
+        "#include \"pair.h\"\n#define OWN 100\nword sum(pair p) { return N * (p.a + p.b) + OWN; }", "-D N=3");
+    cl_program user =
+        compiled("#include \"deep/word.h\"\n#include \"pair.h\"\n#ifndef OWN\n#define OWN 5000\n#endif\n"
+                 "kernel void k(global uint *to) { to[get_global_id(0)] = sum((pair){N, TEN}) + OWN + ONE; }",
+                 "-DN=2");
+    cl_program library = through_binary(linked("-create-library", 1, &helper, CL_SUCCESS));
+    cl_program whole = linked("-cl-fast-relaxed-math", 2, (cl_program[]){library, user}, CL_SUCCESS);
+    ck_assert_uint_eq(result_of(whole), 3 * (2 + 10) + 100 + 5000 + 1);
+    ck_assert_ptr_nonnull(
+        strstr(log_of(linked(NULL, 2, (cl_program[]){helper, helper}, CL_LINK_PROGRAM_FAILURE)), "sum"));
+    linked("-no-such-option", 1, &user, CL_INVALID_LINKER_OPTIONS);
+    linked(NULL, 1, &whole, CL_INVALID_OPERATION);
+    assert_code(cl->clCompileProgram(new_program("int f( {"), 0, NULL, NULL, 0, NULL, NULL, NULL, NULL),
+                CL_COMPILE_PROGRAM_FAILURE);
+}
+
+START_TEST(kernels_tell_their_arguments)
+{
+    cl_kernel tally = new_kernel("tally");
+    cl_program program = NULL;
+    char text[64];
+    cl_ulong qualifiers = 0;
+    assert_cl(cl->clGetKernelArgInfo(tally, 1, CL_KERNEL_ARG_NAME, sizeof text, text, NULL));
+    ck_assert_str_eq(text, "from");
+    assert_cl(cl->clGetKernelArgInfo(tally, 0, CL_KERNEL_ARG_TYPE_NAME, sizeof text, text, NULL));
+    ck_assert_str_eq(text, "uint*");
+    assert_cl(
+        cl->clGetKernelArgInfo(tally, 0, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof qualifiers, &qualifiers, NULL));
+    ck_assert_uint_eq(qualifiers, CL_KERNEL_ARG_TYPE_VOLATILE | CL_KERNEL_ARG_TYPE_RESTRICT);
+    assert_cl(cl->clGetKernelInfo(tally, CL_KERNEL_PROGRAM, sizeof program, (void *)&program, NULL));
+    assert_cl(cl->clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof text, text, NULL));
+    ck_assert_str_eq(text, "add;place;tally;gather");
+    cl_kernel all[4];
+    cl_uint count = 0;
+    assert_code(cl->clCreateKernelsInProgram(program, 3, all, &count), CL_INVALID_VALUE);
+    assert_cl(cl->clCreateKernelsInProgram(program, 4, all, &count));
+    assert_cl(cl->clGetKernelInfo(all[count - 1], CL_KERNEL_FUNCTION_NAME, sizeof text, text, NULL));
+    ck_assert_str_eq(text, "gather");
+}
+
+START_TEST(local_and_constant_memory_work_with_sub_buffers)
+{
+    cl_program program =
+        new_program("kernel __attribute__((reqd_work_group_size(8, 1, 1)))\n"
+                    "void k(global uint *to, constant uint *from, local uint *tile)\n"
+                    "{ local uint extra; size_t i = get_local_id(0); tile[i] = from[get_global_id(0)];\n"
+                    "  if (!i) extra = 1000; barrier(CLK_LOCAL_MEM_FENCE); to[get_global_id(0)] = tile[7 - "
+                    "i] + extra; }");
+    assert_cl(cl->clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = cl->clCreateKernel(program, "k", NULL);
+    cl_uint words[256];
+    for (cl_uint i = 0; i < COUNT_OF(words); i++)
+        words[i] = i;
+    cl_mem mem = cl->clCreateBuffer(the_context, CL_MEM_COPY_HOST_PTR, sizeof words, words, NULL);
+    assert_cl(cl->clSetKernelArg(kernel, 0, sizeof mem, (void *)(cl_mem[]){new_part(mem, 128, 256)}));
+    assert_cl(cl->clSetKernelArg(kernel, 1, sizeof mem, (void *)(cl_mem[]){new_part(mem, 512, 256)}));
+    assert_code(cl->clSetKernelArg(kernel, 2, 32, words), CL_INVALID_ARG_VALUE);
+    assert_code(cl->clSetKernelArg(kernel, 2, 0, NULL), CL_INVALID_ARG_SIZE);
+    assert_cl(cl->clSetKernelArg(kernel, 2, (size_t)1 << 40, NULL));
+    const size_t items = 64;
+    assert_code(cl->clEnqueueNDRangeKernel(the_queue, kernel, 1, NULL, &items, (size_t[]){8}, NO_EVENTS),
+                CL_OUT_OF_RESOURCES);
+    assert_cl(cl->clSetKernelArg(kernel, 2, 32, NULL));
+    assert_code(cl->clEnqueueNDRangeKernel(the_queue, kernel, 1, NULL, &items, (size_t[]){4}, NO_EVENTS),
+                CL_INVALID_WORK_GROUP_SIZE);
+    assert_cl(cl->clEnqueueNDRangeKernel(the_queue, kernel, 1, NULL, &items, (size_t[]){8}, NO_EVENTS));
+    assert_cl(cl->clEnqueueReadBuffer(the_queue, mem, CL_TRUE, 0, sizeof words, words, NO_EVENTS));
+    for (cl_uint i = 0; i < COUNT_OF(words); i++)
+        ck_assert_uint_eq(words[i], i >= 32 && i < 96 ? 1000 + 96 + (i ^ 7) : i);
+}
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("icd/programs");
+    TCase *programs = test_case(suite, "programs");
+    tcase_add_checked_fixture(programs, open_platform, NULL);
+    tcase_add_test(programs, a_program_builds_again_and_from_its_binary);
+    tcase_add_test(programs, units_link_with_their_own_macros_and_shared_headers);
+    tcase_add_test(programs, kernels_tell_their_arguments);
+    tcase_add_test(programs, local_and_constant_memory_work_with_sub_buffers);
+    return suite;
+}
