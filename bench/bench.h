@@ -79,6 +79,7 @@ void bench_several(void);
 void bench_capacity(void);
 void bench_loops(void);
 void bench_calls(void);
+void bench_platform(void);
 void bench_soak(void);
 void bench_build(void);
 void bench_primitives(void);

@@ -22,6 +22,7 @@ static const struct {
     {"capacity", bench_capacity, "passes over one buffer that fills the devices, or is larger"},
     {"loops", bench_loops, "whole loops on all devices, beside each alone"},
     {"calls", bench_calls, "start-up and buffer calls, beside raw OpenCL"},
+    {"yoke-run", bench_platform, "plain OpenCL on the Yoke platform, beside the same on one driver"},
     {"soak", bench_soak, "whether time grows over a million runs, or with scattered writes"},
 #ifdef HAVE_CLIENTS
     {"clients", bench_clients, "a step of yoke-kmeans and of yoke-sparsegrid"},
