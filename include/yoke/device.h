@@ -126,7 +126,8 @@ typedef struct yoke_define {
     long long value;
 } yoke_define;
 
-/* One source for programs that differ in macros. It reads its includes now, and builds nothing yet. */
+/* One source for programs that differ in macros. It builds nothing yet, and reads its includes now unless a
+ * macro or an #if chooses them. */
 yoke_status yoke_variants_create(yoke_device *device, const char *source, const char *build_options,
                                  yoke_variants **out);
 void yoke_variants_destroy(yoke_variants *variants);

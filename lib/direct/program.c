@@ -4,6 +4,9 @@
 
 #include <yoke/interop.h>
 
+#include "program/expansion.h"
+#include "program/reading.h"
+
 void yk_program_free(yoke_program *program)
 {
     for (size_t i = 0; program->functions && i < program->function_count; i++) {
@@ -31,6 +34,34 @@ static yoke_status open_function(yoke_program *program, const yk_signature *sign
     return status;
 }
 
+/* PoCL would accept a struct or a typedef in any size. */
+static yoke_status measure_values(const yoke_device *device, const yk_recipe *recipe,
+                                  const yk_catalogue *catalogue)
+{
+    bool lacks_sizes = false;
+    for (size_t k = 0; k < catalogue->count; k++)
+        lacks_sizes |= yk_lacks_sizes(&catalogue->kernels[k]);
+    yk_reading reading = {0};
+    yoke_status status =
+        lacks_sizes ? yk_reading_make(device, recipe, YK_ASK_FACTS, true, &reading) : YOKE_OK;
+    if (reading.is_made)
+        yk_reading_measure(&reading, catalogue);
+    yk_reading_free(&reading);
+    return status;
+}
+
+static yoke_status build(const yoke_device *device, yk_recipe *recipe, yk_build *out)
+{
+    yk_expansion expansion = {0};
+    yoke_status status = yk_recipe_expand(device, recipe, &expansion);
+    if (status == YOKE_OK && !yk_build_load(device, recipe, out))
+        status = yk_build_compile(device, recipe, out);
+    if (status == YOKE_OK)
+        status = measure_values(device, recipe, &out->catalogue);
+    yk_expansion_free(&expansion);
+    return status;
+}
+
 yoke_status yk_program_build(yoke_device *device, const yk_source *source, const char *label,
                              const char *macros, yoke_program **out)
 {
@@ -42,7 +73,7 @@ yoke_status yk_program_build(yoke_device *device, const yk_source *source, const
         return yk_fail_memory();
     program->device = device;
     yk_recipe recipe = {.label = label, .source = source, .before = macros, .describe = true};
-    status = yk_build_create(device, &recipe, &program->build);
+    status = build(device, &recipe, &program->build);
     const yk_catalogue *catalogue = &program->build.catalogue;
     if (status == YOKE_OK) {
         program->functions = calloc(catalogue->count + 1, sizeof *program->functions);

@@ -4,6 +4,7 @@
 
 #include "config/text.h"
 #include "direct/program.h"
+#include "program/expansion.h"
 
 struct yoke_variants {
     yoke_device *device;

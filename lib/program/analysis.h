@@ -12,11 +12,6 @@ typedef struct yk_analysis {
 
     /* Private. */
     const yk_kernel_summary **kernels;
-    struct yk_analysed_text {
-        yk_key key;
-        yk_summary *summary;
-    } * texts;
-    size_t text_count;
 } yk_analysis;
 
 /* It fails only if memory runs out. With a cold cache it runs clang, and may build a small kernel on each

@@ -10,11 +10,11 @@
 #include "config/text.h"
 #include "platform/manager.h"
 #include "program/compile.h"
+#include "program/embedded.h"
 #include "program/entry.h"
-#include "program/type_sizes.h"
 
 /* Change it with the layout of an entry. */
-#define ENTRY_FORMAT "yoke binary 3"
+#define ENTRY_FORMAT "yoke binary 4"
 
 #define FP64_POISON "yoke_device_lacks_fp64"
 
@@ -50,55 +50,60 @@ static void add_device_macros(const yoke_device *device, yk_text *text)
         yk_text_format(text, "#undef double%s\n#define double%s " FP64_POISON "\n", widths[i], widths[i]);
 }
 
-static char *whole_text(const yoke_device *device, const yk_recipe *recipe, bool driver_includes)
+void yk_recipe_add_prelude(const yoke_device *device, const yk_recipe *recipe, yk_text *text)
+{
+    add_device_macros(device, text);
+    yk_text_add(text, recipe->before ? recipe->before : "");
+    yk_text_add(text, recipe->settings ? recipe->settings->defines : "");
+    /* A text that cannot use it keeps its binary when the precision changes. */
+    const yk_expansion *expansion = &recipe->source->expansion;
+    if (!expansion->text || expansion->why_left || strstr(expansion->text, "YOKE_PRECISION"))
+        yk_text_format(text, "#ifndef YOKE_PRECISION\n#define YOKE_PRECISION %d\n#endif\n",
+                       yoke_manager_precision(device->manager) == YOKE_F64 ? 64 : 32);
+}
+
+static char *whole_text(const yoke_device *device, const yk_recipe *recipe)
 {
     yk_text text = {0};
     /* The comment keeps the driver's own cache, which may know only this text, from answering. */
-    if (driver_includes)
-        yk_text_format(&text, "#define " YK_GAP " /* %ld %.0f */\n", (long)getpid(), yk_now() * 1e9);
-    add_device_macros(device, &text);
-    yk_text_add(&text, recipe->before ? recipe->before : "");
-    yk_text_add(&text, recipe->settings ? recipe->settings->defines : "");
-    if (strstr(recipe->source->text, "YOKE_PRECISION"))
-        yk_text_format(&text, "#ifndef YOKE_PRECISION\n#define YOKE_PRECISION %d\n#endif\n",
-                       yoke_manager_precision(device->manager) == YOKE_F64 ? 64 : 32);
-    yk_text_add(&text, recipe->instead ? recipe->instead : recipe->source->text);
+    if (recipe->expansion->why_left)
+        yk_text_format(&text, "/* %ld %.0f */\n", (long)getpid(), yk_now() * 1e9);
+    yk_recipe_add_prelude(device, recipe, &text);
+    yk_text_add(&text, recipe->instead ? recipe->instead : recipe->expansion->text);
     yk_text_add(&text, recipe->after ? recipe->after : "");
-    if (driver_includes)
-        yk_text_add(&text, "\n#ifdef " YK_GAP_FILLED "\n__kernel void " YK_WITNESS "(void) {}\n#endif\n");
     return yk_text_take(&text);
 }
 
-static yoke_status make_input(const yoke_device *device, const yk_recipe *recipe, bool driver_includes,
+/* PoCL aborts when two queues run one binary at once in different specialisations, since it then releases the
+ * wrong one. An option makes each device's binary its own. */
+void yk_add_device_options(const yoke_device *device, yk_text *options)
+{
+    if (device->traits.pocl && (device->manager->slot || device->index))
+        yk_text_format(options, " -DYK_DEVICE_%u_%zu", device->manager->slot, device->index);
+}
+
+/* `headers` is the folder of Yoke's headers, where the driver reads includes. */
+static yoke_status make_input(const yoke_device *device, const yk_recipe *recipe, const char *headers,
                               input *out)
 {
+    const yk_text *folders = &recipe->source->folders;
     yk_text options = {0};
     yk_text_format(&options, "-cl-kernel-arg-info%s", recipe->source->options);
     if (recipe->settings && recipe->settings->options[0])
         yk_text_format(&options, " %s", recipe->settings->options);
-    /* PoCL aborts when two queues run one binary at once in different specialisations, since it then releases
-     * the wrong one. An option makes each device's binary its own. */
-    if (device->traits.pocl && (device->manager->slot || device->index))
-        yk_text_format(&options, " -DYK_DEVICE_%u_%zu", device->manager->slot, device->index);
-    if (driver_includes)
-        yk_source_add_folders(recipe->source, &options);
+    yk_add_device_options(device, &options);
+    yk_add_folder_option(headers, &options);
+    for (size_t at = 0; recipe->expansion->why_left && at < folders->size;
+         at += strlen(folders->bytes + at) + 1)
+        yk_add_folder_option(folders->bytes + at, &options);
     out->options = yk_text_take(&options);
-    out->text = whole_text(device, recipe, driver_includes);
+    out->text = whole_text(device, recipe);
     if (!out->text || !out->options)
         return yk_fail_memory();
     /* Its file would precede the generated macros, so its functions would see a piece as the whole range. */
     if (strstr(out->options, " -include") || strstr(out->options, " --include"))
         return yk_fail(YOKE_ERROR_ARGUMENT, "the build option -include is not supported; use #include");
     return YOKE_OK;
-}
-
-yoke_status yk_recipe_input(const yoke_device *device, const yk_recipe *recipe, char **text, char **options)
-{
-    input given;
-    yoke_status status = make_input(device, recipe, false, &given);
-    *text = given.text;
-    *options = given.options;
-    return status;
 }
 
 yk_key yk_compiler_key(const yoke_device *device)
@@ -120,7 +125,7 @@ static yk_key key_of(const yoke_device *device, const input *given, bool describ
     return yk_key_add_text(yk_key_add_text(key, given->options), given->text);
 }
 
-static bool load(const yoke_device *device, yk_key key, const char *options, yk_build *out)
+static void load(const yoke_device *device, yk_key key, const char *options, yk_build *out)
 {
     size_t size = 0;
     yk_entry entry;
@@ -133,7 +138,6 @@ static bool load(const yoke_device *device, yk_key key, const char *options, yk_
     free(bytes);
     if (!out->program)
         yk_build_free(device, out);
-    return out->program;
 }
 
 /* To give a binary, PoCL compiles every kernel of the program for any work-group size. For more than a few,
@@ -177,65 +181,6 @@ static yoke_status compile(const yoke_device *device, const input *given, bool d
         return yk_fail(status, "%s: it lacks fp64, which the kernel needs", device->name);
     if (status == YOKE_OK && describe)
         status = yk_catalogue_query(device, out->program, &out->catalogue);
-    if (status == YOKE_OK && describe)
-        status = yk_measure_types(device, given->text, given->options, &out->catalogue);
-    return status;
-}
-
-/* Without a sure "no", the binary is taken to depend on files. */
-static bool has_witness(cl_program program)
-{
-    cl_int code = CL_SUCCESS;
-    cl_kernel witness = clCreateKernel(program, YK_WITNESS, &code);
-    if (code == CL_SUCCESS)
-        clReleaseKernel(witness);
-    return code != CL_INVALID_KERNEL_NAME;
-}
-
-/* Lets the driver fill the gaps. */
-static yoke_status compile_with_files(const yoke_device *device, const yk_recipe *recipe, yk_build *out)
-{
-    input given;
-    yoke_status status = make_input(device, recipe, true, &given);
-    if (status == YOKE_OK)
-        status = compile(device, &given, recipe->describe, out);
-    free(given.text);
-    free(given.options);
-    return status;
-}
-
-/* For a source whose gaps may all lie in branches that are not compiled. A file that Yoke has looked for in
- * vain is seldom meant to be found, but one that a macro names is, and so gets no build that would fail. */
-static yoke_status compile_any_gaps(const yoke_device *device, const yk_recipe *recipe, const input *given,
-                                    yk_build *out)
-{
-    if (!(recipe->source->mentions & YK_MENTIONS_COMPUTED_INCLUDE)) {
-        yoke_status status = compile(device, given, recipe->describe, out);
-        if (status != YOKE_ERROR_BUILD || !strstr(out->log, YK_GAP))
-            return status;
-        yk_build_free(device, out);
-    }
-    yoke_status status = compile_with_files(device, recipe, out);
-    out->driver_includes = status == YOKE_OK && has_witness(out->program);
-    return status;
-}
-
-static yoke_status load_or_compile(const yoke_device *device, const yk_recipe *recipe, yk_build *out,
-                                   bool *cached)
-{
-    input given;
-    yoke_status status = make_input(device, recipe, false, &given);
-    if (status == YOKE_OK) {
-        yk_key key = key_of(device, &given, recipe->describe);
-        *cached = load(device, key, given.options, out);
-        if (!*cached)
-            status = compile_any_gaps(device, recipe, &given, out);
-        if (status == YOKE_OK && !*cached && !out->driver_includes &&
-            worth_storing(device, key, out->program))
-            store(device, key, out);
-    }
-    free(given.text);
-    free(given.options);
     return status;
 }
 
@@ -250,28 +195,50 @@ static void report(const yoke_device *device, const char *label, const char *how
            (long)((yk_now() - start) * 1e3), log && log[0] ? ":\n" : "", log ? log : "");
 }
 
-unsigned yk_recipe_mentions(const yk_recipe *recipe)
-{
-    const yk_kernel_settings *settings = recipe->settings;
-    unsigned mentions = recipe->source->mentions;
-    if (settings)
-        mentions |= yk_mentions(settings->options) | yk_mentions(settings->defines);
-    /* Token pasting can make any name. */
-    return mentions & YK_MENTIONS_PASTING ? mentions | YK_MENTIONS_UNSEEN : mentions;
-}
-
-yoke_status yk_build_create(const yoke_device *device, const yk_recipe *recipe, yk_build *out)
+bool yk_build_load(const yoke_device *device, const yk_recipe *recipe, yk_build *out)
 {
     double start = yk_now();
-    bool cached = false;
-    bool driver_includes = recipe->driver_includes || (yk_recipe_mentions(recipe) & YK_MENTIONS_FILES);
-    *out = (yk_build){.driver_includes = driver_includes};
+    input given = {0};
+    *out = (yk_build){0};
+    if (!recipe->expansion->why_left && make_input(device, recipe, "", &given) == YOKE_OK) {
+        yk_driver_lock(device);
+        load(device, key_of(device, &given, recipe->describe), given.options, out);
+        yk_driver_unlock(device);
+    }
+    free(given.text);
+    free(given.options);
+    if (out->program)
+        report(device, recipe->label, "loaded from the cache", out->log, start);
+    return out->program;
+}
+
+static yoke_status compile_and_store(const yoke_device *device, const yk_recipe *recipe, const input *given,
+                                     yk_build *out)
+{
+    yk_key key = key_of(device, given, recipe->describe);
     yk_driver_lock(device);
-    yoke_status status = driver_includes ? compile_with_files(device, recipe, out)
-                                         : load_or_compile(device, recipe, out, &cached);
+    yoke_status status = compile(device, given, recipe->describe, out);
+    if (status == YOKE_OK && !recipe->expansion->why_left && worth_storing(device, key, out->program))
+        store(device, key, out);
     yk_driver_unlock(device);
-    const char *success = cached ? "loaded from the cache" : "built";
-    report(device, recipe->label, status == YOKE_OK ? success : "failed to build", out->log, start);
+    return status;
+}
+
+yoke_status yk_build_compile(const yoke_device *device, const yk_recipe *recipe, yk_build *out)
+{
+    double start = yk_now();
+    char headers[PATH_MAX] = "";
+    input given;
+    *out = (yk_build){0};
+    if (recipe->expansion->why_left)
+        yk_embedded_write(headers);
+    yoke_status status = make_input(device, recipe, headers, &given);
+    if (status == YOKE_OK)
+        status = compile_and_store(device, recipe, &given, out);
+    yk_embedded_remove(headers);
+    free(given.text);
+    free(given.options);
+    report(device, recipe->label, status == YOKE_OK ? "built" : "failed to build", out->log, start);
     if (status != YOKE_OK) {
         char *log = out->log;
         out->log = NULL;

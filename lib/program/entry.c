@@ -22,6 +22,7 @@ void yk_entry_encode(const yk_entry *entry, yk_text *out)
     for (size_t k = 0; k < entry->catalogue.count; k++) {
         const yk_signature *signature = &entry->catalogue.kernels[k];
         put_string(out, signature->name);
+        put_string(out, signature->symbol);
         put_number(out, signature->count);
         for (size_t i = 0; i < signature->count; i++) {
             const yk_parameter *parameter = &signature->parameters[i];
@@ -81,6 +82,7 @@ static void *get_array(reader *from, size_t element_size, size_t *count)
 static void get_signature(reader *from, yk_signature *out)
 {
     out->name = get_string(from);
+    out->symbol = get_string(from);
     out->parameters = get_array(from, sizeof *out->parameters, &out->count);
     for (size_t i = 0; !from->failed && i < out->count; i++) {
         yk_parameter *parameter = &out->parameters[i];

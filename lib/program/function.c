@@ -45,11 +45,26 @@ yoke_status yk_function_open(const yoke_device *device, cl_program program, cons
     if (!out->held)
         return yk_fail_memory();
     yk_driver_lock(device);
-    yoke_status status = yk_create_cl_kernel(device, program, signature->name, suffix, &out->handle);
+    yoke_status status = yk_create_cl_kernel(device, program, signature->symbol, suffix, &out->handle);
     if (status == YOKE_OK)
         status = yk_cl_check(query_limits(out), device->name, "clGetKernelWorkGroupInfo");
     yk_driver_unlock(device);
     return status;
+}
+
+yoke_status yk_function_expect_shifts(yk_function *function)
+{
+    const yoke_device *device = function->device;
+    const yk_signature *signature = function->signature;
+    for (size_t i = 0; i < signature->count; i++)
+        function->shift_count += yk_parameter_is_buffer(&signature->parameters[i]);
+    cl_uint count = 0;
+    yk_driver_lock(device);
+    cl_int code = clGetKernelInfo(function->handle, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL);
+    yk_driver_unlock(device);
+    if (code == CL_SUCCESS && count != function->shift_count + signature->count)
+        return yk_fail(YOKE_ERROR_BUILD, "%s: it compiles another kernel than clang", device->name);
+    return yk_cl_check(code, device->name, "clGetKernelInfo");
 }
 
 void yk_function_close(yk_function *function)
@@ -129,6 +144,7 @@ yoke_status yk_check_arg(const yk_signature *signature, size_t index, const yoke
     return status == YOKE_OK ? YOKE_OK : yk_fail_in_parameter(status, signature, index);
 }
 
+/* Here and in the next function, `index` counts the shifts too. */
 static yoke_status set(yk_function *function, size_t index, const void *value, size_t size)
 {
     function->held[index].size = 0;
@@ -139,7 +155,9 @@ static yoke_status set(yk_function *function, size_t index, const void *value, s
                              ? yk_fail(YOKE_ERROR_ARGUMENT, "%s: the driver refuses a size of %zu bytes",
                                        function->device->name, size)
                              : yk_cl_check(code, function->device->name, "clSetKernelArg");
-    return yk_fail_in_parameter(status, function->signature, index);
+    if (index < function->shift_count)
+        return yk_fail_within(status, "kernel \"%s\"", function->signature->name);
+    return yk_fail_in_parameter(status, function->signature, index - function->shift_count);
 }
 
 /* Sets the first `size` bytes of `key`, unless the driver has them from an equal key. */
@@ -159,7 +177,12 @@ static yoke_status set_unless_held(yk_function *function, size_t index, const vo
 
 yoke_status yk_function_set_value(yk_function *function, size_t index, const void *value, size_t size)
 {
-    return set_unless_held(function, index, value, size, size);
+    return set_unless_held(function, function->shift_count + index, value, size, size);
+}
+
+yoke_status yk_function_set_shift(yk_function *function, size_t buffer, cl_ulong origin)
+{
+    return set_unless_held(function, buffer, &origin, sizeof origin, sizeof origin);
 }
 
 /* After a release, a new buffer may have the handle of the old one. */
@@ -169,7 +192,7 @@ static yoke_status set_memory(yk_function *function, size_t index, cl_mem memory
         cl_mem memory;
         size_t releases;
     } key = {memory, function->device->releases};
-    return set_unless_held(function, index, &key, sizeof key, sizeof(cl_mem));
+    return set_unless_held(function, function->shift_count + index, &key, sizeof key, sizeof(cl_mem));
 }
 
 yoke_status yk_function_set(yk_function *function, size_t index, const yoke_arg *arg, cl_mem memory,
@@ -182,8 +205,9 @@ yoke_status yk_function_set(yk_function *function, size_t index, const yoke_arg 
     if (__builtin_add_overflow(*local_bytes, arg->size, local_bytes))
         *local_bytes = SIZE_MAX;
     /* Too much is reported by yk_function_check_group. */
-    return arg->size > function->device->traits.local_memory ? YOKE_OK
-                                                             : set(function, index, NULL, arg->size);
+    if (arg->size > function->device->traits.local_memory)
+        return YOKE_OK;
+    return set(function, function->shift_count + index, NULL, arg->size);
 }
 
 yoke_status yk_function_check_group(const yk_function *function, const size_t group[3], size_t local_bytes)

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "program/source.h"
+#include "config/text.h"
+#include "program/mentions.h"
 
 /* Every name starts with yk_, out of the way of users' macros. */
 
@@ -53,14 +54,22 @@ yk_form yk_form_to_cut(unsigned mentions, unsigned dimensions, unsigned split)
                      .split = split};
 }
 
+bool yk_forms_equal(const yk_form *a, const yk_form *b)
+{
+    return a->shifted == b->shifted && a->ids == b->ids && a->dimensions == b->dimensions &&
+           a->split == b->split && a->first == b->first && a->total == b->total &&
+           memcmp(a->offset, b->offset, sizeof a->offset) == 0;
+}
+
+bool yk_form_is_for_one_range(const yk_form *form)
+{
+    return form->ids == YK_IDS_WIDE || form->offset[0] || form->offset[1] || form->offset[2];
+}
+
 void yk_generate_macros(const yk_form *form, yk_text *out)
 {
     static const char *const replaced[] = {"global_id",  "group_id",         "global_size", "global_offset",
                                            "num_groups", "global_linear_id", "work_dim"};
-    /* Where the name is a macro, the entry is named after the kernel that it stands for. */
-    if (form->shifted)
-        yk_text_add(out, "#define YK_JOIN(yk_a, yk_b) yk_a##yk_b\n"
-                         "#define YK_ENTRY(yk_name) YK_JOIN(yk_name, " YK_ENTRY_SUFFIX ")\n");
     if (form->ids == YK_IDS_NATIVE)
         return;
     yk_text_format(out,
@@ -80,16 +89,6 @@ void yk_generate_macros(const yk_form *form, yk_text *out)
     yk_text_add(out, work_item_functions);
     for (size_t i = 0; i < sizeof replaced / sizeof *replaced; i++)
         yk_text_format(out, "#undef get_%s\n#define get_%s yk_%s\n", replaced[i], replaced[i], replaced[i]);
-}
-
-void yk_generate_demotion(yk_text *before, yk_text *after)
-{
-    static const char *const dropped[] = {"kernel", "__kernel", "reqd_work_group_size(yk_x, yk_y, yk_z)",
-                                          "work_group_size_hint(yk_x, yk_y, yk_z)", "vec_type_hint(yk_x)"};
-    for (size_t i = 0; i < sizeof dropped / sizeof *dropped; i++) {
-        yk_text_format(before, "#define %s\n", dropped[i]);
-        yk_text_format(after, "#undef %.*s\n", (int)strcspn(dropped[i], "("), dropped[i]);
-    }
 }
 
 static const char *pointer_qualifiers(const yk_parameter *parameter)
@@ -115,14 +114,21 @@ static void declare(const yk_parameter *parameter, size_t index, yk_text *out)
     yk_text_format(out, " yk_arg%zu", index);
 }
 
-void yk_generate_shifts(const yk_signature *signature, yk_text *out)
+/* The driver has given these names after its macros, so any that the source has left must not apply. */
+static void undefine_names(const yk_signature *signature, yk_text *out)
 {
-    for (size_t i = 0; i < signature->count; i++)
-        if (yk_parameter_is_buffer(&signature->parameters[i]))
-            yk_text_format(out, ", ulong yk_shift%zu", i);
+    yk_text_format(out, "#undef %s\n", signature->symbol);
+    for (size_t i = 0; i < signature->count; i++) {
+        const yk_parameter *parameter = &signature->parameters[i];
+        const char *tag = strrchr(parameter->type, ' ');
+        const char *name = tag ? tag + 1 : parameter->type;
+        if (!yk_parameter_is_buffer(parameter) && yk_parameter_has_type(parameter) && yk_word_length(name) &&
+            !yk_built_in_named(name).lanes)
+            yk_text_format(out, "#undef %.*s\n", (int)yk_word_length(name), name);
+    }
 }
 
-void yk_generate_argument(const yk_signature *signature, size_t index, yk_text *out)
+static void add_argument(const yk_signature *signature, size_t index, yk_text *out)
 {
     const yk_parameter *parameter = &signature->parameters[index];
     const char *qualifiers = pointer_qualifiers(parameter);
@@ -136,20 +142,24 @@ void yk_generate_argument(const yk_signature *signature, size_t index, yk_text *
 
 void yk_generate_entry(const yk_signature *signature, const size_t required_group[3], yk_text *out)
 {
-    yk_text_add(out, "#line 1 \"yoke/entry\"\n__kernel ");
+    yk_text_add(out, "#line 1 \"yoke/entry\"\n");
+    undefine_names(signature, out);
+    yk_text_add(out, "__kernel ");
     if (required_group[0])
         yk_text_format(out, "__attribute__((reqd_work_group_size(%zu, %zu, %zu))) ", required_group[0],
                        required_group[1], required_group[2]);
-    yk_text_format(out, "void YK_ENTRY(%s)(", signature->name);
+    yk_text_format(out, "void %s" YK_ENTRY_SUFFIX "(", signature->symbol);
+    for (size_t i = 0; i < signature->count; i++)
+        if (yk_parameter_is_buffer(&signature->parameters[i]))
+            yk_text_format(out, "ulong yk_shift%zu, ", i);
     for (size_t i = 0; i < signature->count; i++) {
         yk_text_add(out, i ? ", " : "");
         declare(&signature->parameters[i], i, out);
     }
-    yk_generate_shifts(signature, out);
-    yk_text_format(out, ")\n{\n    %s(", signature->name);
+    yk_text_format(out, ")\n{\n    %s(", signature->symbol);
     for (size_t i = 0; i < signature->count; i++) {
         yk_text_add(out, i ? ", " : "");
-        yk_generate_argument(signature, i, out);
+        add_argument(signature, i, out);
     }
     yk_text_add(out, ");\n}\n");
 }

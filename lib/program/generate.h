@@ -5,8 +5,8 @@
 #include "program/signature.h"
 #include "program/text.h"
 
-/* A kernel's entry has its name with this suffix. It takes the kernel's arguments, as yk_arg0 and so on, and
- * then, as a ulong, the bytes to move each buffer's pointer back by. */
+/* An entry takes, as a ulong, the bytes to move each buffer's pointer back by, and then the kernel's
+ * arguments. One that calls the kernel has its name with this suffix. */
 #define YK_ENTRY_SUFFIX "_yk_shifted"
 
 /* What the global offsets of a launch mean. Unless it is YK_IDS_NATIVE, launches are 3-D and the two other
@@ -33,26 +33,22 @@ typedef struct yk_form {
 /* The form in which a range that fits 31 bits can be cut anywhere, for these yk_mention bits. */
 yk_form yk_form_to_cut(unsigned mentions, unsigned dimensions, unsigned split);
 
+bool yk_forms_equal(const yk_form *a, const yk_form *b);
+
+/* Of such forms there could be any number. */
+bool yk_form_is_for_one_range(const yk_form *form);
+
 /* The dimension of carrier 0 or 1. */
 static inline unsigned yk_carrier(unsigned split, unsigned which)
 {
     return (split + 1 + which) % 3;
 }
 
-/* Macros to go before the source. By them the work-item functions give the values of the whole run, and
- * YK_ENTRY(kernel) names the entry. */
+/* Macros to go before the source. By them the work-item functions give the values of the whole run. */
 void yk_generate_macros(const yk_form *form, yk_text *out);
 
 /* An entry that calls the kernel, to go after the source. */
 void yk_generate_entry(const yk_signature *signature, const size_t required_group[3], yk_text *out);
-
-/* Macros around the source that make its kernels plain functions. Those may not declare __local variables, so
- * a source that still compiles has none. */
-void yk_generate_demotion(yk_text *before, yk_text *after);
-
-/* An entry's last parameters, and what it gives the kernel for parameter `index`. */
-void yk_generate_shifts(const yk_signature *signature, yk_text *out);
-void yk_generate_argument(const yk_signature *signature, size_t index, yk_text *out);
 
 /* Whether the types that an entry kernel must spell are known. */
 bool yk_can_generate_entry(const yk_signature *signature);

@@ -1,5 +1,5 @@
-/* The user's program may reap any child, or ignore SIGCHLD, so nothing here depends on an exit status. A
- * summary is whole once its newline has come. */
+/* The user's program may reap any child, or ignore SIGCHLD, so nothing here depends on an exit status. An
+ * answer is whole once its last newline has come. */
 #include "program/helper.h"
 
 #include <dlfcn.h>
@@ -18,9 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/cache.h"
 #include "base/clock.h"
-#include "program/text.h"
 
 #define HELPER "yoke-analyze"
 
@@ -144,9 +142,11 @@ static bool is_passing(ssize_t result)
 }
 
 /* False if the helper must be stopped. One that does not take its input may still say why. */
-static bool exchange(int channel, const char *text, double deadline, yk_text *answer)
+static bool exchange(int channel, const yk_helper_call *call, yk_text *answer)
 {
-    for (size_t left = strlen(text); left > 0 && wait_for(channel, POLLOUT, deadline);) {
+    double deadline = yk_now() + call->seconds;
+    const char *text = call->input;
+    for (size_t left = call->input_size; left > 0 && wait_for(channel, POLLOUT, deadline);) {
         ssize_t sent = send(channel, text, left, MSG_NOSIGNAL | MSG_DONTWAIT);
         if (is_passing(sent))
             continue;
@@ -156,12 +156,15 @@ static bool exchange(int channel, const char *text, double deadline, yk_text *an
         left -= (size_t)sent;
     }
     shutdown(channel, SHUT_WR);
-    while (!answer->failed && answer->size <= YK_SUMMARY_BYTES && wait_for(channel, POLLIN, deadline)) {
+    size_t lines = 0;
+    while (!answer->failed && answer->size <= call->most_bytes && wait_for(channel, POLLIN, deadline)) {
         char block[4096];
         ssize_t size = recv(channel, block, sizeof block, MSG_DONTWAIT);
         if (size > 0)
             yk_text_add_bytes(answer, block, (size_t)size);
-        if (size > 0 ? block[size - 1] == '\n' : !is_passing(size))
+        for (ssize_t i = 0; i < size; i++)
+            lines += block[i] == '\n';
+        if (size > 0 ? lines >= call->lines : !is_passing(size))
             return true;
     }
     return false;
@@ -178,16 +181,15 @@ static void reap(pid_t child)
         continue;
 }
 
-static yoke_status run(const char *path, const char *text, const char *const *options, double seconds,
-                       yk_text *answer)
+static yoke_status run(const char *path, const yk_helper_call *call, yk_text *answer)
 {
     int ends[2];
     pid_t child = 0;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return yk_fail(YOKE_ERROR_BUILD, "cannot run the helper program %s: %m", path);
-    int error = spawn(path, options, ends[1], &child);
+    int error = spawn(path, call->arguments, ends[1], &child);
     close(ends[1]);
-    bool ended = !error && exchange(ends[0], text, yk_now() + seconds, answer);
+    bool ended = !error && exchange(ends[0], call, answer);
     if (!error)
         reap(child);
     close(ends[0]);
@@ -196,45 +198,41 @@ static yoke_status run(const char *path, const char *text, const char *const *op
         return yk_fail(YOKE_ERROR_BUILD, "cannot run the helper program %s: %m", path);
     if (answer->failed)
         return yk_fail_memory();
-    if (!ended && answer->size <= YK_SUMMARY_BYTES)
-        return yk_fail(YOKE_ERROR_BUILD, "the helper program took more than %g s", seconds);
+    if (!ended && answer->size <= call->most_bytes)
+        return yk_fail(YOKE_ERROR_BUILD, "the helper program took more than %g s", call->seconds);
     if (answer->size == 0)
         return yk_fail(YOKE_ERROR_BUILD, "the helper program %s ended without an answer", path);
     return YOKE_OK;
 }
 
-static yk_key key_of(const program *helper, const char *text, const char *const *options)
+yoke_status yk_helper_run(const yk_helper_call *call, yk_text *answer)
 {
-    const int64_t build[] = {YK_SUMMARY_VERSION, helper->status.st_size, helper->status.st_mtim.tv_sec,
-                             helper->status.st_mtim.tv_nsec};
-    yk_key key = yk_key_add((yk_key){0}, build, sizeof build);
-    for (; *options; options++)
-        key = yk_key_add_text(key, *options);
-    return yk_key_add_text(key, text);
+    program helper;
+    yoke_status status = find_helper(&helper);
+    return status == YOKE_OK ? run(helper.path, call, answer) : status;
+}
+
+yoke_status yk_helper_key(yk_key *out)
+{
+    program helper;
+    yoke_status status = find_helper(&helper);
+    if (status != YOKE_OK)
+        return status;
+    const int64_t build[] = {YK_SUMMARY_VERSION, helper.status.st_size, helper.status.st_mtim.tv_sec,
+                             helper.status.st_mtim.tv_nsec};
+    *out = yk_key_add((yk_key){0}, build, sizeof build);
+    return YOKE_OK;
 }
 
 yoke_status yk_helper_summarize(const char *text, const char *const *options, double seconds,
                                 yk_summary **out)
 {
-    program helper;
-    *out = NULL;
-    yoke_status status = find_helper(&helper);
-    if (status != YOKE_OK)
-        return status;
-    size_t size = 0;
-    yk_key key = key_of(&helper, text, options);
-    char *stored = yk_cache_load("summary", key, &size);
-    bool is_cached = stored && yk_summary_read(stored, size, out) == YOKE_OK;
-    free(stored);
-    if (is_cached)
-        return YOKE_OK;
-
     yk_text answer = {0};
-    status = run(helper.path, text, options, seconds, &answer);
+    *out = NULL;
+    yoke_status status =
+        yk_helper_run(&(yk_helper_call){options, text, strlen(text), 1, YK_SUMMARY_BYTES, seconds}, &answer);
     if (status == YOKE_OK)
         status = yk_summary_read(answer.bytes, answer.size, out);
-    if (status == YOKE_OK)
-        yk_cache_store("summary", key, answer.bytes, answer.size);
     free(answer.bytes);
     return status;
 }

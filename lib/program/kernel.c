@@ -8,7 +8,7 @@
 static void free_kernel(yoke_kernel *kernel)
 {
     for (size_t i = 0; kernel->targets && i < kernel->manager->device_count; i++) {
-        yk_variants_free(&kernel->manager->devices[i], kernel->targets[i].variants);
+        yk_variants_free(kernel, &kernel->manager->devices[i]);
         free(kernel->targets[i].exclusion);
     }
     free(kernel->targets);
@@ -25,6 +25,7 @@ static yoke_status prepare_target(yoke_kernel *kernel, const yoke_device *device
     const yk_unit *unit = &kernel->module->units[device->index];
     target->max_group_items = target->variants->chooser.limit = device->traits.max_group_items;
     target->preferred_group = target->variants->chooser.preferred = unit->settings.local_size;
+    kernel->key = yk_key_add_text(kernel->key, unit->expansion.text);
     kernel->key = yk_key_add(kernel->key, &unit->key, sizeof unit->key);
     kernel->key = yk_key_add(kernel->key, &target->preferred_group, sizeof target->preferred_group);
     return YOKE_OK;
@@ -40,7 +41,8 @@ static yoke_status prepare(yoke_kernel *kernel, const char *name)
         return yk_fail_memory();
     yoke_type precision = yoke_manager_precision(manager);
     kernel->key = yk_key_add_text(yk_key_add((yk_key){0}, &precision, sizeof precision), kernel->name);
-    kernel->key = yk_key_add_text(yk_key_add_text(kernel->key, source->text), source->options);
+    kernel->key = yk_key_add_text(yk_key_add_text(kernel->key, source->given), source->options);
+    kernel->key = yk_key_add_text(kernel->key, source->expansion.text);
     yoke_status status = YOKE_OK;
     for (size_t i = 0; status == YOKE_OK && i < manager->device_count; i++)
         status = prepare_target(kernel, &manager->devices[i]);
@@ -86,7 +88,7 @@ static yoke_status follow(yoke_kernel *kernel, const yoke_device *model)
         const yoke_device *device = &kernel->manager->devices[i];
         yk_target *target = &kernel->targets[i];
         if (!target->variants->first)
-            yk_target_expect_shift(target, function, device);
+            yk_target_expect_shift(kernel, device, kernel->signature);
         else if (yk_target_check(kernel, device) != YOKE_OK)
             status = yk_target_exclude(kernel, device);
     }

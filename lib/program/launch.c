@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/format.h"
+#include "program/mentions.h"
 #include "program/variants.h"
 
 enum {
@@ -64,22 +65,34 @@ yoke_status yk_launch_check_possible(const yoke_kernel *kernel, const yoke_range
     return yk_fail_within(status, "kernel \"%s\"", kernel->name);
 }
 
-static const size_t *group_for(struct yk_variants *variants, const yoke_device *device,
-                               const yoke_range *range)
+/* Items that do not fill a group take a launch of their own, and so a second build if the kernel reads its
+ * ids. */
+static bool must_avoid_tails(const yoke_kernel *kernel, const yoke_device *device)
 {
+    const yk_reading *reading = yk_unit_reading(kernel->module, device);
+    return (kernel->targets[device->index].variants->mentions & YK_MENTIONS_IDS) && kernel->holds_manager &&
+           reading->is_made && !yk_reading_allows_rebuilds(reading);
+}
+
+static const size_t *group_for(const yoke_kernel *kernel, const yoke_device *device, const yoke_range *range)
+{
+    struct yk_variants *variants = kernel->targets[device->index].variants;
     yk_launch_memo *last = &variants->last;
     if (range->group[0])
         return range->group;
     if (!last->is_valid || memcmp(&last->range, range, sizeof *range) != 0) {
+        size_t *length = &last->group[range->split];
         *last = (yk_launch_memo){.is_valid = true, .range = *range};
         yk_choose_group(&variants->chooser, &device->traits, range, last->group);
+        if (range->size[range->split] % *length && must_avoid_tails(kernel, device))
+            *length = yk_choose_divisor(&variants->chooser, range->size[range->split], *length);
     }
     return last->group;
 }
 
 size_t yk_launch_granule(const yoke_kernel *kernel, const yoke_device *device, const yoke_range *range)
 {
-    return group_for(kernel->targets[device->index].variants, device, range)[range->split];
+    return group_for(kernel, device, range)[range->split];
 }
 
 static size_t remainder_of(size_t items, size_t group)
@@ -161,7 +174,7 @@ void yk_launch_try_shift(yoke_kernel *kernel, const yoke_device *device, const y
 {
     yk_target *target = &kernel->targets[device->index];
     if (target->exclusion || (!target->variants->first && build_target(kernel, device) != YOKE_OK) ||
-        !target->may_shift)
+        !target->may_shift || yk_target_narrow(kernel, device) != YOKE_OK)
         return;
     yk_form form = yk_form_to_cut(target->variants->mentions, range->dimensions, range->split);
     form.shifted = true;
@@ -235,9 +248,13 @@ yoke_status yk_launch_prepare(yoke_kernel *kernel, yoke_device *device, const yk
     yoke_status status = target->variants->first ? YOKE_OK : build_target(kernel, device);
     /* A new variant may lower the limit on groups, so the group is picked again after one is built. */
     while (status == YOKE_OK) {
-        const size_t *group = group_for(target->variants, device, range);
+        const size_t *group = group_for(kernel, device, range);
         yk_span body = full_groups(launch->items, range->first, group[range->split]);
         yk_form form = form_for(target->variants, device, launch, body);
+        if (form.ids != YK_IDS_NATIVE && !target->variants->is_narrowed) {
+            status = yk_target_narrow(kernel, device);
+            continue;
+        }
         if (form.ids == YK_IDS_WIDE && launch->items.end >> YK_CARRIER_BITS > INT32_MAX)
             return yk_fail(YOKE_ERROR_ARGUMENT, "kernel \"%s\": item numbers must be below 2^%d",
                            kernel->name, 31 + YK_CARRIER_BITS);
@@ -268,15 +285,14 @@ yoke_status yk_launch_issue(const yk_launch_part *part, const yoke_arg *args, co
 {
     yk_function *function = &part->variant->function;
     size_t count = function->signature->count;
-    size_t next_shift = count;
+    size_t buffers = 0;
     size_t local_bytes = 0;
     for (size_t i = 0; i < count; i++) {
         const yk_binding *binding = yk_arg_is_buffer(&args[i]) ? &bindings[i] : NULL;
         yoke_status status =
             yk_function_set(function, i, &args[i], binding ? binding->memory : NULL, &local_bytes);
         if (status == YOKE_OK && binding && part->variant->form.shifted)
-            status =
-                yk_function_set_value(function, next_shift++, &(cl_ulong){binding->origin}, sizeof(cl_ulong));
+            status = yk_function_set_shift(function, buffers++, binding->origin);
         if (status != YOKE_OK)
             return status;
     }

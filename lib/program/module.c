@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "program/compile.h"
+#include "program/expansion.h"
+#include "program/mentions.h"
 #include "program/unit.h"
 
 /* Builds on several devices at once. */
@@ -21,6 +23,7 @@ static yoke_status prepare_unit(yk_module *module, const yoke_device *device)
         return status;
     if (!module->is_users) /* the user's flags and macros would change what Yoke's own kernels compute */
         unit->settings.options[0] = unit->settings.defines[0] = '\0';
+    unit->mentions = YK_MENTIONS_UNSEEN;
     unit->key = yk_key_add_text(device->identity, unit->settings.options);
     unit->key = yk_key_add_text(unit->key, unit->settings.defines);
     return YOKE_OK;
@@ -43,14 +46,6 @@ static void build_task(void *context, size_t index)
         unit->outcome = YOKE_ERROR_MEMORY;
 }
 
-static bool has_earlier_twin(const yk_module *module, size_t index)
-{
-    for (size_t i = 0; i < index && !module->manager->devices[index].traits.pocl; i++)
-        if (yk_key_equal(module->units[i].key, module->units[index].key))
-            return true;
-    return false;
-}
-
 /* Of identical devices one builds first, and the others find its binary in a cache. PoCL's need one each. */
 static void build_everywhere(yk_module *module)
 {
@@ -59,7 +54,7 @@ static void build_everywhere(yk_module *module)
     for (int twins = 0; twins <= 1; twins++) {
         work.count = 0;
         for (size_t i = 0; i < manager->device_count; i++)
-            if (has_earlier_twin(module, i) == twins)
+            if ((yk_unit_has_earlier_twin(module, i) && !manager->devices[i].traits.pocl) == twins)
                 work.devices[work.count++] = &manager->devices[i];
         if (work.count)
             yk_parallel(manager->threads, work.count, build_task, &work);
@@ -117,28 +112,15 @@ static yoke_status choose_model(yk_module *module, const yoke_device *built)
     return YOKE_OK;
 }
 
-/* One driver may not tell a value's size, while another would take it in any size. */
-static void learn_sizes(const yk_catalogue *catalogue, const yk_catalogue *from)
-{
-    for (size_t k = 0; k < catalogue->count; k++) {
-        const yk_signature *signature = &catalogue->kernels[k];
-        const yk_signature *other = NULL;
-        if (yk_catalogue_find(from, signature->name, &other) != YOKE_OK ||
-            !yk_signatures_agree(signature, other))
-            continue;
-        for (size_t i = 0; i < signature->count; i++)
-            if (!signature->parameters[i].size)
-                signature->parameters[i].size = other->parameters[i].size;
-    }
-}
-
 static yoke_status fill_in(yk_module *module, const yk_module_request *asked)
 {
     const yoke_manager *manager = module->manager;
     module->kernel = asked->kernel ? strdup(asked->kernel) : NULL;
     if (asked->kernel && !module->kernel)
         return yk_fail_memory();
-    yoke_status status = yk_source_read(asked->text, asked->path, asked->options, &module->source);
+    yoke_status status = module->is_users
+                             ? yk_source_read(asked->text, asked->path, asked->options, &module->source)
+                             : yk_source_read_own(asked->text, asked->options, &module->source);
     for (size_t i = 0; status == YOKE_OK && i < manager->device_count; i++)
         status = prepare_unit(module, &manager->devices[i]);
     if (status != YOKE_OK)
@@ -148,8 +130,8 @@ static yoke_status fill_in(yk_module *module, const yk_module_request *asked)
     build_everywhere(module);
     status = choose_model(module, best_device(module));
     for (size_t i = 0; status == YOKE_OK && i < manager->device_count; i++)
-        if (module->units[i].first.program && &module->units[i] != module->model)
-            learn_sizes(yk_module_catalogue(module), &module->units[i].first.catalogue);
+        if (module->units[i].first.program)
+            status = yk_unit_measure(module, &manager->devices[i]);
     return status;
 }
 
@@ -185,12 +167,8 @@ void yk_module_release(yk_module *module)
         return;
     yoke_manager *manager = module->manager;
     bool holds_manager = module->is_users;
-    for (size_t i = 0; i < manager->device_count; i++) {
-        yk_unit *unit = &module->units[i];
-        yk_build_free(&manager->devices[i], &unit->first);
-        yk_kernel_settings_free(&unit->settings);
-        free(unit->failure);
-    }
+    for (size_t i = 0; i < manager->device_count; i++)
+        yk_unit_free(&manager->devices[i], &module->units[i]);
     yk_source_free(&module->source);
     free(module->kernel);
     free(module);

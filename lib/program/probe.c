@@ -1,16 +1,18 @@
 /* Asking a driver for its macros, by a kernel that returns them as text. */
+#include "program/probe.h"
+
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/cl_error.h"
 #include "program/build.h"
 #include "program/compile.h"
-#include "program/macros.h"
 
 #define LAST_LINE "/* end */\n"
 
 enum {
-    ANSWER_BYTES = 32 << 10
+    ANSWER_BYTES = 48 << 10,
+    MOST_KNOWN_BYTES = 256 << 10
 };
 
 static char *probe_source(const char *names)
@@ -19,8 +21,9 @@ static char *probe_source(const char *names)
     yk_text_add(&text, "#define YK_TEXT_NOW(yk_x) #yk_x\n"
                        "#define YK_TEXT(yk_x) YK_TEXT_NOW(yk_x)\n"
                        "__constant char yk_answer[] =\n");
-    for (const char *name = names; *name; name = strchr(name, '\n') + 1) {
+    for (const char *name = names; strchr(name, '\n'); name = strchr(name, '\n') + 1) {
         int length = (int)strcspn(name, "\n");
+        yk_text_format(&text, "\"#undef %.*s\\n\"\n", length, name);
         yk_text_format(&text, "#ifdef %.*s\n\"#define %.*s \" YK_TEXT(%.*s) \"\\n\"\n#endif\n", length, name,
                        length, name, length, name);
     }
@@ -70,16 +73,15 @@ static cl_int run(const yoke_device *device, cl_program program, char *answer)
 static yoke_status ask(const yoke_device *device, const char *options, const char *names, char *answer)
 {
     char *log = NULL;
-    char *text = NULL;
-    char *all_options = NULL;
+    char *text = probe_source(names);
+    yk_text all_options = {0};
     cl_program program = NULL;
-    yk_source source = {.text = probe_source(names), .options = (char *)options};
-    yoke_status status = source.text
-                             ? yk_recipe_input(device, &(yk_recipe){.source = &source}, &text, &all_options)
-                             : yk_fail_memory();
+    yk_text_add(&all_options, options);
+    yk_add_device_options(device, &all_options);
+    yoke_status status = text && !all_options.failed ? YOKE_OK : yk_fail_memory();
     yk_driver_lock(device);
     if (status == YOKE_OK)
-        status = yk_compile(device, source.text, all_options, &program, &log);
+        status = yk_compile(device, text, all_options.bytes, &program, &log);
     if (status == YOKE_OK) {
         status = yk_cl_check(run(device, program, answer), device->name, "a launch");
         clReleaseProgram(program);
@@ -87,33 +89,37 @@ static yoke_status ask(const yoke_device *device, const char *options, const cha
     yk_driver_unlock(device);
     free(log);
     free(text);
-    free(all_options);
-    free(source.text);
+    free(all_options.bytes);
     if (status == YOKE_OK && !strstr(answer, LAST_LINE))
         return yk_fail(YOKE_ERROR_BUILD, "%s: its answer is cut short", device->name);
     return status;
 }
 
-yoke_status yk_probe_macros(const yoke_device *device, const char *options, const char *names, yk_text *out)
+static yk_key key_of(const yoke_device *device, const char *options)
 {
-    if (!names[0])
-        return YOKE_OK;
+    return yk_key_add_text(yk_compiler_key(device), options);
+}
+
+/* A list that has grown long is begun again. */
+void yk_probe_recall(const yoke_device *device, const char *options, yk_text *known)
+{
     size_t size = 0;
-    yoke_status status = YOKE_OK;
-    yk_key key = yk_key_add_text(yk_key_add_text(yk_compiler_key(device), options), names);
-    char *answer = yk_cache_load("macros", key, &size);
-    if (!answer) {
-        answer = calloc(ANSWER_BYTES + 1, 1);
-        status = answer ? ask(device, options, names, answer) : yk_fail_memory();
-        if (status == YOKE_OK)
-            yk_cache_store("macros", key, answer, strlen(answer));
-    }
-    for (const char *name = names; *name; name = strchr(name, '\n') + 1)
-        yk_text_format(out, "#undef %.*s\n", (int)strcspn(name, "\n"), name);
+    char *stored = yk_cache_load("macros", key_of(device, options), &size);
+    if (stored && size <= MOST_KNOWN_BYTES)
+        yk_text_add(known, stored);
+    free(stored);
+}
+
+yoke_status yk_probe_macros(const yoke_device *device, const char *options, const char *names, yk_text *known)
+{
+    char *answer = calloc(ANSWER_BYTES + 1, 1);
+    yoke_status status = answer ? ask(device, options, names, answer) : yk_fail_memory();
     if (status == YOKE_OK)
-        yk_text_add(out, answer);
+        yk_text_add(known, answer);
     free(answer);
     if (status != YOKE_OK)
         return yk_fail_within(status, "cannot learn the macros that the source tests");
+    if (!known->failed)
+        yk_cache_store("macros", key_of(device, options), known->bytes, known->size);
     return YOKE_OK;
 }

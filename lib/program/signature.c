@@ -44,9 +44,27 @@ size_t yk_parameter_alignment(const yk_parameter *parameter, size_t item_bytes)
 {
     if (built_in_size(parameter->type))
         return built_in_size(parameter->type);
-    size_t bits =
-        item_bytes | (starts_with(parameter->type, "real*") ? sizeof(cl_double) : sizeof(cl_double16));
+    if (parameter->alignment)
+        return parameter->alignment;
+    size_t bits = item_bytes | sizeof(cl_double16);
     return bits & -bits;
+}
+
+bool yk_lacks_sizes(const yk_signature *signature)
+{
+    for (size_t i = 0; i < signature->count; i++)
+        if (signature->parameters[i].kind == YK_PARAMETER_VALUE && !signature->parameters[i].size)
+            return true;
+    return false;
+}
+
+bool yk_lacks_alignments(const yk_signature *signature)
+{
+    for (size_t i = 0; i < signature->count; i++)
+        if (yk_parameter_is_buffer(&signature->parameters[i]) &&
+            !built_in_size(signature->parameters[i].type))
+            return true;
+    return false;
 }
 
 static bool is_opaque_type(const char *type)
@@ -129,17 +147,15 @@ static yoke_status query_parameters(const yoke_device *device, cl_kernel kernel,
     return status;
 }
 
-yoke_status yk_create_cl_kernel(const yoke_device *device, cl_program program, const char *name,
+yoke_status yk_create_cl_kernel(const yoke_device *device, cl_program program, const char *symbol,
                                 const char *suffix, cl_kernel *out)
 {
-    char *prefixed = NULL;
-    if (asprintf(&prefixed, POCL_PREFIX "%s%s", name, suffix) < 0)
+    char *name = NULL;
+    if (asprintf(&name, "%s%s", symbol, suffix) < 0)
         return yk_fail_memory();
     cl_int code = CL_SUCCESS;
-    *out = clCreateKernel(program, prefixed + strlen(POCL_PREFIX), &code);
-    if (code == CL_INVALID_KERNEL_NAME && device->traits.pocl)
-        *out = clCreateKernel(program, prefixed, &code);
-    free(prefixed);
+    *out = clCreateKernel(program, name, &code);
+    free(name);
     return yk_cl_check(code, device->name, "clCreateKernel");
 }
 
@@ -148,10 +164,11 @@ static yoke_status query_signature(const yoke_device *device, cl_program program
 {
     out->name =
         strdup(name + (device->traits.pocl && starts_with(name, POCL_PREFIX) ? strlen(POCL_PREFIX) : 0));
-    if (!out->name)
+    out->symbol = strdup(name);
+    if (!out->name || !out->symbol)
         return yk_fail_memory();
     cl_kernel kernel = NULL;
-    yoke_status status = yk_create_cl_kernel(device, program, out->name, "", &kernel);
+    yoke_status status = yk_create_cl_kernel(device, program, name, "", &kernel);
     if (status != YOKE_OK)
         return status;
     status = query_parameters(device, kernel, out);
@@ -184,11 +201,8 @@ yoke_status yk_catalogue_query(const yoke_device *device, cl_program program, yk
         out->kernels = calloc(count + 1, sizeof *out->kernels);
         status = out->kernels ? YOKE_OK : yk_fail_memory();
     }
-    for (char *rest = names; status == YOKE_OK && rest && out->count < count;) {
-        const char *name = strsep(&rest, ";");
-        if (strcmp(name, YK_WITNESS) != 0)
-            status = query_signature(device, program, name, &out->kernels[out->count++]);
-    }
+    for (char *rest = names; status == YOKE_OK && rest && out->count < count;)
+        status = query_signature(device, program, strsep(&rest, ";"), &out->kernels[out->count++]);
     free(names);
     return status;
 }
@@ -203,6 +217,7 @@ void yk_catalogue_free(yk_catalogue *catalogue)
         }
         free(signature->parameters);
         free(signature->name);
+        free(signature->symbol);
     }
     free(catalogue->kernels);
     *catalogue = (yk_catalogue){0};

@@ -6,9 +6,6 @@
 
 #include "platform/device.h"
 
-/* An empty kernel by which a build tells that the driver has included a file. No catalogue lists it. */
-#define YK_WITNESS "yk_driver_has_included"
-
 typedef enum yk_parameter_kind {
     YK_PARAMETER_UNKNOWN, /* the driver does not say */
     YK_PARAMETER_GLOBAL,
@@ -24,12 +21,14 @@ typedef struct yk_parameter {
     bool is_const, is_restrict, is_volatile;
     size_t size;       /* of a value; 0 if unknown */
     char *name, *type; /* "" if unknown */
+    size_t alignment;  /* of what a buffer holds; 0 until clang has told it */
 } yk_parameter;
 
 typedef struct yk_signature {
     char *name;
     size_t count;
     yk_parameter *parameters;
+    char *symbol; /* the name as the driver has it */
 } yk_signature;
 
 typedef struct yk_catalogue {
@@ -52,7 +51,7 @@ static inline bool yk_parameter_is_buffer(const yk_parameter *parameter)
 }
 
 /* Call it within yk_driver_lock. */
-yoke_status yk_create_cl_kernel(const yoke_device *device, cl_program program, const char *name,
+yoke_status yk_create_cl_kernel(const yoke_device *device, cl_program program, const char *symbol,
                                 const char *suffix, cl_kernel *out);
 
 /* Asks the driver, within yk_driver_lock. Only built-in types get a size. Free `out` also on failure. */
@@ -61,6 +60,10 @@ void yk_catalogue_free(yk_catalogue *catalogue);
 
 /* Fails with a list of the kernels that there are. */
 yoke_status yk_catalogue_find(const yk_catalogue *catalogue, const char *name, const yk_signature **out);
+
+/* Whether a value, or what a buffer holds, is of a type that only the compiler can measure. */
+bool yk_lacks_sizes(const yk_signature *signature);
+bool yk_lacks_alignments(const yk_signature *signature);
 
 /* Whether generated code can spell the parameter's type. */
 bool yk_parameter_has_type(const yk_parameter *parameter);

@@ -2,13 +2,48 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "config/text.h"
-#include "program/includes.h"
+#include "program/source_text.h"
 
 static const char spaces[] = " \t\r\n";
+
+static yoke_status fail_to_read(const char *path)
+{
+    return yk_fail(errno == ENOMEM ? YOKE_ERROR_MEMORY : YOKE_ERROR_FILE, "cannot read %s: %m", path);
+}
+
+static yoke_status read_stream(FILE *stream, const char *path, yk_text *text)
+{
+    char block[4096];
+    while (!feof(stream)) {
+        size_t size = fread(block, 1, sizeof block, stream);
+        if (ferror(stream))
+            return fail_to_read(path);
+        if (memchr(block, 0, size))
+            return yk_fail(YOKE_ERROR_FILE, YK_NOT_TEXT, path);
+        yk_text_add_bytes(text, block, size);
+        if (text->failed)
+            return yk_fail_memory();
+        if (text->size > YK_MAX_SOURCE_BYTES)
+            return yk_fail(YOKE_ERROR_FILE, "%s is larger than %d MiB", path, YK_MAX_SOURCE_BYTES >> 20);
+    }
+    return YOKE_OK;
+}
+
+yoke_status yk_read_source_file(const char *path, char **out)
+{
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        return fail_to_read(path);
+    yk_text text = {0};
+    yoke_status status = read_stream(stream, path, &text);
+    (void)fclose(stream);
+    *out = yk_text_take(&text);
+    return status == YOKE_OK && !*out ? yk_fail_memory() : status;
+}
 
 /* Blanks within double quotes do not end an option. */
 static size_t option_length(const char *option)
@@ -70,83 +105,71 @@ static yoke_status find_home(const char *path, yk_source *source)
     return out_of_memory ? yk_fail_memory() : YOKE_OK;
 }
 
-static yoke_status expand(const char *text, const char *name, const char *options, yk_source *source)
+static char *with_name(const char *text, const char *name)
 {
-    source->options = take_folders_from(options, source);
+    yk_text named = {0};
+    yk_text_add(&named, "#line 1 \"");
+    for (; *name; name++) {
+        if (yk_is_plain_in_literal(*name))
+            yk_text_add_bytes(&named, name, 1);
+        else
+            yk_text_format(&named, "\\%03o", (unsigned char)*name);
+    }
+    yk_text_add(&named, "\"\n");
+    bool has_mark = strncmp(text, YK_BYTE_ORDER_MARK, strlen(YK_BYTE_ORDER_MARK)) == 0;
+    yk_text_add(&named, has_mark ? text + strlen(YK_BYTE_ORDER_MARK) : text);
+    yk_text_add(&named, "\n\n"); /* it may end without a newline, or with a backslash */
+    return yk_text_take(&named);
+}
+
+static yoke_status fill_in(const char *text, const char *name, const char *options, yk_source *source)
+{
+    if (strlen(text) > YK_MAX_SOURCE_BYTES)
+        return yk_fail(YOKE_ERROR_BUILD, "%s is larger than %d MiB", name, YK_MAX_SOURCE_BYTES >> 20);
+    source->given = with_name(text, name);
+    source->options = take_folders_from(options ? options : "", source);
     if (source->home)
         add_folder(source, source->home);
     add_folder(source, ".");
-    if (!source->options || source->folders.failed)
-        return yk_fail_memory();
-    yk_expansion expansion = {.search = source, .mentions = yk_mentions(source->options)};
-    yk_text_format(&expansion.hints, "%s\n", source->options);
-    yoke_status status = yk_expand(&expansion, text, name);
-    source->text = expansion.text.bytes;
-    source->hints = expansion.hints;
-    source->mentions = expansion.mentions;
-    return status;
+    return source->given && source->options && !source->folders.failed ? YOKE_OK : yk_fail_memory();
 }
 
-yoke_status yk_source_read(const char *text, const char *path, const char *options, yk_source *out)
+yoke_status yk_source_init(const char *text, const char *path, const char *options, yk_source *out)
 {
     *out = (yk_source){0};
-    if (!options)
-        options = "";
     if (text)
-        return expand(text, "source", options, out);
+        return fill_in(text, "source", options, out);
     char *contents = NULL;
     yoke_status status = yk_read_source_file(path, &contents);
     if (status == YOKE_OK)
         status = find_home(path, out);
-    if (status == YOKE_OK)
-        status = expand(contents, path, options, out);
+    if (status == YOKE_OK && contents)
+        status = fill_in(contents, path, options, out);
     free(contents);
     return status;
 }
 
+void yk_expansion_free(yk_expansion *expansion)
+{
+    free(expansion->text);
+    free(expansion->why_left);
+    free(expansion->files.bytes);
+    *expansion = (yk_expansion){0};
+}
+
 void yk_source_free(yk_source *source)
 {
-    free(source->text);
+    free(source->given);
     free(source->options);
     free(source->folders.bytes);
     free(source->home);
-    free(source->hints.bytes);
+    yk_expansion_free(&source->expansion);
     *source = (yk_source){0};
 }
 
-void yk_source_add_folders(const yk_source *source, yk_text *options)
+void yk_add_folder_option(const char *folder, yk_text *options)
 {
-    for (size_t at = 0; at < source->folders.size; at += strlen(source->folders.bytes + at) + 1) {
-        const char *folder = source->folders.bytes + at;
-        const char *quote = strchr(folder, ' ') ? "\"" : "";
-        if (!strpbrk(folder, "\"'\\\t\r\n"))
-            yk_text_format(options, " -I %s%s%s", quote, folder, quote);
-    }
-}
-
-static void include_each_word(const char *hints, yk_text *text)
-{
-    static const char separators[] = " \t\r\n\"'<>(),=\\";
-    for (const char *at = hints + strspn(hints, separators); *at; at += strspn(at, separators)) {
-        size_t length = strcspn(at, separators);
-        if (memchr(at, '.', length) || memchr(at, '/', length))
-            yk_text_format(text, "#include \"%.*s\"\n", (int)length, at);
-        at += length;
-    }
-}
-
-yoke_status yk_source_watch(const yk_source *source, const char *more_hints, yk_key *out)
-{
-    yk_text includes = {0};
-    include_each_word(yk_text_string(&source->hints), &includes);
-    include_each_word(more_hints, &includes);
-    yk_expansion expansion = {.search = source};
-    yoke_status status =
-        includes.failed ? yk_fail_memory() : yk_expand(&expansion, yk_text_string(&includes), "hints");
-    *out = yk_key_add((yk_key){0}, expansion.text.bytes, expansion.text.size);
-    free(includes.bytes);
-    free(expansion.text.bytes);
-    free(expansion.hints.bytes);
-    /* A word that happens to name a binary file is no error. */
-    return status == YOKE_ERROR_MEMORY ? status : YOKE_OK;
+    const char *quote = strchr(folder, ' ') ? "\"" : "";
+    if (folder[0] && !strpbrk(folder, "\"'\\\t\r\n"))
+        yk_text_format(options, " -I %s%s%s", quote, folder, quote);
 }

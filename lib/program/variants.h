@@ -3,10 +3,9 @@
 #define YK_PROGRAM_VARIANTS_H
 
 #include "base/span.h"
-#include "program/function.h"
+#include "program/editions.h"
 #include "program/groups.h"
 #include "program/kernel.h"
-#include "program/unit.h"
 
 enum {
     YK_REMEMBERED_SHAPES = 32
@@ -15,7 +14,7 @@ enum {
 typedef struct yk_variant {
     struct yk_variant *next;
     yk_form form;
-    yk_build build; /* empty in the first, which is the module's */
+    yk_edition *edition; /* NULL in the first */
     yk_function function;
     size_t users;       /* retained parts */
     size_t shape_count; /* kinds of launch that it has seen, of which the last are in `shapes` */
@@ -31,7 +30,8 @@ typedef struct yk_launch_memo {
 
 struct yk_variants {
     yk_variant *first; /* it has the signature; NULL until the kernel is built here */
-    unsigned mentions;
+    unsigned mentions; /* yk_mention bits */
+    bool is_narrowed;  /* to those that clang finds in the kernel */
     yk_group_chooser chooser;
     yk_launch_memo last; /* most launches repeat the one before */
 };
@@ -46,13 +46,16 @@ yoke_status yk_target_check(const yoke_kernel *kernel, const yoke_device *device
 yoke_status yk_target_exclude(yoke_kernel *kernel, const yoke_device *device);
 
 /* Sets can_shift and may_shift for such a kernel on `device`. */
-void yk_target_expect_shift(yk_target *target, const yk_function *function, const yoke_device *device);
+void yk_target_expect_shift(yoke_kernel *kernel, const yoke_device *device, const yk_signature *signature);
+
+/* Has clang say which of the words that the source mentions the kernel uses. */
+yoke_status yk_target_narrow(yoke_kernel *kernel, const yoke_device *device);
 
 /* NULL if it is not built. */
 yk_variant *yk_variant_find(const struct yk_variants *variants, const yk_form *form);
 yoke_status yk_variant_add(yoke_kernel *kernel, const yoke_device *device, const yk_form *form,
                            yk_variant **out);
 
-void yk_variants_free(const yoke_device *device, struct yk_variants *variants);
+void yk_variants_free(yoke_kernel *kernel, const yoke_device *device);
 
 #endif

@@ -2,16 +2,16 @@
 
 #include <string.h>
 
+#include "program/expansion.h"
 #include "program/helper.h"
-#include "program/source.h"
 #include "support/support.h"
 
 yk_summary *test_summary(const char *source, const char *option)
 {
     yk_source expanded;
     yk_summary *summary = NULL;
-    assert_ok(yk_source_read(source, NULL, NULL, &expanded));
-    assert_ok(yk_helper_summarize(expanded.text, (const char *[]){option, NULL}, 600, &summary));
+    assert_ok(yk_source_read_own(source, NULL, &expanded));
+    assert_ok(yk_helper_summarize(expanded.expansion.text, (const char *[]){option, NULL}, 600, &summary));
     yk_source_free(&expanded);
     return summary;
 }

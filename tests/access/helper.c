@@ -10,8 +10,9 @@
 
 #include "access/derived.h"
 #include "program/analysis.h"
+#include "program/expansion.h"
 #include "program/helper.h"
-#include "program/macros.h"
+#include "program/inquiry.h"
 #include "support/support.h"
 
 static const char plain[] = "kernel void k" TEST_PARAMETERS "{ a[get_global_id(0)] = 1; }";
@@ -82,37 +83,70 @@ START_TEST(it_runs_beside_the_users_signals_and_threads)
 }
 END_TEST
 
-START_TEST(a_summary_is_cached)
+static void analyse(yoke_manager *manager, const char *source)
 {
+    yoke_kernel *kernel = NULL;
+    yk_analysis *analysis = NULL;
+    assert_ok(yoke_kernel_create(manager, source, "k", NULL, &kernel));
+    assert_ok(yk_analysis_create(kernel, &analysis));
+    ck_assert_pstr_eq(analysis->why_unknown, NULL);
+    yk_analysis_destroy(analysis);
+    yoke_kernel_destroy(kernel);
+}
+
+START_TEST(the_helper_runs_as_seldom_as_it_can)
+{
+    static const struct {
+        const char *head;
+        off_t runs;
+    } sources[] = {
+        {"", 1}, {"#include <yoke/real.h>\n", 2}, {"#ifdef NEW\n#endif\n", 3}, {"#if NEW\n#endif\n", 1}};
+    char text[1024];
     char *cache = test_path("cache");
-    yk_summary *summary = NULL;
+    char *runs = test_file("runs", "");
+    snprintf(text, sizeof text, "#!/bin/sh\necho >>'%s'\nexec '%s/tools/analyze/yoke-analyze' \"$@\"", runs,
+             getenv("YOKE_TEST_BUILD"));
+    use_script(text);
     setenv("YOKE_CACHE_DIR", cache, 1);
-    summarize_plain(NULL);
-    assert_ok(yk_helper_summarize(plain, no_options, 600, &summary));
-    yk_summary_free(summary);
-    assert_ok(yk_helper_summarize(plain, no_options, 0, &summary));
-    yk_summary_free(summary);
-    assert_fails(yk_helper_summarize("kernel void k() { oops; }", no_options, 600, &summary),
-                 YOKE_ERROR_BUILD, "undeclared identifier 'oops'");
+    yoke_manager *manager = test_manager(ONLY_OCLGRIND, NULL);
+    for (size_t i = 0; i < COUNT_OF(sources) && yoke_manager_device_count(manager) == 1; i++) {
+        struct stat status;
+        snprintf(text, sizeof text, "%s%s", sources[i].head, plain);
+        ck_assert_int_eq(truncate(runs, 0), 0);
+        analyse(manager, text);
+        analyse(manager, text);
+        ck_assert_int_eq(stat(runs, &status), 0);
+        ck_assert_int_eq(status.st_size, sources[i].runs);
+    }
+    yoke_manager_destroy(manager);
     free(cache);
+    free(runs);
 }
 END_TEST
 
 START_TEST(the_macros_that_matter_are_found)
 {
     static const char *const sources[][2] = {
-        {"int plain = OTHER; // #if COMMENTED\n", ""},
+        {"int plain = OTHER; // #if COMMENTED\n", NULL},
         {"#ifdef ONE\n#elif defined(TWO) && 1u < THREE\n#endif\n", "ONE\nTWO\nTHREE\n"},
         {"#define INNER (DEEP + 1)\n#define OUTER INNER\n#if OUTER\n#endif\n", "DEEP\n"},
         {"#ifndef LATE\n#endif\n#define LATE\n#ifdef YOKE_CPU\n#define MAYBE\n#endif\n#if MAYBE\n#endif\n",
          "LATE\nMAYBE\n"},
         {"int version = __OPENCL_VERSION__ + __LINE__;\n", "__OPENCL_VERSION__\n"}};
+    setenv("YOKE_CACHE_DIR", "off", 1);
+    yoke_manager *manager = test_manager(ONLY_OCLGRIND, NULL);
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
-        yk_text names = {0};
-        assert_ok(yk_find_tested_macros(sources[i][0], &names));
-        ck_assert_str_eq(yk_text_string(&names), sources[i][1]);
-        free(names.bytes);
+        yk_source source;
+        yk_inquiry inquiry;
+        assert_ok(yk_source_read(sources[i][0], NULL, NULL, &source));
+        yk_recipe recipe = {.source = &source, .expansion = &source.expansion};
+        assert_ok(yk_inquiry_init(yoke_manager_device(manager, 0), &recipe, YK_ASK_FACTS, &inquiry));
+        ck_assert_int_eq(yk_inquiry_ask(&inquiry, false), sources[i][1] ? YOKE_ERROR_BUILD : YOKE_OK);
+        ck_assert_pstr_eq(yk_json_text(inquiry.first_line, "unknown"), sources[i][1]);
+        yk_inquiry_free(&inquiry);
+        yk_source_free(&source);
     }
+    yoke_manager_destroy(manager);
 }
 END_TEST
 
@@ -175,7 +209,7 @@ START_TEST(what_cannot_be_established_is_unknown)
     static const char *const cases[][3] = {
         {"#if __has_builtin(__builtin_prefetch)\n#endif\n", "", "__has_builtin"},
         {"#define JOIN(a, b) a##b\n#if JOIN(__SPIR, __)\n#endif\n", "", "pasted"},
-        {"#define FILE_NAME \"/dev/null\"\n#include FILE_NAME\n", "", "only the driver finds"},
+        {"#if __has_include(<stdio.h>)\n#endif\n", "", "left to the driver"},
         {"", "-DTEXT=\"a\"", "quotes"},
         {"", "-fwrapv", "-fwrapv"}};
     yoke_manager *manager = test_manager(ONLY_OCLGRIND, NULL);
@@ -206,7 +240,7 @@ Suite *test_suite(void)
     TCase *process = test_case(suite, "process");
     tcase_add_loop_test(process, a_bad_helper_gives_a_reason, 0, 8);
     tcase_add_loop_test(process, it_runs_beside_the_users_signals_and_threads, 0, 2);
-    tcase_add_test(process, a_summary_is_cached);
+    tcase_add_test(process, the_helper_runs_as_seldom_as_it_can);
     TCase *text = test_case(suite, "text");
     tcase_add_test(text, the_macros_that_matter_are_found);
     tcase_add_test(text, each_device_has_its_own_macros);

@@ -6,7 +6,7 @@
 
 #include "access/fixture.h"
 #include "access/memo.h"
-#include "program/includes.h"
+#include "program/source.h"
 #include "support/support.h"
 
 START_TEST(an_access_outside_is_named_only_if_certain)

@@ -229,17 +229,25 @@ START_TEST(without_a_helper_a_run_is_safe_and_a_trusted_one_splits)
     ck_assert_ptr_nonnull(strstr(logged, "one device, and whole buffers: the helper"));
 }
 
-/* The helper ends only once the queued call has returned. */
+/* The helper puts off its answer when the kernel is created, and then ends only once the queued call has
+ * returned. */
 START_TEST(a_queued_run_does_not_wait_for_the_helper)
 {
     char *gate = test_path("helper.gate");
-    char *helper = test_file("helper", "#!/bin/sh\nread -r line <\"$0.gate\"\n");
-    ck_assert_int_eq(mkfifo(gate, S_IRWXU) | chmod(helper, S_IRWXU), 0);
+    char *helper = test_file("helper", "#!/bin/sh\ntest -p \"$0.gate\" || exec echo '{\"unknown\": \"\"}'\n"
+                                       "read -r line <\"$0.gate\"\n");
+    ck_assert_int_eq(chmod(helper, S_IRWXU), 0);
     setenv("YOKE_ANALYZER", helper, 1);
-    start(NULL, "y[i] += x[i];");
+    manager = test_manager(TWO_SEPARATE, NULL);
+    test_split_evenly(manager);
+    kernel = make_kernel(
+        manager,
+        "kernel void k(global float *x, global float *y) { y[get_global_id(0)] += x[get_global_id(0)]; }",
+        "k");
     x = ones(ITEMS, false);
     y = ones(ITEMS, false);
     assert_ok(yoke_run(kernel, ITEMS, ARGS(yoke_trusted(yoke_in(x)), yoke_trusted(yoke_inout(y)))));
+    ck_assert_int_eq(mkfifo(gate, S_IRWXU), 0);
     assert_ok(yoke_run_async(kernel, ITEMS, ARGS(yoke_buffer_arg(x), yoke_buffer_arg(y))));
     FILE *opened = fopen(gate, "w");
     ck_assert_ptr_nonnull(opened);

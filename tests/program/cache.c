@@ -126,9 +126,9 @@ END_TEST
 
 START_TEST(the_decoder_takes_any_bytes)
 {
-    yk_parameter parameters[] = {{YK_PARAMETER_GLOBAL, true, false, true, 0, "in", "float*"},
-                                 {YK_PARAMETER_VALUE, false, false, false, 12, "p", "point"}};
-    yk_signature kernels[] = {{"first", 2, parameters}, {"second", 0, NULL}};
+    yk_parameter parameters[] = {{YK_PARAMETER_GLOBAL, true, false, true, 0, "in", "float*", 0},
+                                 {YK_PARAMETER_VALUE, false, false, false, 12, "p", "point", 0}};
+    yk_signature kernels[] = {{"first", 2, parameters, "_cl_first"}, {"second", 0, NULL, "second"}};
     yk_text whole = {0};
     yk_entry_encode(&(yk_entry){{2, kernels}, "a warning", (const unsigned char *)"code", 4}, &whole);
     uint64_t seed = 1;
@@ -256,7 +256,7 @@ START_TEST(eight_processes_share_a_cache)
     }
     yoke_manager *manager = logging_manager(ONE_CPU);
     ck_assert(is_cached(manager, WRITES("8"), NULL, 8));
-    ck_assert_uint_le(for_each_file(NULL), yoke_manager_device_count(manager));
+    ck_assert_uint_le(for_each_file(NULL), 2 * yoke_manager_device_count(manager)); /* with clang's answers */
     yoke_manager_destroy(manager);
 }
 END_TEST

@@ -77,28 +77,50 @@ START_TEST(a_later_variant_has_the_first_text)
 }
 END_TEST
 
-START_TEST(includes_through_macros_are_never_stale)
+START_TEST(includes_through_macros_are_read_once)
 {
     static const char source[] = "#define HEADER \"value.h\"\n#include HEADER\n" WRITES("VALUE");
-    start_on(_i ? ONE_CPU : ONLY_OCLGRIND);
+    yoke_kernel *kernel = NULL;
     put("kernels/value.h", "#include \"inner.h\"");
     put("kernels/inner.h", "#define VALUE (1 + get_global_offset(0))");
-    yoke_kernel *kernel = NULL;
-    yoke_kernel *stale = NULL;
     assert_ok(yoke_kernel_create(manager, source, "k", "-I kernels", &kernel));
-    assert_ok(yoke_kernel_create(manager, source, "k", "-I kernels", &stale));
-    int data[2] = {0};
-    piece work = {{.dimensions = 1, .size = {2, 1, 1}}, {1, 2}, data, sizeof data, .origin = 0};
-    assert_ok(launch_piece(kernel, 0, &work, NULL));
-    ck_assert_int_eq(data[1], 1);
     put("kernels/inner.h", "#define VALUE 2");
     ck_assert_int_eq(result_of(manager, source, "-I kernels"), 2);
-    work.items = (yk_span){64, 65};
-    work.range.size[0] = 65;
-    work.origin = 256;
-    assert_fails(launch_piece(stale, 0, &work, NULL), YOKE_ERROR_BUILD, "has changed");
+    ck_assert_int_eq(result_on(kernel, 0, true), 65);
     yoke_kernel_destroy(kernel);
-    yoke_kernel_destroy(stale);
+}
+END_TEST
+
+START_TEST(files_that_the_driver_reads_are_never_stale)
+{
+    static const char source[] =
+        "#include <yoke/real.h>\n#if __has_include(\"value.h\")\n#include \"value.h\"\n"
+        "#else\n#define VALUE sizeof(real)\n#endif\n" WRITES("VALUE");
+    start_on(_i ? ONE_CPU : ONLY_OCLGRIND);
+    ck_assert_int_eq(result_of(manager, source, "-I kernels"), 8);
+    yoke_kernel *kernel = NULL;
+    put("kernels/value.h", "#define VALUE 1");
+    assert_ok(yoke_kernel_create(manager, source, "k", "-I kernels", &kernel));
+    ck_assert_int_eq(result_on(kernel, 0, false), 1);
+    put("kernels/value.h", "#define VALUE 2");
+    ck_assert_int_eq(result_of(manager, source, "-I kernels"), 2);
+    int data[2] = {0};
+    piece work = {{.dimensions = 1, .size = {2, 1, 1}}, {1, 2}, data, sizeof data, .origin = 0};
+    assert_fails(launch_piece(kernel, 0, &work, NULL), YOKE_ERROR_BUILD, "has changed");
+    yoke_kernel_destroy(kernel);
+    stop();
+}
+END_TEST
+
+START_TEST(logs_name_the_included_file_and_line)
+{
+    yoke_kernel *kernel = NULL;
+    start_on(ONE_CPU);
+    put("kernels/bad.h", "#pragma once\n#include <yoke/real.h>\nint f(void) { return first; }");
+    put("kernels/k.cl", "\n#include \"bad.h\"\n#if 0\n#include \\\n<no.h>\n#endif\n" WRITES("second"));
+    assert_fails(yoke_kernel_create_from_file(manager, "kernels/k.cl", "k", NULL, &kernel), YOKE_ERROR_BUILD,
+                 "kernels/bad.h:3:");
+    ck_assert_ptr_nonnull(strstr(yoke_last_error(), "kernels/k.cl:7:"));
     stop();
 }
 END_TEST
@@ -145,7 +167,7 @@ START_TEST(headers_that_all_include_each_other_stay_small)
     yoke_kernel *kernel = NULL;
     assert_ok(yoke_kernel_create(manager, "#include \"39.h\"\n" WRITES("v39 + v1"), "k", NULL, &kernel));
     ck_assert_int_eq(result_on(kernel, 0, false), 40);
-    ck_assert_uint_lt(strlen(kernel->module->source.text), 4 << 20);
+    ck_assert_uint_lt(strlen(kernel->module->source.expansion.text), 4 << 20);
     yoke_kernel_destroy(kernel);
 }
 END_TEST
@@ -159,9 +181,13 @@ START_TEST(bad_files_are_named)
                  "use #include");
     put("open.h", "/* no end");
     assert_fails(yoke_kernel_create(manager, "#include \"open.h\"\n", "k", NULL, &kernel), YOKE_ERROR_BUILD,
-                 "open.h ends within a comment");
+                 "unterminated");
     put("wide.cl", "\xff\xfe_");
     ck_assert_int_eq(truncate("wide.cl", 4), 0);
+    put("wide.h", "_");
+    ck_assert_int_eq(truncate("wide.h", 2), 0);
+    assert_fails(yoke_kernel_create(manager, "#include \"wide.h\"", "k", NULL, &kernel), YOKE_ERROR_FILE,
+                 "wide.h has");
     assert_fails(yoke_kernel_create_from_file(manager, "wide.cl", "k", NULL, &kernel), YOKE_ERROR_FILE,
                  "UTF-16");
     assert_fails(yoke_kernel_create_from_file(manager, "kernels", "k", NULL, &kernel), YOKE_ERROR_FILE,
@@ -181,6 +207,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, includes_work_as_in_c, 0, COUNT_OF(spellings));
     tcase_add_test(all, headers_that_all_include_each_other_stay_small);
     tcase_add_test(all, bad_files_are_named);
-    tcase_add_loop_test(test_case(suite, "macros"), includes_through_macros_are_never_stale, 0, 2);
+    tcase_add_test(all, includes_through_macros_are_read_once);
+    TCase *drivers = test_case(suite, "drivers");
+    tcase_add_loop_test(drivers, files_that_the_driver_reads_are_never_stale, 0, 2);
+    tcase_add_test(drivers, logs_name_the_included_file_and_line);
     return suite;
 }

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/rewrite.h"
 #include "support/support.h"
 
 enum {
@@ -115,6 +114,12 @@ static const struct {
           "for (int i = 0; i < 1; i++) {}\n__local uint seen[64]; size_t i = get_global_id(0);\n"
           "seen[i % 64] = in[i]; barrier(CLK_LOCAL_MEM_FENCE); out[i] = seen[~i % 64] + i / 64; }"},
     {"dot", "__kernel void dot" PARAMETERS BODY("0")},
+    {"k", "#define LIST __global const uint *in, __global uint *out\n#define NOTHING\n"
+          "__kernel void k(NOTHING LIST)" BODY("0")},
+    /* What looks like the kernel is another one. */
+    {"k", "#define k other\n__kernel void k" PARAMETERS BODY(
+              "1") "#undef k\n"
+                   "#define NAME k\n__kernel void NAME" PARAMETERS BODY("0")},
 };
 
 START_TEST(a_definition_is_found_however_it_is_written)
@@ -134,12 +139,8 @@ START_TEST(a_definition_is_found_however_it_is_written)
 END_TEST
 
 static const char *const hidden[] = {
-    "#define NAME k\n__kernel void NAME" PARAMETERS BODY("0"),
-    "#define LIST __global const uint *in, __global uint *out\n__kernel void k(LIST)" BODY("0"),
-    /* What looks like the kernel is another one. */
-    "#define k other\n__kernel void k" PARAMETERS BODY(
-        "1") "#undef k\n"
-             "#define NAME k\n__kernel void NAME" PARAMETERS BODY("0"),
+    "#define HEAD __kernel void k" PARAMETERS "\nHEAD" BODY("0"),
+    "#define WHOLE(body) __kernel void k" PARAMETERS " body\nWHOLE(" BODY("0") ")",
     PLAIN "__kernel void caller" PARAMETERS "{ k(in, out); }",
 };
 
@@ -150,43 +151,11 @@ START_TEST(a_hidden_definition_runs_on_whole_buffers)
     yoke_kernel *kernel = NULL;
     assert_ok(yoke_kernel_create(manager, hidden[_i], "k", NULL, &kernel));
     if (!getenv("YOKE_TEST_NATIVE"))
-        assert_fails(run_and_check(manager, kernel, 64 * KIB), YOKE_ERROR_MEMORY, "not made by macros");
+        assert_fails(run_and_check(manager, kernel, 64 * KIB), YOKE_ERROR_MEMORY, "no other kernel calls it");
     assert_ok(run_and_check(manager, kernel, 4 * KIB));
     assert_all_took_part(manager, kernel, 16 * KIB);
     yoke_kernel_destroy(kernel);
     yoke_manager_destroy(manager);
-}
-END_TEST
-
-static size_t count_lines(const char *text)
-{
-    size_t count = 0;
-    for (; *text; text++)
-        count += *text == '\n';
-    return count;
-}
-
-START_TEST(any_text_keeps_its_lines)
-{
-    static const char *const tokens[] = {"k(", "k(in", "in", "(",  ")",  ") {", "{", "\"",
-                                         "'",  "\\",   "\n", "/*", "*/", "//",  "#", "__attribute__"};
-    yk_parameter parameter = {.kind = YK_PARAMETER_GLOBAL, .name = "in", .type = "int*"};
-    yk_signature signature = {"k", 1, &parameter};
-    uint64_t seed = 1;
-    size_t found = 0;
-    for (int round = 0; round < 50000; round++) {
-        yk_text source = {0};
-        yk_text out = {0};
-        for (size_t left = 1 + test_random(&seed) % 12; left; left--)
-            yk_text_add(&source, tokens[test_random(&seed) % COUNT_OF(tokens)]);
-        bool changed = yk_rewrite_as_entry(source.bytes, &signature, &out);
-        if ((changed && !strstr(out.bytes, "yk_arg0")) || count_lines(source.bytes) != count_lines(out.bytes))
-            ck_abort_msg("%s became %s", source.bytes, out.bytes);
-        found += changed;
-        free(source.bytes);
-        free(out.bytes);
-    }
-    ck_assert_uint_gt(found, 100);
 }
 END_TEST
 
@@ -197,6 +166,5 @@ Suite *test_suite(void)
     TCase *text = test_case(suite, "text");
     tcase_add_loop_test(text, a_definition_is_found_however_it_is_written, 0, COUNT_OF(written_out));
     tcase_add_loop_test(text, a_hidden_definition_runs_on_whole_buffers, 0, COUNT_OF(hidden));
-    tcase_add_test(text, any_text_keeps_its_lines);
     return suite;
 }

@@ -65,19 +65,16 @@ static void assert_writes_threes(const char *source)
     yoke_kernel_destroy(kernel);
 }
 
-static const struct {
-    const char *source;
-    bool tries_in_vain;
-} sources[] = {
-    {"#define HEADER \"value.h\"\n#include HEADER\n" WRITES("VALUE"), false},
-    {"#warning a word\n" WRITES("3"), false},
-    {"void unused(local int *a) {}\n" WRITES("3") "kernel void caller(global int *out) { k(out); }", true},
+static const char *const sources[] = {
+    "#define HEADER \"value.h\"\n#include HEADER\n" WRITES("VALUE"),
+    "#warning a word\n" WRITES("3"),
+    "void unused(local int *a) {}\n" WRITES("3") "kernel void caller(global int *out) { k(out); }",
 };
 
 START_TEST(a_kernel_builds_in_silence)
 {
-    assert_writes_threes(sources[_i].source);
-    ck_assert(sources[_i].tries_in_vain || failed_builds == 0);
+    assert_writes_threes(sources[_i]);
+    ck_assert_uint_eq(failed_builds, 0);
 }
 
 START_TEST(an_include_that_is_not_compiled_leaves_the_kernel_cached)

@@ -91,6 +91,11 @@ bool starts_with(const char *text, const char *start);
 /* main.c: element `index` of a list that clang attaches to a kernel, or NULL. */
 LLVMValueRef kernel_note(LLVMValueRef function, const char *name, unsigned index);
 
+/* survey.c: answers a request on standard input. It is true if that then holds a text to summarise. */
+bool survey(const char *topic, char **options, int option_count);
+
+extern const char language_flags[];
+
 /* front_end.c: compiles standard input, with every call inlined and variables in SSA form. */
 LLVMModuleRef compile_input(char **options, int option_count);
 bool was_volatile(LLVMValueRef instruction);

@@ -21,12 +21,16 @@
 /* The release of clang must be that of the library which reads its output. */
 static const char *const compilers[] = {CLANG_PATH, "clang-" TEXT(LLVM_VERSION_MAJOR)};
 
+#define LANGUAGE_FLAGS "-x cl -target spir64 -cl-std=CL1.2 -DYOKE_ANALYSIS -w"
+
+const char language_flags[] = LANGUAGE_FLAGS;
+
 /* At -O0 clang would leave out functions that are only `inline`. Lifetime markers would tangle each `break`.
  */
 static char flags[] =
-    "-x cl -target spir64 -cl-std=CL1.2 -cl-kernel-arg-info -O1 -Xclang -disable-llvm-passes "
-    "-Xclang -disable-lifetime-markers -gline-tables-only -fdebug-compilation-dir=. "
-    "-fno-crash-diagnostics -DYOKE_ANALYSIS -w -emit-llvm -c -o - -";
+    LANGUAGE_FLAGS " -cl-kernel-arg-info -O1 -Xclang -disable-llvm-passes "
+                   "-Xclang -disable-lifetime-markers -gline-tables-only -fdebug-compilation-dir=. "
+                   "-fno-crash-diagnostics -emit-llvm -c -o - -";
 
 static char *contents_of(int file, size_t *size)
 {

@@ -1,7 +1,10 @@
 /* yoke-analyze [CLANG-OPTION...] reads OpenCL C on its standard input, and prints a summary of its kernels.
+ * With a topic before the options, it answers a request of lib/program/inquiry.h.
  * The library runs it, since LLVM within a user's process can clash with the LLVM of a driver. */
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #include "analyze.h"
 
@@ -90,7 +93,12 @@ int main(int argc, char **argv)
 {
     setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    LLVMModuleRef module = compile_input(argv + 1, argc - 1);
+    bool has_topic = argc > 1 && argv[1][0] != '-';
+    char **options = argv + 1 + has_topic;
+    int option_count = argc - 1 - has_topic;
+    if (has_topic && !survey(argv[1], options, option_count))
+        _exit(EXIT_SUCCESS);
+    LLVMModuleRef module = compile_input(options, option_count);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;
          function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function) && LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv)
