@@ -39,6 +39,10 @@ expect_status 0 env YOKE_SPLIT=3,1 "$run" --report "$program"
 grep -Eq '^square +3 +[0-9.]+ +[0-9.]+ KiB +75.0 % +25.0 %$' err || fail 'the report lacks the split kernel'
 grep -Eq '^number +1 .* 100.0 % .*source:[0-9]+: an atomic.s result is used' err || fail 'the report lacks a reason'
 
+# A grid of 150 by 200 has 150 * 199 + 149 * 200 edges.
+expect_status 0 env YOKE_SPLIT=even "$run" "$YOKE_TEST_BUILD/examples/plain_opencl"
+[ "$(cat out)" = '59650 pairs of neighbours' ] || fail "the demo's program is wrong"
+
 expect_status 1 env YOKE_DEVICES=nothing "$run" "$program"
 grep -q '"nothing" in YOKE_DEVICES matched no device' err || fail 'a bad selection is not named'
 
