@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "icd/platform.h"
+#include "platform/manager.h"
 
 /* It holds its event. */
 typedef struct yk_callback {
@@ -19,7 +20,6 @@ static pthread_cond_t watch_wanted = PTHREAD_COND_INITIALIZER;
 static TAILQ_HEAD(, yk_ticket) in_flight = TAILQ_HEAD_INITIALIZER(in_flight);
 static _Atomic uint64_t submitted, ended; /* the latest number of each */
 static atomic_size_t failures;
-static uint64_t watched; /* the latest number that must end though nobody waits */
 static bool has_watcher;
 static bool is_waiting; /* some thread is in the manager's wait; only one, since that tells a failure once */
 
@@ -61,9 +61,8 @@ static void set_status(yk_ticket *ticket, cl_int status, yk_callback **due)
 }
 
 /* `due` has the latest first. */
-static void unlock_and_call(yk_callback *due)
+static void call_back(yk_callback *due)
 {
-    pthread_mutex_unlock(&mutex);
     yk_callback *in_order = NULL;
     for (yk_callback *next; due; due = next) {
         next = due->next;
@@ -76,6 +75,12 @@ static void unlock_and_call(yk_callback *due)
         yk_drop(in_order->event);
         free(in_order);
     }
+}
+
+static void unlock_and_call(yk_callback *due)
+{
+    pthread_mutex_unlock(&mutex);
+    call_back(due);
 }
 
 static void take_out(yk_ticket *ticket)
@@ -96,18 +101,30 @@ static void end_through(uint64_t number, yk_callback **due)
     ended = number;
 }
 
-/* It is called with the mutex and gives it up. */
-static void wait_through(uint64_t number, cl_context context)
+/* Waits in the manager, without the mutex, and returns the number that it has got to. Which work a failure is
+ * of is not known, so after one it waits for all. */
+static uint64_t wait_in(yoke_manager *manager, uint64_t number, yk_backlog backlog, yoke_status *status)
 {
+    if (number < submitted && yk_lock_await(manager->lock, backlog))
+        return number;
+    number = submitted;
+    *status = yoke_wait(manager);
+    return number;
+}
+
+/* It is called with the mutex and gives it up. `context` may be NULL. */
+static void wait_for(const yk_ticket *ticket, cl_context context)
+{
+    uint64_t number = ticket->number;
+    yk_backlog backlog = ticket->backlog;
     while (is_waiting && ended < number)
         yk_progress_await_change();
     yk_callback *due = NULL;
     yoke_status status = YOKE_OK;
     if (ended < number) {
-        number = submitted;
         is_waiting = true;
         pthread_mutex_unlock(&mutex);
-        status = yoke_wait(context ? context->manager : yk_the_manager());
+        number = wait_in(context ? context->manager : yk_the_manager(), number, backlog, &status);
         pthread_mutex_lock(&mutex);
         is_waiting = false;
         if (status)
@@ -115,38 +132,47 @@ static void wait_through(uint64_t number, cl_context context)
         end_through(number, &due);
         yk_progress_announce();
     }
-    if (status) {
-        pthread_mutex_unlock(&mutex);
-        yk_code_of(context, status);
-        pthread_mutex_lock(&mutex);
-    }
-    unlock_and_call(due);
+    pthread_mutex_unlock(&mutex);
+    yk_code_of(context, status);
+    call_back(due);
+}
+
+static const yk_ticket *first_watched(void)
+{
+    const yk_ticket *ticket = TAILQ_FIRST(&in_flight);
+    while (ticket && !ticket->is_watched)
+        ticket = TAILQ_NEXT(ticket, in_order);
+    return ticket;
 }
 
 static void *watch(void *unused)
 {
     for (;;) {
         pthread_mutex_lock(&mutex);
-        while (watched <= ended)
+        const yk_ticket *ticket = NULL;
+        while (!(ticket = first_watched()))
             pthread_cond_wait(&watch_wanted, &mutex);
-        wait_through(watched, NULL);
+        wait_for(ticket, NULL);
     }
     return unused;
 }
 
 /* Has a thread wait for the ticket, or this one if none can be started. It gives up the mutex. */
-static void see_to_end(const yk_ticket *ticket)
+static void see_to_end(yk_ticket *ticket)
 {
     pthread_t watcher;
     if (ticket->number && !has_watcher && pthread_create(&watcher, NULL, watch, NULL) == 0) {
         pthread_detach(watcher);
         has_watcher = true;
     }
-    if (ticket->number > watched) {
-        watched = ticket->number;
+    if (ticket->number && !ticket->is_watched) {
+        ticket->is_watched = true;
         pthread_cond_signal(&watch_wanted);
     }
-    wait_through(has_watcher ? 0 : ticket->number, NULL);
+    if (has_watcher)
+        pthread_mutex_unlock(&mutex);
+    else
+        wait_for(ticket, NULL);
 }
 
 void yk_ticket_forget(yk_ticket *ticket)
@@ -219,7 +245,7 @@ cl_int yk_event_wait(cl_event event)
     pthread_mutex_lock(&mutex);
     while (event->ticket.status > CL_COMPLETE && !event->ticket.number)
         yk_progress_await_change();
-    wait_through(event->ticket.number, event->object.context);
+    wait_for(&event->ticket, event->object.context);
     return event->ticket.status;
 }
 
@@ -234,12 +260,13 @@ size_t yk_failures_seen(void)
 }
 
 /* A ticket that is in flight already stands for its earlier work too. */
-static void put_last(yk_ticket *ticket, size_t failures_seen)
+static void put_last(yk_ticket *ticket, yk_backlog backlog, size_t failures_seen)
 {
     if (!ticket->number)
         ticket->failures = failures_seen;
     take_out(ticket);
     ticket->number = submitted;
+    ticket->backlog = backlog;
     TAILQ_INSERT_TAIL(&in_flight, ticket, in_order);
 }
 
@@ -247,10 +274,11 @@ void yk_note_submitted(cl_command_queue queue, cl_event event, size_t failures_s
 {
     yk_callback *due = NULL;
     pthread_mutex_lock(&mutex);
+    yk_backlog backlog = yk_lock_backlog(queue->object.context->manager->lock);
     submitted++;
-    put_last(&queue->ticket, failures_seen);
+    put_last(&queue->ticket, backlog, failures_seen);
     if (event) {
-        put_last(&event->ticket, failures_seen);
+        put_last(&event->ticket, backlog, failures_seen);
         set_status(&event->ticket, CL_SUBMITTED, &due);
         yk_progress_announce();
     }
@@ -271,7 +299,7 @@ void yk_queue_note_failure(cl_command_queue queue, cl_int code)
 cl_int yk_queue_wait(cl_command_queue queue)
 {
     pthread_mutex_lock(&mutex);
-    wait_through(queue->ticket.number, queue->object.context);
+    wait_for(&queue->ticket, queue->object.context);
     pthread_mutex_lock(&mutex);
     cl_int failure = queue->ticket.failure;
     queue->ticket.failure = CL_SUCCESS;

@@ -1,5 +1,6 @@
 /* The status of events and queues. The manager does all work in the order in which it was submitted, so one
- * wait there ends every ticket that was submitted before it. A failure that the wait tells of fails them all.
+ * wait there ends a ticket and all that were submitted before it. A failure that the wait tells of fails them
+ * all.
  */
 #ifndef YK_ICD_PROGRESS_H
 #define YK_ICD_PROGRESS_H

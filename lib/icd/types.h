@@ -9,6 +9,7 @@
 
 #include "base/span.h"
 #include "icd/object.h"
+#include "platform/lock.h"
 
 /* context.c */
 struct _cl_context {
@@ -25,6 +26,8 @@ struct _cl_context {
 typedef struct yk_ticket {
     _Atomic cl_int status;
     uint64_t number; /* in the order of submission; 0 unless it is submitted and has not ended */
+    yk_backlog backlog;
+    bool is_watched; /* it must end though nobody waits */
     size_t failures; /* that had been seen when it was submitted */
     cl_int failure;  /* of a queue: its first since a call last told of one */
     struct yk_callback *callbacks;

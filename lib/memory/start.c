@@ -22,9 +22,10 @@ static void stop(void *state)
     free(memory);
 }
 
-static void settle(void *context)
+static void settle(void *context, uint64_t command)
 {
-    yk_settle_all(context);
+    yk_memory *memory = context;
+    yk_settle_through(memory, yk_min(command, memory->graph.added));
 }
 
 static bool is_idle(void *context)
@@ -52,7 +53,7 @@ static yoke_status start_with(yoke_manager *manager, yk_executor *executor)
     for (size_t i = 0; i < manager->device_count; i++)
         TAILQ_INIT(&memory->devices[i].windows);
     manager->attachments[YK_LAYER_MEMORY] = (yk_attachment){memory, stop};
-    yk_lock_set_settler(manager->lock, &(yk_settler){settle, is_idle, halt, memory});
+    yk_lock_set_settler(manager->lock, &(yk_settler){settle, is_idle, halt, memory, &memory->graph.added});
     return YOKE_OK;
 }
 

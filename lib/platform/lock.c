@@ -16,11 +16,13 @@ struct yk_lock {
     pthread_mutex_t mutex; /* recursive; guards the next two */
     size_t depth;
     yk_settler settler;
+    _Atomic uint64_t latest_command; /* the settler's, as of the last job or leaving */
 
     pthread_mutex_t jobs_mutex; /* guards the rest */
     pthread_cond_t job_queued, job_done;
     yk_job *first, *last;
     atomic_size_t queued, done; /* jobs ever */
+    size_t idle_after;          /* what `done` was when a job last left nothing in flight */
     size_t last_marker;         /* what `queued` was after the latest marker job */
     size_t failures, reported;  /* of queued work ever, and those that yk_lock_wait has told of */
     yk_error error;
@@ -50,6 +52,7 @@ static void stop_dispatcher(yk_lock *lock)
     pthread_mutex_lock(&lock->jobs_mutex);
     lock->stopping = true;
     pthread_cond_signal(&lock->job_queued);
+    pthread_cond_broadcast(&lock->job_done);
     pthread_mutex_unlock(&lock->jobs_mutex);
     pthread_mutex_lock(&lock->mutex); /* waits for the job under way */
     pthread_mutex_unlock(&lock->mutex);
@@ -69,6 +72,23 @@ void yk_lock_destroy(yk_lock *lock)
     free(lock);
 }
 
+static void publish_latest_command(yk_lock *lock)
+{
+    if (lock->settler.latest_command)
+        atomic_store_explicit(&lock->latest_command, *lock->settler.latest_command, memory_order_release);
+}
+
+static bool nothing_in_flight(const yk_lock *lock)
+{
+    return !lock->settler.is_idle || lock->settler.is_idle(lock->settler.context);
+}
+
+static void settle_through(const yk_lock *lock, uint64_t command)
+{
+    if (lock->settler.settle)
+        lock->settler.settle(lock->settler.context, command);
+}
+
 static void run_next_job(yk_lock *lock)
 {
     pthread_mutex_lock(&lock->jobs_mutex);
@@ -82,8 +102,12 @@ static void run_next_job(yk_lock *lock)
     else
         yk_lock_settle(lock);
     free(job);
+    bool is_idle = nothing_in_flight(lock);
+    publish_latest_command(lock);
     pthread_mutex_lock(&lock->jobs_mutex);
     lock->done++;
+    if (is_idle)
+        lock->idle_after = lock->done;
     pthread_cond_broadcast(&lock->job_done);
     pthread_mutex_unlock(&lock->jobs_mutex);
 }
@@ -111,6 +135,7 @@ bool yk_lock_try_enter(yk_lock *lock)
 
 void yk_lock_leave(yk_lock *lock)
 {
+    publish_latest_command(lock);
     lock->depth--;
     pthread_mutex_unlock(&lock->mutex);
 }
@@ -172,8 +197,7 @@ void yk_lock_set_settler(yk_lock *lock, const yk_settler *settler)
 
 void yk_lock_settle(yk_lock *lock)
 {
-    if (lock->settler.settle)
-        lock->settler.settle(lock->settler.context);
+    settle_through(lock, UINT64_MAX);
 }
 
 void yk_lock_halt(yk_lock *lock)
@@ -208,11 +232,41 @@ bool yk_lock_has_reported(yk_lock *lock, size_t failure)
     return reported;
 }
 
+yk_backlog yk_lock_backlog(const yk_lock *lock)
+{
+    size_t queued = lock->queued;
+    if (lock->done < queued)
+        return (yk_backlog){queued, UINT64_MAX};
+    return (yk_backlog){queued + 1, lock->latest_command};
+}
+
+/* Taking the lock would mean doing the later jobs too, so while there are any it leaves them to the
+ * dispatcher. */
+bool yk_lock_await(yk_lock *lock, yk_backlog backlog)
+{
+    if (yk_check_not_forked() != YOKE_OK)
+        return false;
+    pthread_mutex_lock(&lock->jobs_mutex);
+    while (lock->idle_after < backlog.jobs && lock->done < lock->queued && lock->has_dispatcher &&
+           !lock->stopping)
+        pthread_cond_wait(&lock->job_done, &lock->jobs_mutex);
+    bool is_reached = lock->idle_after >= backlog.jobs;
+    pthread_mutex_unlock(&lock->jobs_mutex);
+    if (!is_reached && yk_lock_enter(lock) == YOKE_OK) {
+        settle_through(lock, backlog.command);
+        yk_lock_leave(lock);
+    }
+    pthread_mutex_lock(&lock->jobs_mutex);
+    bool is_sound = lock->failures == lock->reported;
+    pthread_mutex_unlock(&lock->jobs_mutex);
+    return is_sound;
+}
+
 static bool is_idle(yk_lock *lock)
 {
     if (!yk_lock_try_enter(lock))
         return false;
-    bool idle = !lock->settler.is_idle || lock->settler.is_idle(lock->settler.context);
+    bool idle = nothing_in_flight(lock);
     yk_lock_leave(lock);
     return idle;
 }

@@ -39,10 +39,11 @@ void yk_lock_queue(yk_lock *lock, yk_job *job);
 
 /* How the layers above deal with commands in flight. Each is called under the manager's lock. */
 typedef struct yk_settler {
-    void (*settle)(void *context);
+    void (*settle)(void *context, uint64_t command); /* waits for those up to this number */
     bool (*is_idle)(void *context);
     void (*halt)(void *context);
     void *context;
+    const uint64_t *latest_command;
 } yk_settler;
 
 /* NULL for none. */
@@ -59,6 +60,18 @@ void yk_lock_report(yk_lock *lock, yoke_status status);
  */
 size_t yk_lock_next_failure(const yk_lock *lock);
 bool yk_lock_has_reported(yk_lock *lock, size_t failure);
+
+/* All the work that had been queued at some time. */
+typedef struct yk_backlog {
+    size_t jobs;      /* it is done if nothing is in flight after this many, or after any later one */
+    uint64_t command; /* or once this one is; UINT64_MAX if jobs were still to add theirs */
+} yk_backlog;
+
+/* Of now. It never waits. */
+yk_backlog yk_lock_backlog(const yk_lock *lock);
+
+/* Waits for that work, and if it can for no later work. False if yk_lock_wait has a failure to tell. */
+bool yk_lock_await(yk_lock *lock, yk_backlog backlog);
 
 /* Waits until everything queued is done and returns its first failure. `deadline` is by yk_now, or INFINITY.
  */

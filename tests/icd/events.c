@@ -274,6 +274,32 @@ START_TEST(threads_share_a_queue_and_a_kernel)
     ck_assert_uint_eq(first_word(the_queue, counts), THREADS * ROUNDS * ITEMS);
 }
 
+/* The later kernel ends only once the host has seen the earlier result. */
+START_TEST(a_wait_does_not_wait_for_later_work)
+{
+    static _Alignas(128) volatile cl_uint is_free;
+    find_platform(ONE_CPU, NULL, NULL);
+    set_up();
+    cl_program program =
+        new_program("kernel void spin(volatile global uint *is_free) { while (!*is_free); }");
+    assert_cl(cl->clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel spin = cl->clCreateKernel(program, "spin", NULL);
+    cl_mem flag =
+        cl->clCreateBuffer(the_context, CL_MEM_USE_HOST_PTR, sizeof is_free, (void *)&is_free, NULL);
+    assert_cl(cl->clSetKernelArg(spin, 0, sizeof flag, (void *)&flag));
+    cl_uint word = 0;
+    cl_event read = NULL;
+    add_after(the_queue, 8, NULL);
+    assert_cl(cl->clEnqueueReadBuffer(the_queue, words, CL_FALSE, 0, 4, &word, 0, NULL, &read));
+    assert_cl(cl->clEnqueueTask(the_queue, spin, NO_EVENTS));
+    while (_i && status_of(read) > CL_COMPLETE)
+        sched_yield();
+    assert_cl(cl->clWaitForEvents(1, &read));
+    ck_assert_uint_eq(word, 8);
+    is_free = 1;
+    assert_cl(cl->clFinish(the_queue));
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("icd/events");
@@ -288,5 +314,6 @@ Suite *test_suite(void)
     tcase_add_test(events, objects_outlive_the_commands_that_need_them);
     tcase_add_test(events, a_run_that_fails_later_fails_its_event_and_its_queue_once);
     tcase_add_test(events, threads_share_a_queue_and_a_kernel);
+    tcase_add_loop_test(test_case(suite, "overlap"), a_wait_does_not_wait_for_later_work, 0, 2);
     return suite;
 }
