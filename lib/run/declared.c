@@ -1,5 +1,7 @@
 #include "run/declared.h"
 
+#include <yoke/sizes.h>
+
 #include "base/elements.h"
 #include "memory/buffer.h"
 #include "program/function.h"
@@ -221,7 +223,7 @@ bool yk_declared_index(const yoke_arg *arg, yk_span items, yk_index_bounds *out)
                              .sources = {source_of(arg)},
                              .begin = -halo,
                              .end = halo,
-                             .largest = arg->buffer->size / (size_t)scale + 1};
+                             .largest = yoke_divide_up(arg->buffer->size, (size_t)scale)};
     out->sources->begin_scale = out->sources->end_scale = scale;
     if (arg->indirection == YK_BY_INDEX) {
         out->end += scale;

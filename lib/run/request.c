@@ -222,7 +222,7 @@ yoke_status yk_request_measure(yoke_kernel *kernel, const yoke_range *range, con
     yoke_status status = yk_kernel_check_args(kernel, args, arg_count);
     *size = 0;
     for (size_t i = 0; !status && i < arg_count; i++) {
-        *size += sizeof(yoke_arg) + 1;
+        *size += sizeof(yoke_arg);
         if (yk_arg_is_buffer(&args[i]))
             *size += sizeof(yk_use) + pattern_room(kernel, &args[i]) * sizeof(yk_pattern);
         else if (args[i].kind == YOKE_ARG_VALUE && args[i].size > MAX_VALUE_SIZE)
@@ -248,8 +248,7 @@ static yk_pattern *copy_args(yk_request *request, void *memory, const yoke_arg *
     request->args = memory;
     request->uses = (yk_use *)(request->args + request->arg_count);
     yk_pattern *patterns = (yk_pattern *)(request->uses + buffers);
-    request->use_of = (unsigned char *)(patterns + pattern_count);
-    unsigned char *values = request->use_of + request->arg_count;
+    unsigned char *values = (unsigned char *)(patterns + pattern_count);
     for (size_t i = 0; i < request->arg_count; i++) {
         request->args[i] = args[i];
         request->args[i].trusted = is_taken_at_word(request->kernel, &args[i]);

@@ -39,7 +39,7 @@ typedef struct yk_request {
     size_t arg_count, use_count;
     yoke_arg *args; /* with values of their own */
     yk_use *uses;
-    unsigned char *use_of; /* for each buffer argument */
+    unsigned char use_of[YK_MAX_ARGS]; /* for each buffer argument */
 } yk_request;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `use` is declared
