@@ -140,23 +140,35 @@ static void load(const yoke_device *device, yk_key key, const char *options, yk_
         yk_build_free(device, out);
 }
 
-/* To give a binary, PoCL compiles every kernel of the program for any work-group size. For more than a few,
- * that waits until the program is built a second time. */
-static bool worth_storing(const yoke_device *device, yk_key key, cl_program program)
+/* To give a binary, PoCL compiles every kernel of the program for any work-group size, which takes as long as
+ * the binary saves in several starts. So a program is first seen to be built again: once if it has more than
+ * a few kernels, and as a whole program, of whose kernels few may be used, once more than it has kernels. */
+static size_t builds_before_storing(const yoke_device *device, const yk_recipe *recipe, size_t kernels)
+{
+    if (device->traits.pocl && recipe->is_whole_program)
+        return kernels + 1;
+    return device->traits.cpu && kernels > 2;
+}
+
+/* Until then its entry has a byte for each build but the first, which no real entry begins with. */
+static bool worth_storing(const yoke_device *device, const yk_recipe *recipe, yk_key key, cl_program program)
 {
     size_t count = 0;
     if (!yk_cache_writable() ||
         clGetProgramInfo(program, CL_PROGRAM_NUM_KERNELS, sizeof count, &count, NULL) != CL_SUCCESS || !count)
         return false;
-    if (!device->traits.cpu || count <= 2)
-        return true;
+    size_t wanted = builds_before_storing(device, recipe, count);
     size_t size = 0;
-    void *seen = yk_cache_load("binary", key, &size);
-    bool again = seen;
-    free(seen);
-    if (!again)
-        yk_cache_store("binary", key, "", 0);
-    return again;
+    void *entry = wanted ? yk_cache_load("binary", key, &size) : NULL;
+    size_t builds = entry ? size + 1 : 0;
+    free(entry);
+    if (builds >= wanted)
+        return true;
+    void *tally = malloc(builds + 1);
+    if (tally)
+        yk_cache_store("binary", key, memset(tally, 0xFF, builds), builds);
+    free(tally);
+    return false;
 }
 
 static void store(const yoke_device *device, yk_key key, const yk_build *build)
@@ -218,7 +230,7 @@ static yoke_status compile_and_store(const yoke_device *device, const yk_recipe 
     yk_key key = key_of(device, given, recipe->describe);
     yk_driver_lock(device);
     yoke_status status = compile(device, given, recipe->describe, out);
-    if (status == YOKE_OK && !recipe->expansion->why_left && worth_storing(device, key, out->program))
+    if (status == YOKE_OK && !recipe->expansion->why_left && worth_storing(device, recipe, key, out->program))
         store(device, key, out);
     yk_driver_unlock(device);
     return status;

@@ -15,6 +15,7 @@ typedef struct yk_recipe {
     const char *before, *after;         /* generated text around the source; may be NULL */
     const char *instead;                /* of the expansion's text; may be NULL */
     bool describe;                      /* whether the catalogue is wanted */
+    bool is_whole_program;              /* it is built for all its kernels, not for one */
 } yk_recipe;
 
 typedef struct yk_build {

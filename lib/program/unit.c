@@ -22,7 +22,8 @@ yk_recipe yk_unit_recipe(const yk_module *module, const yoke_device *device)
     return (yk_recipe){.label = module->kernel ? module->kernel : "program",
                        .source = &module->source,
                        .expansion = unit->expansion.text ? &unit->expansion : &module->source.expansion,
-                       .settings = &unit->settings};
+                       .settings = &unit->settings,
+                       .is_whole_program = module->is_users && !module->kernel};
 }
 
 bool yk_module_uses(const yk_module *module, const yk_signature *signature)

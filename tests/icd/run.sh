@@ -7,7 +7,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 mkdir vendors
 echo libpocl.so.2 >vendors/pocl.icd
-export OCL_ICD_VENDORS="$work/vendors" POCL_DEVICES='basic basic' YOKE_CONFIG="$YOKE_TEST_SOURCE/tests/icd/separate.json"
+export OCL_ICD_VENDORS="$work/vendors/" POCL_DEVICES='basic basic' YOKE_CONFIG="$YOKE_TEST_SOURCE/tests/icd/separate.json"
 unset OCL_ICD_FILENAMES YOKE_DEVICES YOKE_SPLIT YOKE_DRIVERS YOKE_REPORT
 program=$YOKE_TEST_BUILD/tests/icd/plain
 
