@@ -106,6 +106,41 @@ static void note_sizes(const yk_access *access, const yk_argument *argument, yk_
     buffer->write_size = bits & -bits;
 }
 
+static void add_shape(const yk_evaluator *self, const yk_shape *shape, yk_accesses *buffer)
+{
+    note_kind(self, shape, buffer);
+    note_sizes(shape->access, &self->arguments[shape->access->parameter], buffer);
+    yk_add_shape(buffer, shape);
+}
+
+/* The shape of those items for which the case may hold. False if there are none. */
+static bool shape_in_case(yk_evaluator *self, const yk_access *access, yk_case within, yk_shape *out)
+{
+    yk_checkpoint before = yk_save(self);
+    bool outside = false;
+    bool happens = yk_assume_condition(self, within.condition, within.holds) &&
+                   yk_shape_of(self, access, yk_exact_value(self, access->offset, true), out, &outside);
+    if (happens)
+        yk_note_index(self, within, out);
+    yk_restore(self, before);
+    return happens;
+}
+
+/* The first or the last row of a sparse matrix may have a constant for an offset. */
+static bool add_cases(yk_evaluator *self, const yk_access *access, yk_accesses *buffer)
+{
+    yk_loads loads;
+    yk_shape cases[2];
+    if (!yk_find_loads(self->kernel, access, YK_EVERY_CASE, &loads) || !loads.choice ||
+        !shape_in_case(self, access, (yk_case){loads.choice, false}, &cases[0]) ||
+        !shape_in_case(self, access, (yk_case){loads.choice, true}, &cases[1]) ||
+        !cases[0].note.index.count || !cases[1].note.index.count)
+        return false;
+    add_shape(self, &cases[0], buffer);
+    add_shape(self, &cases[1], buffer);
+    return true;
+}
+
 static void collect_access(yk_evaluator *self, const yk_access *access, yk_accesses *buffer, yk_derived *run)
 {
     if (!yk_enter_guard(self, access->guard))
@@ -115,11 +150,9 @@ static void collect_access(yk_evaluator *self, const yk_access *access, yk_acces
     bool outside = false;
     yk_linear offset = yk_exact_value(self, access->offset, true);
     if (yk_shape_of(self, access, offset, &shape, &outside)) {
-        if (shape.note.why_wide.cause > YK_CAUSE_SAME_FOR_ALL)
-            yk_note_index(self, access, &shape.note);
-        note_kind(self, &shape, buffer);
-        note_sizes(access, &self->arguments[access->parameter], buffer);
-        yk_add_shape(buffer, &shape);
+        bool is_wide = shape.note.why_wide.cause > YK_CAUSE_SAME_FOR_ALL;
+        if (!is_wide || yk_note_index(self, YK_EVERY_CASE, &shape) || !add_cases(self, access, buffer))
+            add_shape(self, &shape, buffer);
     }
     yk_cause cause = access->kind == YK_ACCESS_READ ? YK_CAUSE_READS_OUTSIDE : YK_CAUSE_WRITES_OUTSIDE;
     if (outside && (!run->outside.cause || run->outside.cause < cause))

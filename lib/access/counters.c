@@ -11,6 +11,7 @@ typedef struct ascent {
     yk_linear first, end;
     yk_interval step;
     yk_interval window; /* of the values that do not wrap */
+    bool falls;
 } ascent;
 
 static yk_interval mirrored(yk_interval range)
@@ -30,14 +31,15 @@ static bool find_ascent(yk_evaluator *self, const yk_node *test, ascent *out)
     yk_interval own = yk_type_range(nodes[test->operands[0]].width, signed_first);
     yk_interval compared = yk_type_range(nodes[test->operands[2]].width, signed_end);
     out->window = (yk_interval){yk_greatest(own.low, compared.low), yk_least(own.high, compared.high)};
-    bool falls = out->step.high < 0;
+    bool falls = out->step.high <= 0;
+    out->falls = false;
     if (falls)
         *out = (ascent){yk_scaled(&out->first, -1), yk_scaled(&out->end, -1), mirrored(out->step),
-                        mirrored(out->window)};
+                        mirrored(out->window), true};
     if (test->value & YK_TEST_OR_EQUAL)
         out->end = yk_shifted(&out->end, 1);
     bool ends_ahead = test->value & YK_TEST_UNEQUAL || falls == !!(test->value & YK_TEST_GREATER);
-    return out->step.low > 0 && ends_ahead && !step.lost;
+    return out->step.low >= 0 && ends_ahead && !step.lost;
 }
 
 /* A test for inequality ends the loop only if the variable lands on the end. */
@@ -52,7 +54,7 @@ static bool apply_test(yk_evaluator *self, const yk_node *test, const yk_linear 
 {
     yk_domain *domain = &self->domain;
     ascent loop;
-    if (!find_ascent(self, test, &loop))
+    if (!find_ascent(self, test, &loop) || loop.step.low == 0)
         return false;
     bool unequal = test->value & YK_TEST_UNEQUAL;
     yk_linear distance = yk_sum(&loop.end, &loop.first, -1);
@@ -74,8 +76,35 @@ static bool apply_test(yk_evaluator *self, const yk_node *test, const yk_linear 
         room = yk_sum(&room, &variable, -1);
         yk_define(domain, &room);
     }
+    /* After the loop no guard says so: a variable that starts before its end stops just past it. */
+    if (!unequal && loop.end.count > 0 && yk_range(domain, &distance).low >= 0) {
+        room = yk_shifted(&loop.end, overshoot);
+        room = yk_sum(&room, &variable, -1);
+        yk_define(domain, &room);
+    }
     domain->symbols[counter->symbols[0]].exhaustive = true;
     return true;
+}
+
+yk_linear yk_tested_drift(yk_evaluator *self, const yk_node *test)
+{
+    yk_domain *domain = &self->domain;
+    ascent loop;
+    if (!find_ascent(self, test, &loop) || test->value & YK_TEST_UNEQUAL)
+        return (yk_linear){.lost = true};
+    yk_interval reached = yk_range(domain, &loop.first);
+    reached.high = yk_greatest(reached.high, yk_upper_bound(domain, &loop.end) + loop.step.high - 1);
+    if (!yk_within(reached, loop.window))
+        return (yk_linear){.lost = true};
+    yk_linear distance = yk_sum(&loop.end, &loop.first, -1);
+    yk_wide most = yk_greatest(yk_upper_bound(domain, &distance) + loop.step.high - 1, 0);
+    yk_linear rise =
+        yk_any_within(domain, (yk_interval){0, most}, yk_cause_of(domain, &distance, YK_CAUSE_CARRIED));
+    yk_linear room = yk_constant(reached.high);
+    room = yk_sum(&room, &loop.first, -1);
+    room = yk_sum(&room, &rise, -1);
+    yk_define(domain, &room);
+    return yk_scaled(&rise, loop.falls ? -1 : 1);
 }
 
 yk_linear yk_counter(yk_evaluator *self, const yk_node *node)

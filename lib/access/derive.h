@@ -45,6 +45,7 @@ typedef struct yk_index_source {
     yk_pattern elements;            /* their bytes */
     size_t size;                    /* of each: 1, 2, 4 or 8, to which they are aligned in the buffer */
     int64_t begin_scale, end_scale; /* not negative */
+    size_t gap;                     /* the bounds hold only if no element exceeds the one so many bytes on */
 } yk_index_source;
 
 /* If none of their elements exceeds `largest`, some items touch only bytes from `begin` plus each source's

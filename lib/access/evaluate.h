@@ -73,7 +73,8 @@ yk_linear yk_arithmetic(yk_evaluator *self, const yk_node *node);
 /* choices.c: selections, minima and maxima. */
 yk_linear yk_choice(yk_evaluator *self, const yk_node *node);
 
-/* counters.c */
+/* counters.c. The first is lost unless the test bounds how far its variable has moved. */
+yk_linear yk_tested_drift(yk_evaluator *self, const yk_node *test);
 yk_linear yk_counter(yk_evaluator *self, const yk_node *node);
 
 /* conditions.c. Both are false if no item can get there. The second first leaves the guards that it is not

@@ -6,14 +6,16 @@
 #include "access/shape.h"
 
 enum {
-    MOST_STEPS = 1024, /* of the search for loads */
-    PROBE = 1023       /* the premise under which the scales are first found */
+    PROBE = 1023 /* the largest value with which the scales are first found */
 };
 
-typedef struct loads {
-    size_t count, steps;
-    uint32_t nodes[YK_INDEX_SOURCES];
-} loads;
+typedef struct premise {
+    const yk_access *access;
+    yk_case within;
+    yk_loads loads;
+    size_t lesser, greater; /* if they differ, two of the loads whose values are in order */
+    bool takes_one_side;    /* the other may be a constant */
+} premise;
 
 /* sign * offset <= sign * (the sum of scale * value) + shift */
 typedef struct side {
@@ -30,27 +32,6 @@ typedef struct search {
     yk_linear values[YK_INDEX_SOURCES];
     side best;
 } search;
-
-/* False if there are too many. */
-static bool find_loads(const yk_node *nodes, uint32_t index, loads *found)
-{
-    const yk_node *node = &nodes[index];
-    if (++found->steps > MOST_STEPS)
-        return false;
-    if (node->op != YK_OP_LOAD) {
-        for (unsigned i = node->op == YK_OP_SELECT; i < yk_operand_count(node->op); i++)
-            if (!find_loads(nodes, node->operands[i], found))
-                return false;
-        return true;
-    }
-    for (size_t i = 0; i < found->count; i++)
-        if (found->nodes[i] == index)
-            return true;
-    if (found->count == YK_INDEX_SOURCES)
-        return false;
-    found->nodes[found->count++] = index;
-    return true;
-}
 
 /* Gives each value from `next` on no scale, or the factor of one of the offset's terms. */
 static void try_scales(search *self, side tried, const yk_linear *rest, size_t next)
@@ -74,13 +55,13 @@ static void try_scales(search *self, side tried, const yk_linear *rest, size_t n
     }
 }
 
-/* False unless some value has a part in it. */
+/* Whether some value has a part in it. */
 static bool find_side(search *self, int sign, side *out)
 {
     yk_linear rest = yk_scaled(&self->offset, sign);
     bool is_used = false;
     self->sign = sign;
-    self->best = (side){.midway = YK_POWER(120)};
+    self->best = (side){.shift = YK_POWER(YK_SHAPE_BITS), .midway = YK_POWER(120)};
     try_scales(self, (side){0}, &rest, 0);
     for (size_t i = 0; i < self->count; i++)
         is_used |= self->best.scales[i] > 0;
@@ -88,24 +69,36 @@ static bool find_side(search *self, int sign, side *out)
     return is_used;
 }
 
-static bool find_sides(yk_evaluator *trial, const yk_access *access, const loads *found, yk_index_bounds *out)
+static bool assume_premise(yk_evaluator *trial, const premise *given, uint64_t largest, search *out)
 {
-    search state = {.domain = &trial->domain, .count = found->count};
-    for (size_t i = 0; i < found->count; i++) {
-        yk_wide most = yk_type_range(trial->kernel->nodes[found->nodes[i]].width, false).high;
-        state.values[i] = yk_suppose(trial, found->nodes[i], (yk_interval){0, yk_least(out->largest, most)});
+    *out = (search){.domain = &trial->domain, .count = given->loads.count};
+    for (size_t i = 0; i < out->count; i++) {
+        uint32_t load = given->loads.nodes[i];
+        yk_wide most = yk_type_range(trial->kernel->nodes[load].width, false).high;
+        out->values[i] = yk_suppose(trial, load, (yk_interval){0, yk_least(largest, most)});
     }
-    if (!yk_enter_guard(trial, access->guard))
+    yk_linear rise = yk_sum(&out->values[given->greater], &out->values[given->lesser], -1);
+    return yk_assume(&trial->domain, &rise) &&
+           yk_assume_condition(trial, given->within.condition, given->within.holds) &&
+           yk_enter_guard(trial, given->access->guard);
+}
+
+static bool find_sides(yk_evaluator *trial, const premise *given, yk_index_bounds *out)
+{
+    const yk_access *access = given->access;
+    search state;
+    if (!assume_premise(trial, given, out->largest, &state))
         return false;
     state.offset = yk_exact_value(trial, access->offset, true);
     side low, high;
-    if (!find_side(&state, -1, &low) || !find_side(&state, 1, &high))
+    int sides = find_side(&state, -1, &low) + find_side(&state, 1, &high);
+    if (sides + given->takes_one_side < 2 || yk_greatest(low.shift, high.shift) == YK_POWER(YK_SHAPE_BITS))
         return false;
     const yk_argument *argument = &trial->arguments[access->parameter];
     out->begin = (int64_t)(argument->offset - low.shift);
     out->end = (int64_t)(argument->offset + high.shift + access->size);
     bool fits = low.shift + high.shift < argument->size;
-    for (size_t i = 0; i < found->count; i++) {
+    for (size_t i = 0; i < state.count; i++) {
         out->sources[i].begin_scale = low.scales[i];
         out->sources[i].end_scale = high.scales[i];
         fits &= yk_greatest(low.scales[i], high.scales[i]) * out->largest < YK_POWER(YK_SHAPE_BITS);
@@ -114,13 +107,13 @@ static bool find_sides(yk_evaluator *trial, const yk_access *access, const loads
 }
 
 /* Sets the scales and both shifts, for values up to out->largest. */
-static bool try_premise(yk_evaluator *self, const yk_access *access, const loads *found, yk_index_bounds *out)
+static bool try_premise(yk_evaluator *self, const premise *given, yk_index_bounds *out)
 {
     yk_evaluator *trial = yk_evaluator_create(self->kernel, &self->grid, self->arguments, self->compute);
     if (!trial)
         return false;
     trial->domain.fuel = self->domain.fuel;
-    bool holds = find_sides(trial, access, found, out);
+    bool holds = find_sides(trial, given, out);
     self->domain.fuel = trial->domain.fuel;
     free(trial);
     return holds;
@@ -131,9 +124,12 @@ static uint64_t largest_useful(const yk_index_bounds *bounds, size_t count, cons
 {
     yk_wide room = yk_greatest((yk_wide)argument->offset + argument->size - bounds->end, 0);
     yk_wide largest = 0;
-    for (size_t i = 0; i < count; i++)
-        if (bounds->sources[i].end_scale)
-            largest = yk_greatest(largest, yk_floor(room, bounds->sources[i].end_scale));
+    for (const yk_index_source *it = bounds->sources; it < bounds->sources + count; it++) {
+        if (it->end_scale)
+            largest = yk_greatest(largest, yk_floor(room, it->end_scale));
+        else if (it->begin_scale)
+            largest = yk_greatest(largest, yk_floor(argument->size, it->begin_scale));
+    }
     return (uint64_t)largest + 1;
 }
 
@@ -145,6 +141,7 @@ static bool locate_source(yk_evaluator *self, uint32_t node, yk_index_source *ou
     yk_shape shape;
     out->argument = (size_t)load->value;
     out->size = load->width / 8;
+    out->gap = 0;
     if (!out->size || out->size & (out->size - 1) ||
         !yk_trace_offset(self, &offset, out->argument, out->size, &shape))
         return false;
@@ -154,20 +151,58 @@ static bool locate_source(yk_evaluator *self, uint32_t node, yk_index_source *ou
     return spacing % out->size == 0;
 }
 
-void yk_note_index(yk_evaluator *self, const yk_access *access, yk_pattern_note *out)
+/* Takes two loads such as rows[i] and rows[i + 1] to be in order, so that their difference cannot wrap.
+ * Returns the bytes between them, or 0. */
+static size_t assume_order(yk_evaluator *self, premise *given)
 {
-    yk_index_bounds *bounds = &out->index;
-    loads found = {0};
-    bounds->largest = PROBE;
-    if (!find_loads(self->kernel->nodes, access->offset, &found) || found.count == 0 ||
-        !try_premise(self, access, &found, bounds))
-        return;
-    bounds->largest = largest_useful(bounds, found.count, &self->arguments[access->parameter]);
-    if (!try_premise(self, access, &found, bounds))
-        return;
-    for (size_t i = 0; i < found.count; i++)
-        if (!locate_source(self, found.nodes[i], &bounds->sources[i]))
-            return;
-    bounds->count = found.count;
-    out->why_wide.cause = YK_CAUSE_LOADED;
+    const uint32_t *loads = given->loads.nodes;
+    if (given->loads.count != 2)
+        return 0;
+    const yk_node *a = &self->kernel->nodes[loads[0]];
+    const yk_node *b = &self->kernel->nodes[loads[1]];
+    if (a->value != b->value || a->width != b->width ||
+        !yk_is_surely_loaded(self->kernel, given->access, loads[0]) ||
+        !yk_is_surely_loaded(self->kernel, given->access, loads[1]))
+        return 0;
+    yk_linear first = yk_exact_value(self, a->operands[0], true);
+    yk_linear second = yk_exact_value(self, b->operands[0], true);
+    yk_linear gap = yk_sum(&second, &first, -1);
+    if (gap.lost || gap.count > 0 || yk_magnitude(gap.constant) >= self->arguments[a->value].size)
+        return 0;
+    given->greater = gap.constant > 0;
+    given->lesser = !given->greater;
+    return (size_t)yk_magnitude(gap.constant);
+}
+
+static bool find_bounds(yk_evaluator *self, const premise *given, yk_index_bounds *out)
+{
+    out->largest = PROBE;
+    if (!try_premise(self, given, out))
+        return false;
+    out->largest = largest_useful(out, given->loads.count, &self->arguments[given->access->parameter]);
+    return try_premise(self, given, out);
+}
+
+bool yk_note_index(yk_evaluator *self, yk_case within, yk_shape *shape)
+{
+    yk_index_bounds *bounds = &shape->note.index;
+    size_t group = yk_max(self->grid.group[self->grid.split], 1);
+    premise given = {.access = shape->access,
+                     .within = within,
+                     .takes_one_side = within.condition && yk_span_size(shape->pattern.items) <= group};
+    size_t gap = 0;
+    if (!yk_find_loads(self->kernel, shape->access, within, &given.loads))
+        return false;
+    if (!find_bounds(self, &given, bounds)) {
+        gap = assume_order(self, &given);
+        if (!gap || !find_bounds(self, &given, bounds))
+            return false;
+    }
+    for (size_t i = 0; i < given.loads.count; i++)
+        if (!locate_source(self, given.loads.nodes[i], &bounds->sources[i]))
+            return false;
+    bounds->sources[given.lesser].gap = gap;
+    bounds->count = given.loads.count;
+    shape->note.why_wide.cause = YK_CAUSE_LOADED;
+    return true;
 }

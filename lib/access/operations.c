@@ -55,10 +55,10 @@ static yk_linear within_24_bits(yk_evaluator *self, const yk_node *node)
     return yk_anything(self, node->width, yk_cause_of(&self->domain, &value, YK_CAUSE_WRAPS));
 }
 
-static yk_linear drift(yk_evaluator *self, const yk_node *node)
+static yk_linear counted_drift(yk_evaluator *self, const yk_node *node, uint32_t step_node)
 {
     yk_linear counter = yk_exact_value(self, node->operands[0], false);
-    yk_linear step = yk_exact_value(self, node->operands[1], true);
+    yk_linear step = yk_exact_value(self, step_node, true);
     yk_wide most = yk_range(&self->domain, &counter).high;
     yk_interval steps = yk_range(&self->domain, &step);
     yk_wide spacing = yk_greatest(yk_gcd(yk_spacing(&step), step.constant), 1);
@@ -69,6 +69,22 @@ static yk_linear drift(yk_evaluator *self, const yk_node *node)
     yk_linear sum =
         yk_any_within(&self->domain, range, yk_cause_of(&self->domain, &counter, YK_CAUSE_CARRIED));
     return yk_scaled(&sum, spacing);
+}
+
+static yk_wide spread_of(const yk_evaluator *self, const yk_linear *form)
+{
+    yk_interval range = yk_rough_range(&self->domain, form);
+    return range.high - range.low;
+}
+
+static yk_linear drift(yk_evaluator *self, const yk_node *node)
+{
+    const yk_node *test = &self->kernel->nodes[node->operands[1]];
+    if (test->op != YK_OP_TEST)
+        return counted_drift(self, node, node->operands[1]);
+    yk_linear counted = counted_drift(self, node, test->operands[1]);
+    yk_linear tested = yk_tested_drift(self, test);
+    return spread_of(self, &tested) < spread_of(self, &counted) ? tested : counted;
 }
 
 yk_linear yk_compute(yk_evaluator *self, uint32_t index)

@@ -44,6 +44,8 @@ DEFINE_SCAN(scan_16, uint16_t)
 DEFINE_SCAN(scan_32, uint32_t)
 DEFINE_SCAN(scan_64, uint64_t)
 
+static extremes (*const scans[])(const char *, size_t, extremes) = {scan_8, scan_16, scan_32, scan_64};
+
 /* Indices that are one field of a struct lie between other fields, which would spoil the bounds. */
 static void leave_out_gaps(const yk_pattern *elements, yk_stripes *set)
 {
@@ -73,13 +75,28 @@ yk_stripes yk_index_elements(const yk_index_source *source, const yk_index_buffe
 
 static extremes find_extremes(const yk_index_source *source, const yk_index_buffer *buffer, yk_span items)
 {
-    static extremes (*const scans[])(const char *, size_t, extremes) = {scan_8, scan_16, scan_32, scan_64};
     yk_stripes set = yk_index_elements(source, buffer, items);
     extremes found = NO_VALUES;
     YK_FOR_STRIPES (stripe, &set)
         found = scans[__builtin_ctzll(source->size)](buffer->bytes + stripe.begin,
                                                      yk_span_size(stripe) / source->size, found);
     return found;
+}
+
+static uint64_t element_at(const yk_index_buffer *buffer, size_t offset, size_t size)
+{
+    return scans[__builtin_ctzll(size)](buffer->bytes + offset, 1, NO_VALUES).greatest;
+}
+
+static bool is_in_order(const yk_index_source *source, const yk_index_buffer *buffer, yk_span items)
+{
+    size_t size = source->size;
+    yk_stripes set = yk_index_elements(source, buffer, items);
+    YK_FOR_STRIPES (stripe, &set)
+        for (size_t at = stripe.begin; at < stripe.end && at + source->gap + size <= buffer->size; at += size)
+            if (element_at(buffer, at, size) > element_at(buffer, at + source->gap, size))
+                return false;
+    return true;
 }
 
 yk_span yk_index_range(const yk_index_bounds *bounds, const yk_index_buffer *buffers, yk_span items)
@@ -91,7 +108,7 @@ yk_span yk_index_range(const yk_index_bounds *bounds, const yk_index_buffer *buf
         extremes found = find_extremes(source, &buffers[i], items);
         /* A value that is never loaded may be taken for any. */
         found.least = yk_min(found.least, bounds->largest);
-        if (found.greatest > bounds->largest)
+        if (found.greatest > bounds->largest || (source->gap && !is_in_order(source, &buffers[i], items)))
             return (yk_span){0, SIZE_MAX};
         begin += source->begin_scale * (int64_t)found.least;
         end += source->end_scale * (int64_t)found.greatest;

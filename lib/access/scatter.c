@@ -23,7 +23,7 @@ static bool updates_in_place(const yk_kernel_summary *kernel, const yk_access *w
 static bool is_segment(const yk_index_bounds *bounds)
 {
     for (size_t i = 0; i < bounds->count; i++)
-        if (bounds->sources[i].end_scale && !bounds->sources[i].begin_scale)
+        if (!bounds->sources[i].end_scale != !bounds->sources[i].begin_scale)
             return true;
     return false;
 }

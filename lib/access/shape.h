@@ -3,6 +3,7 @@
 #define YK_ACCESS_SHAPE_H
 
 #include "access/evaluate.h"
+#include "access/loads.h"
 
 enum {
     YK_SHAPES = 24,
@@ -45,8 +46,9 @@ bool yk_trace_offset(yk_evaluator *self, const yk_linear *offset, size_t argumen
 bool yk_covers_pattern(yk_evaluator *self, const yk_linear *offset, yk_interval range, size_t size);
 bool yk_surely_leaves(yk_evaluator *self, const yk_linear *offset, yk_interval allowed);
 
-/* indices.c */
-void yk_note_index(yk_evaluator *self, const yk_access *access, yk_pattern_note *out);
+/* indices.c. The guard of the access has been entered, and the case is assumed. False if there are no bounds.
+ */
+bool yk_note_index(yk_evaluator *self, yk_case within, yk_shape *shape);
 
 /* scatter.c. For a plain write whose pattern is wide; YK_CAUSE_NONE if devices may each write a copy. */
 yk_cause yk_why_not_scattered(const yk_evaluator *self, const yk_shape *written);

@@ -61,7 +61,9 @@ typedef enum yk_operation {
     YK_OP_MAX_U,
     YK_OP_MAX_S,
     YK_OP_EITHER, /* one of the two */
-    YK_OP_DRIFT,  /* the sum of as many steps as a counter says, each of which may differ */
+    /* The sum of as many steps as a counter says, each of which may differ. In place of the step it may have
+     * a test of the variable that they move. */
+    YK_OP_DRIFT,
     /* Three: a condition, and the values if it holds and if not. */
     YK_OP_SELECT,
     /* Four: first, step, bound, and the loop's next test or node 0. The loop goes on only while first +

@@ -113,8 +113,9 @@ static bool surely_write_overlay(const yk_pattern *a, const yk_pattern *b, const
 
 static bool same_source(const yk_index_source *a, const yk_index_source *b)
 {
-    return a->argument == b->argument && a->size == b->size && a->begin_scale == b->begin_scale &&
-           a->end_scale == b->end_scale && yk_same_bytes(&a->elements, &b->elements);
+    return a->argument == b->argument && a->size == b->size && a->gap == b->gap &&
+           a->begin_scale == b->begin_scale && a->end_scale == b->end_scale &&
+           yk_same_bytes(&a->elements, &b->elements);
 }
 
 static bool same_sources(const yk_shape *a, const yk_shape *b)

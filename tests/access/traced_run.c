@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "access/ranges.h"
+
 enum {
     MOST_BYTES = 1024
 };
@@ -70,27 +72,18 @@ static bool has_byte(const yk_pattern *pattern, yk_span items, size_t byte)
     return !yk_span_empty(next) && next.begin == byte;
 }
 
-/* Bounds hold for the elements of `index` alone, since no others are known. */
+/* Bounds are checked for the elements of `index` alone, since no others are known. */
 static bool is_within_bounds(traced_run *run, const yk_index_bounds *bounds, yk_span items, size_t byte)
 {
-    int64_t begin = bounds->begin;
-    int64_t end = bounds->end;
-    for (const yk_index_source *it = bounds->sources; it < bounds->sources + bounds->count; it++) {
-        size_t least = SIZE_MAX;
-        size_t greatest = 0;
-        for (size_t i = 0; i < INDEX_COUNT; i++) {
-            if (has_byte(&it->elements, items, i * sizeof(int))) {
-                least = yk_min(least, (uint32_t)run->indices[i]);
-                greatest = yk_max(greatest, (uint32_t)run->indices[i]);
-            }
-        }
-        if (it->argument != 3 || greatest > bounds->largest)
+    yk_index_buffer buffers[YK_INDEX_SOURCES];
+    for (size_t i = 0; i < bounds->count; i++) {
+        if (bounds->sources[i].argument != 3)
             return true;
-        begin += it->begin_scale * (int64_t)yk_min(least, bounds->largest);
-        end += it->end_scale * (int64_t)greatest;
+        buffers[i] = (yk_index_buffer){.bytes = (const char *)run->indices, .size = sizeof run->indices};
     }
-    run->totals.indexed++;
-    return begin <= (int64_t)byte && (int64_t)byte < end;
+    yk_span range = yk_index_range(bounds, buffers, items);
+    run->totals.indexed += range.end != SIZE_MAX;
+    return range.begin <= byte && byte < range.end;
 }
 
 static bool allows(traced_run *run, const yk_touch *touch, unsigned mode, yk_span items, size_t byte)

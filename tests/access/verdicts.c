@@ -6,6 +6,7 @@
 
 #include "access/fixture.h"
 #include "access/memo.h"
+#include "access/ranges.h"
 #include "program/source.h"
 #include "support/support.h"
 
@@ -97,6 +98,7 @@ static const char *bounds_text(const yk_index_bounds *bounds)
     for (const yk_index_source *it = bounds->sources; it < bounds->sources + bounds->count; it++) {
         yk_footprint source = {.patterns = &it->elements, .count = 1};
         ck_assert_uint_eq(it->argument, 2);
+        fputs(it->gap ? "in order " : "", stream);
         fprintf(stream, "%s * %" PRId64 ", %" PRId64 "; ", test_bytes(&source, YK_MAY_READ, (yk_span){8, 16}),
                 it->begin_scale, it->end_scale);
     }
@@ -110,6 +112,7 @@ static const char *bounds_text(const yk_index_bounds *bounds)
 START_TEST(a_loaded_index_has_its_sources)
 {
     static const char row[] = "32-64 * 4, 0; 36-68 * 0, 4; 0, 0";
+    static const char ordered[] = "in order 32-64 * 4, 0; 36-68 * 0, 4; 0, 0";
     static const char counted[] = "32-64 * 4, 4; 160-192 * 0, 4; 0, 0";
     static const char *const cases[][2] = {
         {"for (int j = index[x]; j < index[x + 1]; j++) b[x] += a[j];", row},
@@ -128,6 +131,12 @@ START_TEST(a_loaded_index_has_its_sources)
         {"for (int j = index[x]; j < index[x] + index[n + x]; j++) b[x] += a[j];", counted},
         {"b[x] = a[index[x]] + a[index[x] + 2];", "32-64 * 4, 4; 0, 12"},
         {"for (int j = 0; j < n; j++) b[x] += a[index[x] * n + j];", "32-64 * 128, 128; 0, 128"},
+        {"for (int j = index[x]; j != index[x + 1]; j++) b[x] += a[j];", ordered},
+        {"for (uint j = 0, at = index[x], m = index[x + 1] - at; j < m; j++) b[x] += a[at + j];", ordered},
+        {"for (int j = index[x], k = 0; j < index[x + 1]; k++) if (b[k] > 0) a[j++] = 1;", row},
+        {"for (int j = index[x] + 1, k; j < index[x + 1]; j++) { for (k = j; k > index[x] && b[k];) k--; "
+         "a[k] = 1; }",
+         row},
         {"b[x] = a[n - index[x]];", ""},
         {"b[x] = a[index[x] * index[x]];", ""}};
     char *source = NULL;
@@ -151,6 +160,44 @@ START_TEST(a_loaded_index_has_its_sources)
         ck_assert_msg(!note->index.count || reach >= TEST_BYTES, "the premise leaves out the end of `a`");
         yk_derived_release(run);
     }
+}
+END_TEST
+
+/* The bytes of `a` that the values leave for some items. */
+static yk_span range_by_values(const int *values, yk_span items)
+{
+    const yk_index_buffer source = {.bytes = (const char *)values, .size = 6 * sizeof *values};
+    const yk_touch *touch = &derived->touches[0];
+    yk_span hull = {0};
+    for (size_t i = 0; i < touch->footprint.count; i++) {
+        yk_span own = yk_span_overlap(items, touch->patterns[i].items);
+        ck_assert_uint_gt(touch->notes[i].index.count, 0);
+        if (!yk_span_empty(own))
+            hull = yk_span_hull(
+                hull, yk_index_range(&touch->notes[i].index, (yk_index_buffer[]){source, source}, own));
+    }
+    return hull;
+}
+
+static void assert_range(const int *values, yk_span items, size_t begin, size_t end)
+{
+    yk_span range = range_by_values(values, items);
+    ck_assert_msg(range.begin == begin && range.end == end, "[%zu, %zu)", range.begin, range.end);
+}
+
+START_TEST(the_values_cut_rows_of_any_spelling)
+{
+    static const int offsets[] = {2, 5, 5, 9, 20, 19};
+    const yk_grid five = {1, 0, {5}, {0}, {0}};
+    derive(KERNEL("k", "for (int j = x ? index[x - 1] : 0; j < index[x]; j++) b[x] += a[j];"), five);
+    assert_range(offsets, (yk_span){0, 2}, 0, 20);
+    assert_range(offsets, (yk_span){2, 5}, 20, 80);
+    derive(KERNEL("k", "for (int j = index[x]; j < (x < 4 ? index[x + 1] : n); j++) b[x] += a[j];"), five);
+    assert_range(offsets, (yk_span){0, 2}, 8, 20);
+    assert_range(offsets, (yk_span){3, 5}, 36, 128);
+    derive(KERNEL("k", "for (int j = index[x]; j != index[x + 1]; j++) b[x] += a[j];"), five);
+    assert_range(offsets, (yk_span){1, 4}, 20, 80);
+    assert_range(offsets, (yk_span){3, 5}, 0, SIZE_MAX);
 }
 END_TEST
 
@@ -288,6 +335,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, alignment_and_parameters_are_known);
     tcase_add_test(cases, the_best_dimension_moves_least);
     tcase_add_test(cases, a_loaded_index_has_its_sources);
+    tcase_add_test(cases, the_values_cut_rows_of_any_spelling);
     tcase_add_test(cases, many_accesses_make_few_patterns);
     tcase_add_test(cases, the_result_holds_for_every_form);
     tcase_add_test(cases, large_ranges_wrap_where_their_types_do);

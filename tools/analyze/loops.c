@@ -70,6 +70,15 @@ static bool is_shrinking(const node *next, const node *phi)
            next->operands[1]->value > 0 && (divides || next->operands[1]->value < phi->width);
 }
 
+/* It is distinct, since it may get a test later. */
+static node *drift(block *header, node *step)
+{
+    node *sum = make_distinct(YK_OP_DRIFT, step->width, 0, header);
+    sum->operands[0] = header->counter;
+    sum->operands[1] = step;
+    return sum;
+}
+
 /* Other nodes refer to the phi's already, so it is changed in place. */
 static void resolve(kernel *self, LLVMValueRef instruction)
 {
@@ -87,7 +96,8 @@ static void resolve(kernel *self, LLVMValueRef instruction)
         phi->op = YK_OP_ADD;
         phi->value = 0;
         phi->operands[0] = first;
-        phi->operands[1] = make(steady ? YK_OP_MULTIPLY : YK_OP_DRIFT, phi->width, 0, header->counter, step);
+        phi->operands[1] =
+            steady ? make(YK_OP_MULTIPLY, phi->width, 0, header->counter, step) : drift(header, step);
         phi->step = steady ? step : NULL;
     }
 }
@@ -123,6 +133,26 @@ static bool find_progression(node *value, size_t header, progression *out)
     return true;
 }
 
+static node *make_test(block *header, int64_t bits, progression moves, node *bound, node *next)
+{
+    node *test = make_distinct(YK_OP_TEST, 1, bits, header);
+    test->operands[0] = moves.first;
+    test->operands[1] = moves.step;
+    test->operands[2] = bound;
+    test->operands[3] = next;
+    return test;
+}
+
+/* A variable whose steps differ does not count the iterations, but its test still bounds it. */
+static void add_drift_test(block *header, node *variable, int64_t bits, node *bound)
+{
+    node *sum = variable->operands[1];
+    if (variable->op == YK_OP_ADD && sum->op == YK_OP_DRIFT && sum->operands[0] == header->counter &&
+        sum->operands[1]->op != YK_OP_TEST && !(bits & YK_TEST_UNEQUAL))
+        sum->operands[1] =
+            make_test(header, bits, (progression){variable->operands[0], sum->operands[1]}, bound, always());
+}
+
 /* Adds a test to the loop's counter if `comparison` being `holds` makes one. */
 static bool add_test(block *header, node *comparison, bool holds)
 {
@@ -139,15 +169,14 @@ static bool add_test(block *header, node *comparison, bool holds)
     if (is_extended ? varying->op == YK_OP_EXTEND_S : bits & YK_TEST_SIGNED)
         bits |= YK_TEST_SIGNED_FIRST;
     progression moves;
-    if (!is_invariant(bound, header->number) ||
-        !find_progression(is_extended ? varying->operands[0] : varying, header->number, &moves))
+    node *variable = is_extended ? varying->operands[0] : varying;
+    if (!is_invariant(bound, header->number))
         return false;
-    node *test = make_distinct(YK_OP_TEST, 1, bits, header);
-    test->operands[0] = moves.first;
-    test->operands[1] = moves.step;
-    test->operands[2] = bound;
-    test->operands[3] = header->counter->operands[0];
-    header->counter->operands[0] = test;
+    if (!find_progression(variable, header->number, &moves)) {
+        add_drift_test(header, variable, bits, bound);
+        return false;
+    }
+    header->counter->operands[0] = make_test(header, bits, moves, bound, header->counter->operands[0]);
     return true;
 }
 
