@@ -5,10 +5,10 @@ set -eu
 [ $# -gt 0 ] || set -- yoke-run
 
 time_with() {
-    PYOPENCL_CTX=0:0 "$@" "${PYTHON:-/usr/bin/python3}" -m timeit -n 3 -r 7 -s '
+    "$@" "${PYTHON:-/usr/bin/python3}" -m timeit -n 3 -r 7 -s '
 import pyopencl, pyopencl.array, pyopencl.elementwise
-queue = pyopencl.CommandQueue(pyopencl.create_some_context())
-x = pyopencl.array.arange(queue, 1 << 22, dtype="float32")
+queue = pyopencl.CommandQueue(pyopencl.Context(pyopencl.get_platforms()[0].get_devices()[:1]))
+x = pyopencl.array.arange(queue, 1 << 19, dtype="float32")
 y = x.copy()
 step = pyopencl.elementwise.ElementwiseKernel(queue.context, "float *y, const float *x",
                                               "y[i] = pow(2 + sin(x[i]), cos(x[i])) + tgamma(2 + sin(y[i]))")
