@@ -50,12 +50,16 @@ yoke_status yk_lock_create(yk_lock **out)
 static void stop_dispatcher(yk_lock *lock)
 {
     pthread_mutex_lock(&lock->jobs_mutex);
+    bool had_dispatcher = lock->has_dispatcher;
+    lock->has_dispatcher = false;
     lock->stopping = true;
     pthread_cond_signal(&lock->job_queued);
     pthread_cond_broadcast(&lock->job_done);
     pthread_mutex_unlock(&lock->jobs_mutex);
     pthread_mutex_lock(&lock->mutex); /* waits for the job under way */
     pthread_mutex_unlock(&lock->mutex);
+    if (had_dispatcher)
+        pthread_join(lock->dispatcher, NULL);
 }
 
 void yk_lock_destroy(yk_lock *lock)
@@ -63,8 +67,6 @@ void yk_lock_destroy(yk_lock *lock)
     if (!lock)
         return;
     stop_dispatcher(lock);
-    if (lock->has_dispatcher)
-        pthread_join(lock->dispatcher, NULL);
     pthread_cond_destroy(&lock->job_queued);
     pthread_cond_destroy(&lock->job_done);
     pthread_mutex_destroy(&lock->jobs_mutex);
@@ -175,10 +177,10 @@ static bool append(yk_lock *lock, yk_job *job)
     *(lock->last ? &lock->last->next : &lock->first) = job;
     lock->last = job;
     lock->queued++;
-    if (!lock->has_dispatcher)
+    if (!lock->has_dispatcher && !lock->stopping)
         lock->has_dispatcher = pthread_create(&lock->dispatcher, NULL, dispatch, lock) == 0;
     pthread_cond_signal(&lock->job_queued);
-    return lock->has_dispatcher && !lock->stopping;
+    return lock->has_dispatcher;
 }
 
 void yk_lock_queue(yk_lock *lock, yk_job *job)
@@ -247,8 +249,7 @@ bool yk_lock_await(yk_lock *lock, yk_backlog backlog)
     if (yk_check_not_forked() != YOKE_OK)
         return false;
     pthread_mutex_lock(&lock->jobs_mutex);
-    while (lock->idle_after < backlog.jobs && lock->done < lock->queued && lock->has_dispatcher &&
-           !lock->stopping)
+    while (lock->idle_after < backlog.jobs && lock->done < lock->queued && lock->has_dispatcher)
         pthread_cond_wait(&lock->job_done, &lock->jobs_mutex);
     bool is_reached = lock->idle_after >= backlog.jobs;
     pthread_mutex_unlock(&lock->jobs_mutex);
