@@ -52,7 +52,7 @@ static yoke_status write_to_host(const writing *write, yk_span bytes)
     size_t passed = bytes.begin - write->bytes.begin;
     if (write->period)
         repeat(to, yk_span_size(bytes), write->from, write->period);
-    else if (yk_is_borrowed(buffer)) /* `from` may lie in the array itself */
+    else if (buffer->borrowed) /* `from` may lie in the array itself */
         memmove(to, write->from + passed, yk_span_size(bytes));
     else
         yk_copy_on_host(buffer->manager, to, write->from + passed, yk_span_size(bytes));

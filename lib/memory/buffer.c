@@ -80,7 +80,7 @@ static yoke_status allocate(const yoke_buffer *model, yoke_buffer **out)
     *buffer = *model;
     yk_buffer_set_rows(buffer, model->rows);
     if (yk_windows_init(buffer) || yk_affinity_init(buffer) ||
-        yk_holder_map_init(&buffer->directory.map, yk_is_borrowed(buffer) ? YK_HOST : YK_ZERO)) {
+        yk_holder_map_init(&buffer->directory.map, buffer->borrowed ? YK_HOST : YK_ZERO)) {
         free_buffer(buffer);
         return yk_fail_memory();
     }
@@ -140,7 +140,7 @@ yoke_status yk_buffer_create_internal(yoke_manager *manager, bool stretched, siz
 
 static yoke_status wrap(yoke_buffer *model, void *array, yoke_buffer **out)
 {
-    model->wrapped = true;
+    model->wrapped = model->borrowed = true;
     model->host = (yk_host_copy){array, model->rows * model->row_size, .kind = YK_HOST_BORROWED};
     return create(model, out);
 }
@@ -161,6 +161,7 @@ yoke_status yoke_stretched_wrap(yoke_manager *manager, size_t rows, size_t row_s
 yoke_status yk_buffer_create_over(yoke_manager *manager, size_t size, void *array, yoke_buffer **out)
 {
     yoke_buffer model = {.manager = manager, .rows = size, .row_size = 1, .stretched = true};
+    model.borrowed = true;
     model.host = (yk_host_copy){array, size, .kind = YK_HOST_BORROWED};
     return create(&model, out);
 }

@@ -120,7 +120,7 @@ static bool aligned_for_all(const yoke_manager *manager, const void *address)
 
 yoke_status yk_host_copy_pin(yoke_buffer *buffer)
 {
-    if (yk_is_borrowed(buffer) || buffer->host.is_fixed || buffer->host.kind == YK_HOST_PINNED)
+    if (buffer->borrowed || buffer->host.is_fixed || buffer->host.kind == YK_HOST_PINNED)
         return YOKE_OK;
     if (buffer->host.capacity > YK_PINNED_CHUNK) /* the user's transfers know of no chunks */
         unpin_parts(buffer);

@@ -45,7 +45,7 @@ typedef enum yk_host_kind {
     YK_HOST_HEAP,
     YK_HOST_PAGES, /* the only kind that starts as zeros */
     YK_HOST_PINNED,
-    YK_HOST_BORROWED /* the user's array; always current only if the buffer is `wrapped` */
+    YK_HOST_BORROWED
 } yk_host_kind;
 
 /* host_copy.c */
@@ -87,8 +87,9 @@ struct yoke_buffer {
     yoke_manager *manager;
     size_t rows, row_size, size;
     bool stretched, wrapped, mapped;
-    bool misaligned;               /* a borrowed array, for some kernel's type; so no device works in it */
-    bool internal;                 /* it holds no reference to the manager */
+    bool borrowed;   /* its host copy is the user's array, which is always current only if it is `wrapped` */
+    bool misaligned; /* a borrowed array, for some kernel's type; so no device works in it */
+    bool internal;   /* it holds no reference to the manager */
     uint64_t last_use, use_before; /* window.c; by the memory's clock, 0 for never */
     yk_directory directory;
     yk_host_copy host;
@@ -154,16 +155,11 @@ static inline yk_span yk_bytes_of_rows(const yoke_buffer *buffer, size_t first_r
     return (yk_span){first_row * buffer->row_size, (first_row + rows) * buffer->row_size};
 }
 
-static inline bool yk_is_borrowed(const yoke_buffer *buffer)
-{
-    return buffer->host.kind == YK_HOST_BORROWED;
-}
-
 static inline bool yk_works_in_place(const yoke_buffer *buffer, const yoke_device *device)
 {
     size_t alignment = device->traits.in_place_alignment;
     return alignment && !buffer->misaligned &&
-           (!yk_is_borrowed(buffer) || (uintptr_t)buffer->host.bytes % alignment == 0);
+           (!buffer->borrowed || (uintptr_t)buffer->host.bytes % alignment == 0);
 }
 
 #endif

@@ -39,8 +39,7 @@ static yoke_buffer *find_misaligned(const yk_request *request)
 {
     YK_FOR_USES (use, request) {
         yoke_buffer *buffer = use->buffer;
-        if (yk_is_borrowed(buffer) && !buffer->misaligned &&
-            (uintptr_t)buffer->host.bytes % use->alignment != 0)
+        if (buffer->borrowed && !buffer->misaligned && (uintptr_t)buffer->host.bytes % use->alignment != 0)
             return buffer;
     }
     return NULL;

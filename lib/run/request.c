@@ -179,7 +179,7 @@ static size_t add_use(yk_request *request, size_t first_arg, yk_pattern *pattern
 static void note_parameter(const yk_request *request, size_t index, yk_use *use)
 {
     use->constant |= yk_kernel_arg_is_constant(request->kernel, index);
-    if (!yk_is_borrowed(use->buffer))
+    if (!use->buffer->borrowed)
         return;
     size_t item_bytes = use->trusted ? use->buffer->row_size * request->args[index].rows_per_item : 1;
     use->alignment = yk_max(
