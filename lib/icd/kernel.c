@@ -21,9 +21,10 @@ static void destroy(void *self)
     yk_drop(kernel->program);
 }
 
+/* One with more parameters than a launch has room for is left to be refused. */
 static bool takes_image(const yk_signature *signature)
 {
-    for (size_t i = 0; i < signature->count; i++)
+    for (size_t i = 0; i < signature->count && signature->count <= YK_MAX_ARGS; i++)
         if (signature->parameters[i].kind == YK_PARAMETER_OPAQUE)
             return true;
     return false;

@@ -4,6 +4,7 @@
 
 #include "base/format.h"
 #include "memory/budget.h"
+#include "run/args.h"
 #include "run/faults.h"
 
 /* With the room that a window's alignment may take. */
@@ -117,6 +118,15 @@ static void fit_cut_buffers(const yk_run *run, yk_span items, yk_lane *lane, siz
     fit->piece_items = yk_min(fit->piece_items, window_items);
 }
 
+/* Whether some argument begins within its buffer. */
+static bool has_offset_part(const yk_request *request)
+{
+    for (size_t i = 0; i < request->arg_count; i++)
+        if (yk_arg_is_buffer(&request->args[i]) && yk_arg_part(&request->args[i]).begin)
+            return true;
+    return false;
+}
+
 /* Whether the run would give the device a part of some buffer. */
 static bool wants_windows(const yk_run *run, const yoke_device *device)
 {
@@ -129,7 +139,7 @@ static bool wants_windows(const yk_run *run, const yoke_device *device)
         if (!use->whole && (saves_room || size > yk_largest_window(use, device)))
             return true;
     }
-    return false;
+    return has_offset_part(&run->request);
 }
 
 static yoke_status check_limits(const yk_request *request, const yoke_device *device)
@@ -137,6 +147,9 @@ static yoke_status check_limits(const yk_request *request, const yoke_device *de
     const char *exclusion = request->kernel->targets[device->index].exclusion;
     if (exclusion)
         return yk_fail(YOKE_ERROR_NO_DEVICE, "%s", exclusion);
+    if (!request->kernel->targets[device->index].can_shift && has_offset_part(request))
+        return yk_fail(YOKE_ERROR_ARGUMENT, "%s: Yoke cannot rewrite this kernel to take a sub-buffer",
+                       device->name);
     return yk_launch_check_limits(request->kernel, device, &request->range, request->local_bytes);
 }
 

@@ -169,6 +169,27 @@ START_TEST(local_and_constant_memory_work_with_sub_buffers)
         ck_assert_uint_eq(words[i], i >= 32 && i < 96 ? 1000 + 96 + (i ^ 7) : i);
 }
 
+/* Without the helper, a kernel with __local variables cannot be rewritten. */
+START_TEST(a_kernel_that_cannot_take_a_sub_buffer_still_takes_buffers)
+{
+    setenv("YOKE_ANALYZER", "/no/such/helper", 1);
+    cl_program program =
+        new_program("kernel void k(global uint *to)\n"
+                    "{ local uint word; word = 3; barrier(CLK_LOCAL_MEM_FENCE); to[0] = word; }\n"
+                    "kernel void sample(global uint *to, sampler_t sampler) {}");
+    assert_cl(cl->clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernels[2];
+    cl_mem part = new_part(new_buffer(256), 128, 128);
+    assert_cl(cl->clCreateKernelsInProgram(program, 2, kernels, NULL));
+    assert_cl(cl->clSetKernelArg(kernels[0], 0, sizeof part, (void *)&part));
+    cl_int code = cl->clEnqueueTask(the_queue, kernels[0], NO_EVENTS);
+    assert_code(code ? code : cl->clFinish(the_queue), CL_OUT_OF_RESOURCES);
+    assert_code(cl->clSetKernelArg(kernels[1], 1, sizeof part, (void *)&part), CL_INVALID_SAMPLER);
+    assert_code(cl->clEnqueueTask(the_queue, kernels[1], NO_EVENTS), CL_INVALID_KERNEL_ARGS);
+    assert_cl(cl->clReleaseKernel(kernels[1]));
+    ck_assert_uint_eq(result_of(program), 3);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("icd/programs");
@@ -178,5 +199,6 @@ Suite *test_suite(void)
     tcase_add_test(programs, units_link_with_their_own_macros_and_shared_headers);
     tcase_add_test(programs, kernels_tell_their_arguments);
     tcase_add_test(programs, local_and_constant_memory_work_with_sub_buffers);
+    tcase_add_test(programs, a_kernel_that_cannot_take_a_sub_buffer_still_takes_buffers);
     return suite;
 }
