@@ -42,8 +42,12 @@ static void copy(const pass *self, yk_span bytes)
 
 void yk_copy_on_host(yoke_manager *manager, void *to, const void *from, size_t size)
 {
-    if (to != from)
+    yk_span target = {(uintptr_t)to, (uintptr_t)to + size};
+    yk_span source = {(uintptr_t)from, (uintptr_t)from + size};
+    if (!yk_spans_meet(target, source))
         do_pass(manager, (pass){copy, to, from, size, 1}, size);
+    else if (to != from) /* threads would write what others have yet to read */
+        memmove(to, from, size);
 }
 
 static void zero(const pass *self, yk_span bytes)

@@ -4,7 +4,7 @@
 
 #include "stream/command.h"
 
-/* As memcpy, but `to` may be `from`. */
+/* As memmove: wrapped arrays may overlap each other, and the memory of a read or a write. */
 void yk_copy_on_host(yoke_manager *manager, void *to, const void *from, size_t size);
 void yk_zero_on_host(yoke_manager *manager, void *to, size_t size);
 
