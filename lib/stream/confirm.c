@@ -5,7 +5,6 @@
 #include "balance/policy.h"
 #include "base/clock.h"
 #include "platform/wait.h"
-#include "stream/start.h"
 
 static bool others_are_timed(const yk_streams *all, const yk_stream *stream)
 {
@@ -15,9 +14,8 @@ static bool others_are_timed(const yk_streams *all, const yk_stream *stream)
     return false;
 }
 
-/* A CPU's driver sleeps while it waits. A GPU's
- * spins in clFinish, blind to all else, but that is the fastest way for a short wait: NVIDIA's takes 180 us
- * to tell of a marker. */
+/* A CPU's driver sleeps while it waits. A GPU's spins in clFinish, blind to all else, but that is the fastest
+ * way for a short wait: NVIDIA's takes 180 us to tell of a marker. */
 yk_command *yk_confirm_target(const yk_streams *all, yk_stream *stream, double deadline)
 {
     if (!yk_is_asynchronous(stream->device))
@@ -32,21 +30,13 @@ yk_command *yk_confirm_target(const yk_streams *all, yk_stream *stream, double d
 }
 
 /* `last` has ended, or the wait for it has failed with `status`. The mutex is not held. */
-static yk_command *find_culprit(const yk_stream *stream, yk_command *unended, yk_command *last,
-                                bool failed_itself, yoke_status *status)
-{
-    yk_command *earlier = yk_stream_find_failed(stream, unended, last, status);
-    if (earlier || !*status)
-        return earlier;
-    return failed_itself && !stream->device->traits.nvidia ? last : unended;
-}
-
 static void conclude(yk_streams *all, yk_stream *stream, yk_command *unended, yk_command *last,
                      cl_event event, yoke_status status)
 {
     if (status) /* if only the waiting failed, the commands must not outlive their memory */
         yk_device_quiesce(stream->device, stream->queue);
-    yk_command *culprit = find_culprit(stream, unended, last, event != NULL, &status);
+    yk_command *suspect = event && !stream->device->traits.nvidia ? last : unended;
+    yk_command *culprit = yk_find_culprit(stream, unended, last, suspect, &status);
     pthread_mutex_lock(&all->mutex);
     stream->confirming = false;
     yk_stream_end(all, stream, last, culprit, status);

@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/invariant.h"
 #include "platform/wait.h"
+#include "stream/confirm.h"
 #include "stream/issue.h"
 
 /* The events that a command waits for, and the commands that lend them. */
@@ -133,32 +134,8 @@ static void issue(yk_streams *all, yk_stream *stream, yk_command *command)
     return_events(all, &after);
 }
 
-yk_command *yk_stream_find_failed(const yk_stream *stream, yk_command *from, const yk_command *until,
-                                  yoke_status *status)
-{
-    for (; from != until && !stream->device->traits.nvidia; from = from->progress.next) {
-        yoke_status own = yk_event_check(stream->device, from->progress.event);
-        if (own) {
-            *status = own;
-            return from;
-        }
-    }
-    return NULL;
-}
-
-/* A blocking command that went through the queue has seen those before it end. */
-static yk_command *find_culprit(const yk_stream *stream, yk_command *unended, yk_command *command,
-                                yoke_status *status)
-{
-    yk_command *own_fault = *status ? command : NULL;
-    if (unended == command)
-        return own_fault;
-    if (own_fault && yk_device_wait(stream->device, stream->queue, NULL, 0) != YOKE_OK)
-        return unended;
-    yk_command *earlier = yk_stream_find_failed(stream, unended, command, status);
-    return earlier ? earlier : own_fault;
-}
-
+/* A blocking command that has gone well has seen those before it end. If it has failed, they are waited for.
+ */
 static void perform(yk_streams *all, yk_stream *stream, yk_command *command)
 {
     yk_command *unended = stream->unended;
@@ -168,7 +145,9 @@ static void perform(yk_streams *all, yk_stream *stream, yk_command *command)
     command->started = yk_now();
     yk_result result = YK_GOOD;
     yoke_status status = yk_command_perform(command, all->manager, stream->queue, &result);
-    yk_command *culprit = find_culprit(stream, unended, command, &status);
+    yk_command *culprit = unended;
+    if (!status || unended == command || yk_device_wait(stream->device, stream->queue, NULL, 0) == YOKE_OK)
+        culprit = yk_find_culprit(stream, unended, command, command, &status);
     pthread_mutex_lock(&all->mutex);
     stream->confirming = false;
     command->result = result;

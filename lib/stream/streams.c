@@ -152,7 +152,8 @@ static bool is_met(yk_streams *all, const yk_command *command, const yk_dependen
     return false;
 }
 
-bool yk_stream_is_long(const yk_stream *stream)
+/* Whether a wait for all that is issued should sleep. */
+static bool is_long(const yk_stream *stream)
 {
     return stream->tail.after && stream->due - yk_now() > YK_SPIN_SECONDS;
 }
@@ -163,7 +164,7 @@ static bool wants_idle_stream(const yk_streams *all, const yk_stream *stream, co
     if (command->times_start || command->abandoned || command->progress.refused || yk_is_doomed(all, command))
         return true;
     return yk_command_blocks(command) &&
-           (yk_command_works_on_host(command) || stream->timed || yk_stream_is_long(stream));
+           (yk_command_works_on_host(command) || stream->timed || is_long(stream));
 }
 
 bool yk_stream_is_ready(yk_streams *all, yk_stream *stream)

@@ -65,9 +65,6 @@ void yk_streams_append(yk_streams *all, yk_command *command);
 /* Asks for word of the command's end, if it is issued. */
 void yk_streams_watch(yk_streams *all, yk_command *command);
 
-/* Whether a wait for all that is issued should sleep. */
-bool yk_stream_is_long(const yk_stream *stream);
-
 /* Whether the stream's next command can start. If not, what holds it up is watched. */
 bool yk_stream_is_ready(yk_streams *all, yk_stream *stream);
 
