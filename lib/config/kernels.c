@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "config/section.h"
 
 /* Whether the preprocessor ends a directive where `text` ends. */
 static bool stays_on_its_line(const char *text)
@@ -30,61 +31,45 @@ static yoke_status check_define(yk_member define)
     return YOKE_OK;
 }
 
-static yoke_status read_defines(json_object *value, yk_kernel_keys *keys)
+static yoke_status read_defines(json_object *value, void *field)
 {
     yoke_status status = yk_expect_object(value);
     YK_EACH_MEMBER (define, value)
         if (status == YOKE_OK)
             status = yk_under_key(check_define(define), define.key);
-    keys->defines = value;
+    *(json_object **)field = value;
     return status;
 }
 
-static yoke_status read_local_size(json_object *value, yk_kernel_keys *keys)
+static yoke_status read_flags(json_object *value, void *field)
 {
-    return yk_read_count(value, &keys->local_size);
-}
-
-static yoke_status read_optimize(json_object *value, yk_kernel_keys *keys)
-{
-    return yk_read_bool(value, &keys->optimize);
-}
-
-static yoke_status read_flags(json_object *value, yk_kernel_keys *keys)
-{
-    yoke_status status = yk_read_string(value, &keys->flags);
-    if (status == YOKE_OK && strpbrk(keys->flags, "\n\r"))
+    const char **flags = field;
+    yoke_status status = yk_read_string(value, flags);
+    if (status == YOKE_OK && strpbrk(*flags, "\n\r"))
         return yk_fail_expected("one line of build options", value);
     return status;
 }
 
-static const struct {
-    const char *name;
-    yoke_status (*read)(json_object *value, yk_kernel_keys *keys);
-} readers[] = {{"LOCAL_SIZE", read_local_size},
-               {"ENABLE_OPTIMIZATIONS", read_optimize},
-               {"OPTIMIZATION_FLAGS", read_flags},
-               {"DEFINES", read_defines}};
+static const yk_key_spec specs[] = {
+    {"LOCAL_SIZE", yk_read_count_field, offsetof(yk_kernel_keys, local_size), 0},
+    {"ENABLE_OPTIMIZATIONS", yk_read_bool_field, offsetof(yk_kernel_keys, optimize), 0},
+    {"OPTIMIZATION_FLAGS", read_flags, offsetof(yk_kernel_keys, flags), 0},
+    {"DEFINES", read_defines, offsetof(yk_kernel_keys, defines), 0},
+    {0}};
 
 yoke_status yk_kernel_section_check(json_object *section)
 {
     yk_kernel_keys keys = {.flags = ""};
-    yoke_status status = yk_expect_object(section);
-    for (size_t i = 0; i < sizeof readers / sizeof *readers && status == YOKE_OK; i++) {
-        yk_member member = yk_find_key(section, readers[i].name);
-        if (member.key)
-            status = yk_under_key(readers[i].read(member.value, &keys), member.key);
-    }
-    return status;
+    return yk_read_section(section, specs, true, &keys);
 }
 
 yk_kernel_keys yk_kernel_keys_find(const yoke_config *config, const yoke_section *section)
 {
     yk_kernel_keys keys = {.optimize = true, .flags = ""};
-    for (size_t i = 0; i < sizeof readers / sizeof *readers; i++) {
-        yk_member member = yk_config_find(config, section, readers[i].name);
+    for (const yk_key_spec *spec = specs; spec->name; spec++) {
+        yk_member member = yk_config_find(config, section, spec->name);
         if (member.key)
-            readers[i].read(member.value, &keys);
+            spec->read(member.value, (char *)&keys + spec->offset);
     }
     return keys;
 }

@@ -5,14 +5,7 @@
 
 #include "base/error.h"
 #include "config/kernels.h"
-
-/* A key of one level of the file. Its reader gets the level's struct plus `offset`. */
-typedef struct key_spec {
-    const char *name;
-    yoke_status (*read)(json_object *value, void *field);
-    size_t offset;
-    size_t guarded_slips; /* at the top level, an unknown key this near to it is an error */
-} key_spec;
+#include "config/section.h"
 
 const yk_device_rule yk_default_device_rule = {.platform = "*",
                                                .name = "*",
@@ -37,21 +30,6 @@ unsigned yk_kinds_named(const char *word)
         if (yk_same_word(word, names[i].brief) || yk_same_word(word, names[i].full))
             return names[i].kinds;
     return 0;
-}
-
-static yoke_status read_bool(json_object *value, void *field)
-{
-    return yk_read_bool(value, field);
-}
-
-static yoke_status read_count(json_object *value, void *field)
-{
-    return yk_read_count(value, field);
-}
-
-static yoke_status read_bytes(json_object *value, void *field)
-{
-    return yk_read_bytes(value, field);
 }
 
 static yoke_status read_budget(json_object *value, void *field)
@@ -153,50 +131,6 @@ static yoke_status check_kernels(json_object *value, void *field)
     return status;
 }
 
-/* The slips from `key` to a guarded key, or SIZE_MAX if there are more than it guards against. */
-static size_t near_miss(const char *key, const key_spec *spec)
-{
-    size_t most = spec->guarded_slips, typed = strlen(key), length = strlen(spec->name);
-    if (most == 0 || typed > length + most || length > typed + most)
-        return SIZE_MAX;
-    size_t slips = yk_typing_distance(key, spec->name);
-    return slips <= most ? slips : SIZE_MAX;
-}
-
-/* Fails for a key that is not in `specs`; with `open`, only if it is a near miss of a guarded one. */
-static yoke_status check_key(const char *key, const key_spec *specs, bool open)
-{
-    const key_spec *nearest = NULL;
-    size_t least = SIZE_MAX;
-    yk_name typed = yk_trim(key);
-    for (const key_spec *spec = specs; spec->name; spec++) {
-        if (yk_same_word(key, spec->name))
-            return YOKE_OK;
-        size_t slips = open ? near_miss(typed.text, spec) : yk_typing_distance(key, spec->name);
-        if (slips < least) {
-            nearest = spec;
-            least = slips;
-        }
-    }
-    if (!nearest)
-        return YOKE_OK;
-    return yk_fail(YOKE_ERROR_CONFIG, "unknown key \"%.80s\"; the nearest is %s", key, nearest->name);
-}
-
-static yoke_status read_level(json_object *object, const key_spec *specs, bool open, void *into)
-{
-    yoke_status status = yk_expect_object(object);
-    YK_EACH_MEMBER (member, object)
-        if (status == YOKE_OK)
-            status = check_key(member.key, specs, open);
-    for (const key_spec *spec = specs; spec->name && status == YOKE_OK; spec++) {
-        yk_member member = yk_find_key(object, spec->name);
-        if (member.key)
-            status = yk_under_key(spec->read(member.value, (char *)into + spec->offset), member.key);
-    }
-    return status;
-}
-
 /* Zeroed room for one rule for each member of `names`. */
 static yoke_status make_room(json_object *names, size_t rule_size, void **out)
 {
@@ -216,23 +150,23 @@ static yoke_status make_room(json_object *names, size_t rule_size, void **out)
 
 static yoke_status read_device(json_object *object, yk_device_rule *rule)
 {
-    static const key_spec specs[] = {
-        {"COUNT", read_count, offsetof(yk_device_rule, count), 0},
-        {"SELECT", read_count, offsetof(yk_device_rule, select), 0},
+    static const yk_key_spec specs[] = {
+        {"COUNT", yk_read_count_field, offsetof(yk_device_rule, count), 0},
+        {"SELECT", yk_read_count_field, offsetof(yk_device_rule, select), 0},
         {"KERNELS", check_kernels, 0, 0},
         {"TYPE", read_kinds, offsetof(yk_device_rule, kinds), 0},
         {"UUID", read_uuids, offsetof(yk_device_rule, uuids), 0},
         {"PCI_ADDRESS", read_pci_addresses, offsetof(yk_device_rule, pci_addresses), 0},
-        {"FP64", read_bool, offsetof(yk_device_rule, needs_fp64), 0},
+        {"FP64", yk_read_bool_field, offsetof(yk_device_rule, needs_fp64), 0},
         {"EXTENSIONS", read_extensions, offsetof(yk_device_rule, extensions), 0},
-        {"MIN_MEMORY", read_bytes, offsetof(yk_device_rule, min_memory), 0},
+        {"MIN_MEMORY", yk_read_bytes_field, offsetof(yk_device_rule, min_memory), 0},
         {"WEIGHT", read_weight, offsetof(yk_device_rule, weight), 0},
         {"MEMORY_BUDGET", read_budget, offsetof(yk_device_rule, memory_budget), 0},
         {"SUB_DEVICES", read_parts, offsetof(yk_device_rule, parts), 0},
-        {"FREE_CORES", read_count, offsetof(yk_device_rule, free_cores), 0},
-        {"IN_PLACE", read_bool, offsetof(yk_device_rule, in_place), 0},
+        {"FREE_CORES", yk_read_count_field, offsetof(yk_device_rule, free_cores), 0},
+        {"IN_PLACE", yk_read_bool_field, offsetof(yk_device_rule, in_place), 0},
         {0}};
-    yoke_status status = read_level(object, specs, false, rule);
+    yoke_status status = yk_read_section(object, specs, false, rule);
     if (status == YOKE_OK && rule->count != YK_UNSET && rule->select != YK_UNSET)
         return yk_fail(YOKE_ERROR_CONFIG, "COUNT and SELECT cannot be given together");
     return status;
@@ -262,13 +196,13 @@ static yoke_status read_devices(json_object *names, void *field)
 /* Without an `object` it takes the defaults. */
 static yoke_status add_platform(yk_rules *rules, const char *name, json_object *const *object)
 {
-    static const key_spec specs[] = {
+    static const yk_key_spec specs[] = {
         {"DEVICES", read_devices, 0, 0},
-        {"CONTEXT_PER_DEVICE", read_bool, offsetof(yk_platform_rule, context_per_device), 0},
+        {"CONTEXT_PER_DEVICE", yk_read_bool_field, offsetof(yk_platform_rule, context_per_device), 0},
         {0}};
     yk_platform_rule *platform = &rules->platforms[rules->platform_count++];
     *platform = (yk_platform_rule){.name = name, .context_per_device = rules->context_per_device};
-    yoke_status status = object ? read_level(*object, specs, false, platform) : YOKE_OK;
+    yoke_status status = object ? yk_read_section(*object, specs, false, platform) : YOKE_OK;
     if (status != YOKE_OK || platform->devices)
         return yk_under_key(status, name);
     platform->devices = malloc(sizeof *platform->devices);
@@ -307,21 +241,21 @@ static yoke_status check_for_stray_devices(json_object *root)
 
 static yoke_status read_top_level(json_object *root, yk_rules *rules)
 {
-    static const key_spec specs[] = {
-        {"CONTEXT_PER_DEVICE", read_bool, offsetof(yk_rules, context_per_device), 2},
+    static const yk_key_spec specs[] = {
+        {"CONTEXT_PER_DEVICE", yk_read_bool_field, offsetof(yk_rules, context_per_device), 2},
         {"PLATFORMS", read_platforms, 0, 2},
         {"PLATFORM", read_platform_name, offsetof(yk_rules, platform), 1},
         {"DEVICE_TYPE", read_kinds, offsetof(yk_rules, kinds), 1},
         {"MAX_DEVICES", read_limit, offsetof(yk_rules, max_devices), 1},
         {"SELECT_SPECIFIC_DEVICE", read_limit, offsetof(yk_rules, specific_device), 3},
-        {"ALLOW_DUPLICATES", read_bool, offsetof(yk_rules, allow_duplicates), 2},
-        {"VERBOSE", read_bool, offsetof(yk_rules, verbose), 0},
-        {"OCL_MANAGER_VERBOSE", read_bool, offsetof(yk_rules, manager_verbose), 0},
-        {"SHOW_BUILD_LOG", read_bool, offsetof(yk_rules, show_build_log), 0},
-        {"LOAD_BALANCING_VERBOSE", read_bool, offsetof(yk_rules, balancing_verbose), 0},
+        {"ALLOW_DUPLICATES", yk_read_bool_field, offsetof(yk_rules, allow_duplicates), 2},
+        {"VERBOSE", yk_read_bool_field, offsetof(yk_rules, verbose), 0},
+        {"OCL_MANAGER_VERBOSE", yk_read_bool_field, offsetof(yk_rules, manager_verbose), 0},
+        {"SHOW_BUILD_LOG", yk_read_bool_field, offsetof(yk_rules, show_build_log), 0},
+        {"LOAD_BALANCING_VERBOSE", yk_read_bool_field, offsetof(yk_rules, balancing_verbose), 0},
         {"INTERNAL_PRECISION", read_precision, offsetof(yk_rules, precision_bits), 0},
         {0}};
-    yoke_status status = read_level(root, specs, true, rules);
+    yoke_status status = yk_read_section(root, specs, true, rules);
     if (status == YOKE_OK)
         status = yk_kernel_section_check(root);
     if (status == YOKE_OK && rules->max_devices != YK_UNSET && rules->specific_device != YK_UNSET)

@@ -32,7 +32,8 @@ static bool same_address(const yk_name *a, const yk_name *b)
     return a->text[0] && strcmp(a->text, b->text) == 0;
 }
 
-size_t yk_match_device(const char *key, const yk_found *device)
+/* How well a key under DEVICES fits the device, as yk_match scores; its UUID or PCI address fits best. */
+static size_t match_device(const char *key, const yk_found *device)
 {
     yk_name uuid = yk_uuid(key), pci_address = yk_pci_address(key);
     if (same_address(&uuid, &device->uuid) || same_address(&pci_address, &device->pci_address))
@@ -49,7 +50,7 @@ bool yk_term_names(const char *term, const yk_found *device)
     bool is_place = strchr(term, ':') && term[strspn(term, "0123456789:*")] == '\0';
     if (is_place)
         return yk_match(term, place) > 0;
-    return yk_match_device(term, device) > 0 || yk_match(term, device->platform_name.text) > 0;
+    return match_device(term, device) > 0 || yk_match(term, device->platform_name.text) > 0;
 }
 
 void yk_find_entries(const yk_rules *rules, const yk_found *device, yk_verdict *verdict)
@@ -66,7 +67,7 @@ void yk_find_entries(const yk_rules *rules, const yk_found *device, yk_verdict *
     }
     best = 0;
     for (size_t i = 0; verdict->platform && i < verdict->platform->device_count; i++) {
-        size_t score = yk_match_device(verdict->platform->devices[i].name, device);
+        size_t score = match_device(verdict->platform->devices[i].name, device);
         if (score > best) {
             best = score;
             verdict->rule = &verdict->platform->devices[i];

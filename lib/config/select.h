@@ -24,9 +24,6 @@ size_t yk_select(const yk_rules *rules, const char *narrowing, const yk_machine 
 yoke_status yk_explain(const yk_rules *rules, const char *narrowing, const yk_machine *machine,
                        const yk_verdict *verdicts, char **out);
 
-/* How well a key under DEVICES fits the device, as yk_match scores; its UUID or PCI address fits best. */
-size_t yk_match_device(const char *key, const yk_found *device);
-
 /* Whether one term of YOKE_DEVICES names the device. */
 bool yk_term_names(const char *term, const yk_found *device);
 
