@@ -1,4 +1,4 @@
-/* YOKE_CHECK: rehearses a run on private copies of its buffers, whole and then split, and compares. */
+/* YOKE_CHECK: which runs are rehearsed, and on which device. */
 #ifndef YK_RUN_CHECK_H
 #define YK_RUN_CHECK_H
 
