@@ -200,8 +200,8 @@
 /* H100: a sort of 100,000 keys takes 49 us. A CPU's launches take about twice as long. */
 #define YK_GPU_SORT_SECONDS 40e-6
 #define YK_CPU_SORT_SECONDS 80e-6
-/* What a merge adds for each piece: about 20 commands and 4 waits. */
-#define YK_SORT_PIECE_SECONDS 200e-6
+/* What a merge adds for each portion: about 20 commands and 4 waits. */
+#define YK_SORT_PORTION_SECONDS 200e-6
 /* And for each slice: the read that finds its end, and the two legs of its exchange. */
 #define YK_SORT_SLICE_SECONDS 40e-6
 /* Fewer keys are one launch of a GPU, so even under a fixed split one device sorts them. */

@@ -18,14 +18,14 @@ static yoke_status gather(yoke_mpi_split *split, yoke_segment wanted, size_t row
     const yoke_mpi *team = split->team;
     size_t bytes = wanted.count * row_size;
     int code = MPI_SUCCESS;
-    for (size_t at = 0; at < bytes && code == MPI_SUCCESS; at += YK_MPI_PIECE_BYTES) {
-        yoke_segment piece = {wanted.first * row_size + at, (size_t)yk_mpi_piece(bytes - at)};
+    for (size_t at = 0; at < bytes && code == MPI_SUCCESS; at += YK_MPI_MESSAGE_BYTES) {
+        yoke_segment message = {wanted.first * row_size + at, (size_t)yk_mpi_message_bytes(bytes - at)};
         for (int rank = 0; rank < team->ranks; rank++) {
             yoke_segment share = split->shares[rank];
             yoke_segment held =
-                yk_mpi_overlap(piece, (yoke_segment){share.first * row_size, share.count * row_size});
+                yk_mpi_overlap(message, (yoke_segment){share.first * row_size, share.count * row_size});
             split->sizes[rank] = (int)held.count;
-            split->offsets[rank] = held.count ? (int)(held.first - piece.first) : 0;
+            split->offsets[rank] = held.count ? (int)(held.first - message.first) : 0;
         }
         code = MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, to + at, split->sizes, split->offsets, MPI_BYTE,
                               team->comm);

@@ -52,9 +52,10 @@ static yoke_status reduce(const yoke_mpi *team, char *elements, size_t bytes, yo
     if (code != MPI_SUCCESS)
         return yk_mpi_check(code);
     flip_order(elements, bytes, type, op);
-    for (size_t at = 0; at < bytes && code == MPI_SUCCESS; at += YK_MPI_PIECE_BYTES)
-        code = MPI_Allreduce(MPI_IN_PLACE, elements + at, yk_mpi_piece(bytes - at) / element_size(type),
-                             datatype(type, op), operation, team->comm);
+    for (size_t at = 0; at < bytes && code == MPI_SUCCESS; at += YK_MPI_MESSAGE_BYTES)
+        code =
+            MPI_Allreduce(MPI_IN_PLACE, elements + at, yk_mpi_message_bytes(bytes - at) / element_size(type),
+                          datatype(type, op), operation, team->comm);
     flip_order(elements, bytes, type, op);
     if (custom)
         MPI_Op_free(&operation);

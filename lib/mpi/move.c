@@ -51,7 +51,7 @@ static yoke_status prepare(move *self)
         given += given_to(self, rank).count;
     size_t taken = self->next.count - self->kept.count;
     size_t messages =
-        2 * (size_t)self->split->team->ranks + (given + taken) * self->row_size / YK_MPI_PIECE_BYTES;
+        2 * (size_t)self->split->team->ranks + (given + taken) * self->row_size / YK_MPI_MESSAGE_BYTES;
     yoke_status status = yk_mpi_allocate(given, self->row_size, &self->given);
     if (!status)
         status = yk_mpi_allocate(taken, self->row_size, &self->taken);
@@ -70,13 +70,13 @@ static int post(move *self, bool send, int rank, size_t rows, char **at)
     MPI_Comm comm = self->split->team->comm;
     int code = MPI_SUCCESS;
     for (size_t left = rows * self->row_size; left > 0 && code == MPI_SUCCESS;) {
-        int piece = yk_mpi_piece(left);
+        int size = yk_mpi_message_bytes(left);
         MPI_Request *request = &self->requests[self->request_count];
-        code = send ? MPI_Isend(*at, piece, MPI_BYTE, rank, 0, comm, request)
-                    : MPI_Irecv(*at, piece, MPI_BYTE, rank, 0, comm, request);
+        code = send ? MPI_Isend(*at, size, MPI_BYTE, rank, 0, comm, request)
+                    : MPI_Irecv(*at, size, MPI_BYTE, rank, 0, comm, request);
         self->request_count += code == MPI_SUCCESS;
-        *at += piece;
-        left -= (size_t)piece;
+        *at += size;
+        left -= (size_t)size;
     }
     return code;
 }

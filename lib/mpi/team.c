@@ -30,7 +30,7 @@ static yoke_status hear_failure(const yoke_mpi *team, int rank, yoke_status stat
 {
     struct {
         yoke_status status;
-        char message[YK_MPI_MESSAGE_SIZE];
+        char message[YK_MPI_ERROR_SIZE];
     } report = {status, ""};
     snprintf(report.message, sizeof report.message, "%s", yoke_last_error());
     status = yk_mpi_check(MPI_Bcast(&report, sizeof report, MPI_BYTE, rank, team->comm));

@@ -5,8 +5,8 @@
 #include <yoke/mpi.h>
 
 enum {
-    YK_MPI_MESSAGE_SIZE = 8192,
-    YK_MPI_PIECE_BYTES = 1 << 26 /* MPI counts in int */
+    YK_MPI_ERROR_SIZE = 8192,
+    YK_MPI_MESSAGE_BYTES = 1 << 26 /* MPI counts in int */
 };
 
 struct yoke_mpi {
@@ -15,7 +15,7 @@ struct yoke_mpi {
     int ranks;
     yoke_manager *manager;
     yoke_status failure; /* once the ranks have agreed on one, they talk no more */
-    char message[YK_MPI_MESSAGE_SIZE];
+    char message[YK_MPI_ERROR_SIZE];
 };
 
 /* Every collective call starts here, so a rank that has failed meets the others wherever they are. It fails
@@ -41,9 +41,9 @@ static inline yoke_status yk_mpi_fail_null(const char *call, const char *what)
 }
 
 /* The length of the next message of a transfer that has `left` bytes to go. */
-static inline int yk_mpi_piece(size_t left)
+static inline int yk_mpi_message_bytes(size_t left)
 {
-    return left < YK_MPI_PIECE_BYTES ? (int)left : YK_MPI_PIECE_BYTES;
+    return left < YK_MPI_MESSAGE_BYTES ? (int)left : YK_MPI_MESSAGE_BYTES;
 }
 
 #endif

@@ -45,7 +45,7 @@ yoke_status yk_toolbox_of(yoke_manager *manager, yk_toolbox **out)
     if (!toolbox)
         return yk_fail_memory();
     for (size_t i = 0; i < manager->device_count; i++)
-        toolbox->chained |= (uint64_t)manager->devices[i].traits.nvidia << i;
+        toolbox->chained |= (yk_devices)manager->devices[i].traits.nvidia << i;
     *attachment = (yk_attachment){toolbox, destroy_toolbox};
     return YOKE_OK;
 }
@@ -173,7 +173,7 @@ static bool found_lower_limit(const yk_call *call)
 }
 
 /* Learns from a failure, and says whether another attempt may fare better. */
-static bool worth_repeating(yk_call *call, yoke_status status, uint64_t working_before)
+static bool worth_repeating(yk_call *call, yoke_status status, yk_devices working_before)
 {
     if (status == YOKE_ERROR_ARGUMENT)
         return found_lower_limit(call);
@@ -205,7 +205,7 @@ static yoke_status attempt_until_done(yoke_manager *manager, yk_work work, const
     yoke_status status = yk_toolbox_of(manager, &call.toolbox);
     if (status)
         return status;
-    uint64_t working;
+    yk_devices working;
     do {
         working = yk_working_devices(manager);
         call.device = NULL;

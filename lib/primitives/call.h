@@ -28,14 +28,14 @@ static inline yk_span yk_all_rows(const yoke_buffer *buffer)
 typedef struct yk_toolbox {
     struct yk_built *kernels;
     yk_scratch scratch;
-    uint64_t chained; /* a bit for each device on which a work-group may wait for an earlier one */
+    yk_devices chained; /* a bit for each device on which a work-group may wait for an earlier one */
 } yk_toolbox;
 
 typedef struct yk_call {
     yoke_manager *manager;
     yk_toolbox *toolbox;
     yoke_device *device; /* where the next runs go; NULL leaves that to the balancer */
-    uint64_t refused;    /* a bit for each device that could not do this call's work */
+    yk_devices refused;  /* a bit for each device that could not do this call's work */
     unsigned shortages;  /* how often memory ran out */
 } yk_call;
 

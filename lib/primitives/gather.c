@@ -166,10 +166,10 @@ static bool all_work_in_place(const yk_call *call, const yoke_buffer *from)
 bool yk_place_gather(yk_call *call, const yoke_buffer *from)
 {
     size_t streaming = yk_max(yk_buffer_bytes(from), 8 * from->row_size);
-    uint64_t candidates = yk_candidates(call), roomy = 0;
+    yk_devices candidates = yk_candidates(call), roomy = 0;
     for (size_t i = 0; i < call->manager->device_count; i++)
         if (candidates >> i & 1 && yk_fits(call, &call->manager->devices[i], from, streaming))
-            roomy |= (uint64_t)1 << i;
+            roomy |= (yk_devices)1 << i;
     yk_call among_roomy = *call;
     among_roomy.refused = ~roomy;
     call->device = yk_holder_of(&among_roomy, from);

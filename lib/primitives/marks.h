@@ -14,14 +14,14 @@ typedef struct yk_marks {
     size_t count;
 } yk_marks;
 
-typedef enum yk_test {
+typedef enum yk_mark_test {
     YK_NOT_ZERO,
     YK_HEAD, /* the row differs from the one before */
     YK_UP_TO /* the key's code is at most `bound`, and the mask is set */
-} yk_test;
+} yk_mark_test;
 
 typedef struct yk_marking {
-    yk_test test;
+    yk_mark_test test;
     yoke_buffer *from;
     yoke_buffer *mask; /* this and the rest are for YK_UP_TO; it may be NULL */
     yoke_type type;

@@ -1,6 +1,6 @@
 #include "primitives/pack.h"
 
-#include "primitives/pieces.h"
+#include "primitives/portions.h"
 
 enum {
     BATCH_BYTES = 128, /* that an item of a GPU loads at once */
@@ -15,7 +15,7 @@ enum {
     PARTITION
 };
 
-/* The marked rows of a piece, and the others that it writes, by their places in the target. */
+/* The marked rows of a portion, and the others that it writes, by their places in the target. */
 typedef struct outputs {
     yk_span marked, others;
 } outputs;
@@ -73,51 +73,52 @@ static yoke_status lend_packer(yk_call *call, const yk_packing *packing, yk_tili
     return status;
 }
 
-/* A piece that is all the work writes the target itself, as the rows that all its items share. */
-static yoke_status start_piece(yk_call *call, const void *context, yk_piece *piece)
+/* A portion that is all the work writes the target itself, as the rows that all its items share. */
+static yoke_status start_portion(yk_call *call, const void *context, yk_portion *portion)
 {
     const yk_packing *packing = context;
     const yk_marks *marks = packing->marks;
     yk_tiling tiling = marks->tiling;
-    outputs out = outputs_of(packing, piece->tiles);
+    outputs out = outputs_of(packing, portion->tiles);
     size_t rows = yk_span_size(out.marked) + yk_span_size(out.others);
     if (rows == 0)
         return YOKE_OK;
     yoke_kernel *kernel;
     yoke_status status = lend_packer(call, packing, &tiling, &kernel);
-    if (!status && yk_span_size(piece->tiles) < marks->tiling.tiles)
-        status = yk_scratch_take(call, rows, packing->to->row_size, &piece->result);
+    if (!status && yk_span_size(portion->tiles) < marks->tiling.tiles)
+        status = yk_scratch_take(call, rows, packing->to->row_size, &portion->result);
     if (status)
         return status;
     yoke_arg first_rows = yoke_rows_per_item(yoke_out(packing->to), rows);
-    /* The kernel adds the number of unmarked rows before each one, in all pieces. */
-    size_t earlier_unmarked = piece->tiles.begin * tiling.block_rows - out.marked.begin;
-    yk_layout layout = {marks->stride, packing->to->row_size / word_of(packing), out.marked.begin,
-                        yk_span_size(out.marked) - earlier_unmarked};
+    /* The kernel adds the number of unmarked rows before each one, in all portions. */
+    size_t earlier_unmarked = portion->tiles.begin * tiling.block_rows - out.marked.begin;
+    yk_pack_layout layout = {marks->stride, packing->to->row_size / word_of(packing), out.marked.begin,
+                             yk_span_size(out.marked) - earlier_unmarked};
     int32_t mode = mode_of(packing);
     yoke_arg bits = yk_by_mark_tile(&tiling, marks->bits);
     yoke_arg args[] = {yk_tiling_value(&tiling),
                        packing->what == YK_ROW_NUMBERS ? bits : yk_by_block(&tiling, yoke_in(packing->from)),
-                       piece->result ? yoke_whole(yoke_out(piece->result))
-                                     : yoke_items_per_row(first_rows, tiling.tiles * tiling.group),
+                       portion->result ? yoke_whole(yoke_out(portion->result))
+                                       : yoke_items_per_row(first_rows, tiling.tiles * tiling.group),
                        bits,
                        yk_by_mark_tile(&tiling, marks->entries),
                        yk_ranks_arg(call, marks, tiling.group),
                        yoke_value(&layout, sizeof layout),
                        yoke_value(&mode, sizeof mode)};
-    yk_span groups = {piece->tiles.begin * tiling.cut.block_tiles, piece->tiles.end * tiling.cut.block_tiles};
+    yk_span groups = {portion->tiles.begin * tiling.cut.block_tiles,
+                      portion->tiles.end * tiling.cut.block_tiles};
     return yk_run_groups(call, kernel, groups, tiling.group, args, YK_COUNT_OF(args));
 }
 
-static yoke_status collect_piece(const void *context, const yk_piece *piece)
+static yoke_status collect_portion(const void *context, const yk_portion *portion)
 {
     const yk_packing *packing = context;
-    outputs out = outputs_of(packing, piece->tiles);
+    outputs out = outputs_of(packing, portion->tiles);
     size_t marked = yk_span_size(out.marked);
-    yoke_status status = yoke_buffer_copy(packing->to, out.marked.begin, piece->result, 0, marked);
+    yoke_status status = yoke_buffer_copy(packing->to, out.marked.begin, portion->result, 0, marked);
     if (status)
         return status;
-    return yoke_buffer_copy(packing->to, out.others.begin, piece->result, marked, yk_span_size(out.others));
+    return yoke_buffer_copy(packing->to, out.others.begin, portion->result, marked, yk_span_size(out.others));
 }
 
 yoke_status yk_pack(yk_call *call, const yk_packing *packing)
@@ -125,14 +126,14 @@ yoke_status yk_pack(yk_call *call, const yk_packing *packing)
     const yk_marks *marks = packing->marks;
     size_t from_size = packing->from->row_size, to_size = packing->to->row_size;
     size_t tile_bytes = marks->bits->row_size + marks->entries->row_size;
-    yk_piecework work = {.tiling = &marks->tiling,
-                         .bulk = packing->from,
-                         .row_bytes = from_size + to_size + 1 + tile_bytes / marks->tiling.block_rows,
-                         .widest_row = yk_max(from_size, to_size),
-                         .start = start_piece,
-                         .collect = collect_piece,
-                         .context = packing};
-    return yk_work_in_pieces(call, &work);
+    yk_portioned_work work = {.tiling = &marks->tiling,
+                              .bulk = packing->from,
+                              .row_bytes = from_size + to_size + 1 + tile_bytes / marks->tiling.block_rows,
+                              .widest_row = yk_max(from_size, to_size),
+                              .start = start_portion,
+                              .collect = collect_portion,
+                              .context = packing};
+    return yk_work_in_portions(call, &work);
 }
 
 yoke_status yk_stand_in(yk_call *call, yk_replacement *replacement, size_t rows)

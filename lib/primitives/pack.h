@@ -28,9 +28,9 @@ yoke_status yk_segments_kernel(yk_call *call, const yk_packing *packing, const c
                                yoke_kernel **out);
 
 /* The argument `layout`. */
-typedef struct yk_layout {
+typedef struct yk_pack_layout {
     uint64_t stride, width, first_mark, unmarked;
-} yk_layout;
+} yk_pack_layout;
 
 /* Sets the result of a replacement to scratch that holds the target's rows from `rows` on, so that the caller
  * may write the first ones while it still reads the target. */

@@ -4,17 +4,17 @@
 #include "memory/price.h"
 #include "primitives/types.h"
 
-static uint64_t prefer(uint64_t devices, uint64_t preferred)
+static yk_devices prefer(yk_devices devices, yk_devices preferred)
 {
     return devices & preferred ? devices & preferred : devices;
 }
 
-uint64_t yk_candidates(const yk_call *call)
+yk_devices yk_candidates(const yk_call *call)
 {
     const yoke_manager *manager = call->manager;
-    uint64_t all = ((uint64_t)1 << manager->device_count) - 1, with_share = 0;
+    yk_devices all = ((yk_devices)1 << manager->device_count) - 1, with_share = 0;
     for (size_t i = 0; manager->split_fixed && i < manager->device_count; i++)
-        with_share |= (uint64_t)(manager->split[i] > 0) << i;
+        with_share |= (yk_devices)(manager->split[i] > 0) << i;
     return prefer(prefer(all & ~call->refused, yk_working_devices(manager)), with_share);
 }
 
@@ -47,14 +47,14 @@ bool yk_holds_rows(const yoke_buffer *buffer, yk_span rows, const yoke_device *d
 }
 
 /* NULL unless `devices` is exactly one. */
-static yoke_device *only_device(const yk_call *call, uint64_t devices)
+static yoke_device *only_device(const yk_call *call, yk_devices devices)
 {
     return devices && !(devices & (devices - 1)) ? &call->manager->devices[__builtin_ctzll(devices)] : NULL;
 }
 
 yoke_device *yk_holder_of(const yk_call *call, const yoke_buffer *buffer)
 {
-    uint64_t candidates = yk_candidates(call), holders = 0;
+    yk_devices candidates = yk_candidates(call), holders = 0;
     for (size_t i = 0; !call->manager->split_fixed && i < call->manager->device_count; i++) {
         yoke_device *device = &call->manager->devices[i];
         if (device->traits.discrete && yk_fits(call, device, buffer, 0) &&
@@ -68,7 +68,7 @@ yoke_device *yk_device_for(const yk_call *call, const yoke_buffer *buffer)
 {
     if (!buffer->wrapped || call->manager->split_fixed)
         return yk_holder_of(call, buffer);
-    uint64_t in_place = 0;
+    yk_devices in_place = 0;
     for (size_t i = 0; i < call->manager->device_count; i++) {
         const yoke_device *device = &call->manager->devices[i];
         in_place |= device->traits.cpu && yk_works_in_place(buffer, device) ? yk_device_bit(device) : 0;

@@ -6,7 +6,7 @@
 
 /* A bit for each device that has not let this call down. One that is out of service, or has no share of a
  * fixed split, counts only if there is no other. */
-uint64_t yk_candidates(const yk_call *call);
+yk_devices yk_candidates(const yk_call *call);
 
 /* The bytes that the call may count on: in all, and in one buffer. */
 size_t yk_room(const yk_call *call, yoke_device *device);

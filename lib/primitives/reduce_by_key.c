@@ -39,7 +39,7 @@ static yoke_status find_leads(yk_call *call, const yk_packing *values, yk_marks 
         return status;
     size_t row_size = values->from->row_size;
     marks->stride = 1 + yoke_divide_up(row_size, sizeof *marks->table);
-    yk_layout layout = {.stride = marks->stride, .width = row_size / yk_type_size(values->type)};
+    yk_pack_layout layout = {.stride = marks->stride, .width = row_size / yk_type_size(values->type)};
     yoke_arg args[] = {yk_tiling_value(&tiling),
                        yk_by_block(&tiling, yoke_in(values->from)),
                        {0},

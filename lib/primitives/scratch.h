@@ -11,7 +11,7 @@ struct yk_call;
 
 enum {
     YK_SCRATCH_PER_CALL = 24,
-    YK_SCRATCH_PER_DEVICE = 12, /* on top, for a piece on each at once */
+    YK_SCRATCH_PER_DEVICE = 12, /* on top, for a portion on each at once */
     YK_MAX_SCRATCH = YK_SCRATCH_PER_CALL + YK_SCRATCH_PER_DEVICE * YK_MAX_DEVICES
 };
 

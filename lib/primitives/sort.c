@@ -30,7 +30,7 @@ static yoke_status sort_pairs(yk_call *call, const yk_sorting *sorting, const yk
 {
     if (team->count * team->rounds == 1)
         return yk_sort_on_device(call, sorting, from, out);
-    return yk_sort_in_pieces(call, sorting, team, from, out);
+    return yk_sort_in_portions(call, sorting, team, from, out);
 }
 
 static bool is_word(const yoke_buffer *values)

@@ -17,13 +17,13 @@ enum {
 typedef struct key_runs {
     const yk_sorting *sorting;
     const char *keys;
-    yk_runs runs;
+    yk_sorted_runs runs;
 } key_runs;
 
-/* Each piece's cut reads about three steps of each run. This step makes that as much as the samples. */
-yoke_status yk_samples_init(const yk_sorting *sorting, size_t rows, size_t pieces, yk_samples *out)
+/* Each portion's cut reads about three steps of each run. This step makes that as much as the samples. */
+yoke_status yk_samples_init(const yk_sorting *sorting, size_t rows, size_t portions, yk_samples *out)
 {
-    double steps_read = 3 * (double)pieces * (double)yk_min(pieces, YK_FAN_IN);
+    double steps_read = 3 * (double)portions * (double)yk_min(portions, YK_FAN_IN);
     out->step = yk_max(LEAST_STEP, (size_t)sqrt((double)rows / steps_read));
     out->keys = calloc(yoke_divide_up(rows, out->step), sorting->key_size);
     return out->keys ? YOKE_OK : yk_fail_memory();
@@ -95,7 +95,7 @@ static size_t first_from(const key_runs *among, yk_span rows, uint64_t code)
  * found so far; in the end those are its ties. A rank beyond all rows takes them all. */
 static void select_rank(const key_runs *among, size_t rank, size_t *cuts)
 {
-    yk_runs open = among->runs;
+    yk_sorted_runs open = among->runs;
     uint64_t code = 0;
     for (uint64_t bit = (uint64_t)1 << (8 * among->sorting->key_size - 1); bit > 0; bit /= 2) {
         size_t below = 0;
@@ -122,8 +122,8 @@ static void select_rank(const key_runs *among, size_t rank, size_t *cuts)
 
 /* A cut among the samples tells each run's cut to within a step, and so its rank to within a step for each
  * run. Two such cuts, that far on either side of `rank`, enclose the true ones. */
-static yk_runs enclose_cuts(const yk_sorting *sorting, const yk_samples *samples, const yk_runs *runs,
-                            size_t rank)
+static yk_sorted_runs enclose_cuts(const yk_sorting *sorting, const yk_samples *samples,
+                                   const yk_sorted_runs *runs, size_t rank)
 {
     key_runs among = {sorting, samples->keys, {.count = runs->count}};
     for (size_t i = 0; i < runs->count; i++)
@@ -132,7 +132,7 @@ static yk_runs enclose_cuts(const yk_sorting *sorting, const yk_samples *samples
     size_t low[YK_FAN_IN], high[YK_FAN_IN];
     select_rank(&among, rank / step - yk_min(rank / step, runs->count), low);
     select_rank(&among, rank / step + runs->count + 1, high);
-    yk_runs around = *runs;
+    yk_sorted_runs around = *runs;
     for (size_t i = 0; i < runs->count; i++) {
         if (low[i] > among.runs.rows[i].begin)
             around.rows[i].begin = (low[i] - 1) * step;
@@ -142,9 +142,9 @@ static yk_runs enclose_cuts(const yk_sorting *sorting, const yk_samples *samples
 }
 
 yoke_status yk_cut_runs(const yk_sorting *sorting, yoke_buffer *keys, const yk_samples *samples,
-                        const yk_runs *runs, size_t rank, size_t *cuts)
+                        const yk_sorted_runs *runs, size_t rank, size_t *cuts)
 {
-    yk_runs around = enclose_cuts(sorting, samples, runs, rank);
+    yk_sorted_runs around = enclose_cuts(sorting, samples, runs, rank);
     key_runs among = {sorting, NULL, {.count = runs->count}};
     size_t rows = 0;
     for (size_t i = 0; i < runs->count; i++) {

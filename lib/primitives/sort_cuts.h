@@ -14,13 +14,13 @@ typedef struct yk_samples {
     char *keys; /* of the rows 0, step, 2 step ... */
 } yk_samples;
 
-typedef struct yk_runs {
+typedef struct yk_sorted_runs {
     size_t count;
     yk_span rows[YK_FAN_IN];
-} yk_runs;
+} yk_sorted_runs;
 
-/* For so many rows in so many pieces. The caller frees out->keys. */
-yoke_status yk_samples_init(const yk_sorting *sorting, size_t rows, size_t pieces, yk_samples *out);
+/* For so many rows in so many portions. The caller frees out->keys. */
+yoke_status yk_samples_init(const yk_sorting *sorting, size_t rows, size_t portions, yk_samples *out);
 
 /* Samples `keys`, which are to be those `rows` of the runs, on call->device. `out` is NULL if no sample falls
  * there. It may be under way when this returns. */
@@ -30,6 +30,6 @@ yoke_status yk_read_samples(const yk_samples *samples, yoke_buffer *taken, yk_sp
 
 /* Gives a row of each run, such that `rank` rows lie before them in all. */
 yoke_status yk_cut_runs(const yk_sorting *sorting, yoke_buffer *keys, const yk_samples *samples,
-                        const yk_runs *runs, size_t rank, size_t *cuts);
+                        const yk_sorted_runs *runs, size_t rank, size_t *cuts);
 
 #endif

@@ -31,7 +31,7 @@ static size_t pair_size(const choice *self)
     return self->sorting->key_size + self->sorting->value_size;
 }
 
-/* Sets whether the share stays, and returns how many pieces it needs: SIZE_MAX if none fits. */
+/* Sets whether the share stays, and returns how many portions it needs: SIZE_MAX if none fits. */
 static size_t fit_share(const choice *self, yk_sort_share *share)
 {
     const yk_sorting *sorting = self->sorting;
@@ -112,12 +112,13 @@ static double team_seconds(const choice *self, const yk_sort_team *team)
         else
             side_by_side = fmax(side_by_side, seconds);
     }
-    size_t pieces = team->count * team->rounds;
+    size_t portions = team->count * team->rounds;
     double pass = side_by_side + in_turn;
     double seconds = arrivals + pass;
-    for (size_t runs = pieces; runs > 1; runs = yoke_divide_up(runs, YK_FAN_IN)) {
-        double slices = (double)pieces * (double)yk_min(runs, YK_FAN_IN);
-        seconds += exchanges + pass + (double)pieces * YK_SORT_PIECE_SECONDS + slices * YK_SORT_SLICE_SECONDS;
+    for (size_t runs = portions; runs > 1; runs = yoke_divide_up(runs, YK_FAN_IN)) {
+        double slices = (double)portions * (double)yk_min(runs, YK_FAN_IN);
+        seconds +=
+            exchanges + pass + (double)portions * YK_SORT_PORTION_SECONDS + slices * YK_SORT_SLICE_SECONDS;
     }
     return team->count > 1 ? seconds / YK_TEAM_GAIN : seconds;
 }
@@ -136,7 +137,7 @@ static bool consider(choice *self, const double *weights)
     return true;
 }
 
-static void consider_each_alone(choice *self, uint64_t candidates)
+static void consider_each_alone(choice *self, yk_devices candidates)
 {
     double weights[YK_MAX_DEVICES] = {0};
     for (size_t i = 0; i < self->call->manager->device_count; i++) {
@@ -146,7 +147,7 @@ static void consider_each_alone(choice *self, uint64_t candidates)
     }
 }
 
-static void consider_holders(choice *self, uint64_t candidates)
+static void consider_holders(choice *self, yk_devices candidates)
 {
     const yoke_manager *manager = self->call->manager;
     const yoke_buffer *keys = self->from.keys;
@@ -166,7 +167,7 @@ static void consider_holders(choice *self, uint64_t candidates)
         consider(self, weights);
 }
 
-static void consider_strong(choice *self, uint64_t candidates)
+static void consider_strong(choice *self, yk_devices candidates)
 {
     const yoke_manager *manager = self->call->manager;
     double weights[YK_MAX_DEVICES] = {0};
@@ -182,7 +183,7 @@ static void consider_strong(choice *self, uint64_t candidates)
     consider(self, weights);
 }
 
-static bool follow_split(choice *self, uint64_t candidates)
+static bool follow_split(choice *self, yk_devices candidates)
 {
     const yoke_manager *manager = self->call->manager;
     double weights[YK_MAX_DEVICES] = {0};
@@ -196,7 +197,7 @@ yoke_status yk_choose_sort_team(const yk_call *call, const yk_sorting *sorting, 
                                 yk_sort_team *out)
 {
     choice self = {call, sorting, from, .least_seconds = INFINITY, .best = out};
-    uint64_t candidates = yk_candidates(call);
+    yk_devices candidates = yk_candidates(call);
     if (from.keys->rows >= YK_LEAST_TEAM_SORT && __builtin_popcountll(candidates) > 1) {
         if (call->manager->split_fixed && follow_split(&self, candidates))
             return YOKE_OK;

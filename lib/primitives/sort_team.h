@@ -12,7 +12,7 @@ typedef struct yk_sort_share {
 
 typedef struct yk_sort_team {
     size_t count;
-    size_t rounds; /* each share is sorted in so many pieces */
+    size_t rounds; /* each share is sorted in so many portions */
     yk_sort_share shares[YK_MAX_DEVICES];
 } yk_sort_team;
 
@@ -21,8 +21,8 @@ typedef struct yk_sort_team {
 yoke_status yk_choose_sort_team(const yk_call *call, const yk_sorting *sorting, yk_pairs from,
                                 yk_sort_team *out);
 
-/* For a team of more than one piece. call->device is the team's only device, or NULL. */
-yoke_status yk_sort_in_pieces(yk_call *call, const yk_sorting *sorting, const yk_sort_team *team,
-                              yk_pairs from, yk_pairs *out);
+/* For a team of more than one portion. call->device is the team's only device, or NULL. */
+yoke_status yk_sort_in_portions(yk_call *call, const yk_sorting *sorting, const yk_sort_team *team,
+                                yk_pairs from, yk_pairs *out);
 
 #endif

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "primitives/pieces.h"
 #include "primitives/placement.h"
+#include "primitives/portions.h"
 
 enum {
     MOST_LOCAL_BYTES = 32 << 10,
@@ -47,7 +47,7 @@ static yoke_status lend_kernel(yk_call *call, const yk_binning *binning, bool sp
                       yk_mask_options(binning->mask, 1).text, spilled ? " -DSPILLED" : "");
 }
 
-static yoke_status start_piece(yk_call *call, const void *context, yk_piece *piece)
+static yoke_status start_portion(yk_call *call, const void *context, yk_portion *portion)
 {
     const pass *self = context;
     const yk_binning *binning = self->binning;
@@ -56,13 +56,13 @@ static yoke_status start_piece(yk_call *call, const void *context, yk_piece *pie
     yoke_kernel *kernel;
     yoke_status status = lend_kernel(call, binning, copies == 0, &tiling.group, &kernel);
     if (!status)
-        status = yk_scratch_take(call, bins + 1, sizeof(uint32_t), &piece->result);
+        status = yk_scratch_take(call, bins + 1, sizeof(uint32_t), &portion->result);
     if (status)
         return status;
     uint64_t row_length = binning->from->row_size / binning->element_size;
     yoke_arg args[MAX_ARGS] = {yk_tiling_value(&tiling),
                                yk_by_block(&tiling, yoke_in(binning->from)),
-                               yoke_whole(yoke_inout(piece->result)),
+                               yoke_whole(yoke_inout(portion->result)),
                                yk_by_block(&tiling, yoke_in(binning->mask ? binning->mask : binning->from)),
                                yoke_local((copies * bins + 1) * sizeof(uint32_t)),
                                yoke_value(&copies, sizeof copies),
@@ -83,14 +83,14 @@ static yoke_status start_piece(yk_call *call, const void *context, yk_piece *pie
         args[count++] = yoke_value(&base, sizeof base);
         args[count++] = yoke_value(&binning->shift, sizeof binning->shift);
     }
-    return yk_run_groups(call, kernel, piece->tiles, tiling.group, args, count);
+    return yk_run_groups(call, kernel, portion->tiles, tiling.group, args, count);
 }
 
-static yoke_status collect_piece(const void *context, const yk_piece *piece)
+static yoke_status collect_portion(const void *context, const yk_portion *portion)
 {
     const pass *self = context;
     size_t bins = yk_span_size(self->bins);
-    yoke_status status = yoke_buffer_read(piece->result, 0, bins + 1, self->received);
+    yoke_status status = yoke_buffer_read(portion->result, 0, bins + 1, self->received);
     if (status)
         return status;
     uint64_t seen = self->received[bins];
@@ -116,21 +116,21 @@ static yoke_status do_pass(yk_call *call, pass *self)
 {
     const yk_binning *binning = self->binning;
     size_t mask_size = binning->mask ? binning->mask->row_size : 0;
-    yk_piecework work = {.tiling = &self->tiling,
-                         .bulk = binning->from,
-                         .row_bytes = binning->from->row_size + mask_size,
-                         .widest_row = yk_max(binning->from->row_size, mask_size),
-                         .fixed_bytes =
-                             (yk_span_size(self->bins) + 1) * (sizeof(uint32_t) + sizeof(uint64_t)),
-                         .start = start_piece,
-                         .collect = collect_piece,
-                         .context = self};
+    yk_portioned_work work = {.tiling = &self->tiling,
+                              .bulk = binning->from,
+                              .row_bytes = binning->from->row_size + mask_size,
+                              .widest_row = yk_max(binning->from->row_size, mask_size),
+                              .fixed_bytes =
+                                  (yk_span_size(self->bins) + 1) * (sizeof(uint32_t) + sizeof(uint64_t)),
+                              .start = start_portion,
+                              .collect = collect_portion,
+                              .context = self};
     yk_scratch *scratch = &call->toolbox->scratch;
     size_t mark = scratch->taken_count;
     *self->seen = 0;
     yoke_status status = binning->edges ? load_edges(call, self) : YOKE_OK;
     if (!status)
-        status = yk_work_in_pieces(call, &work);
+        status = yk_work_in_portions(call, &work);
     if (!status)
         yk_scratch_give_back(scratch, mark);
     return status;
@@ -139,7 +139,7 @@ static yoke_status do_pass(yk_call *call, pass *self)
 static size_t most_bins(const yk_call *call)
 {
     size_t most = MOST_BINS_AT_ONCE;
-    uint64_t candidates = yk_candidates(call);
+    yk_devices candidates = yk_candidates(call);
     for (size_t i = 0; i < call->manager->device_count; i++) {
         yoke_device *device = &call->manager->devices[i];
         if (call->device ? device == call->device : candidates >> i & 1)

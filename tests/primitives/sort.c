@@ -145,8 +145,8 @@ START_TEST(floats_come_in_the_stated_order)
     stop();
 }
 
-/* Over 64 pieces take a second round of merging. */
-START_TEST(many_pieces_merge_within_the_budget)
+/* Over 64 portions take a second round of merging. */
+START_TEST(many_portions_merge_within_the_budget)
 {
     start(ON_LITTLE_MEMORY);
     check_sort(YOKE_F32, YOKE_ASCENDING, 400009, 4, FEW_VALUES);
@@ -158,7 +158,7 @@ START_TEST(many_pieces_merge_within_the_budget)
     stop();
 }
 
-/* The weights may be tiny or 0, and with little memory each share takes several pieces. */
+/* The weights may be tiny or 0, and with little memory each share takes several portions. */
 START_TEST(random_sorts_on_unequal_devices)
 {
     start(_i ? ON_THREE_SMALL : ON_THREE_SEPARATE);
@@ -217,7 +217,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(test_case(suite, "values"), values_of_any_size_follow_their_keys, 0, SETUP_COUNT);
     TCase *others = test_case(suite, "others");
     tcase_add_test(others, floats_come_in_the_stated_order);
-    tcase_add_test(others, many_pieces_merge_within_the_budget);
+    tcase_add_test(others, many_portions_merge_within_the_budget);
     tcase_add_test(others, random_lengths);
     TCase *teams = test_case(suite, "teams");
     tcase_add_loop_test(teams, random_sorts_on_unequal_devices, 0, 2);

@@ -1,7 +1,7 @@
-/* A sort in pieces, for several devices or for more rows than one holds. The first pass sorts each piece into
- * a run. Each later one merges up to YK_FAN_IN runs: a piece's device gathers the slices of the runs that
- * make up its rows of the result, and sorts those. So the rows cross the links once in each pass, and however
- * the keys are spread, each device ends with as many as it began with. */
+/* A sort in portions, for several devices or for more rows than one holds. The first pass sorts each portion
+ * into a run. Each later one merges up to YK_FAN_IN runs: a portion's device gathers the slices of the runs
+ * that make up its rows of the result, and sorts those. So the rows cross the links once in each pass, and
+ * however the keys are spread, each device ends with as many as it began with. */
 #include <stdlib.h>
 
 #include <yoke/sizes.h>
@@ -11,60 +11,60 @@
 #include "primitives/sort_cuts.h"
 #include "primitives/sort_team.h"
 
-typedef struct piece {
+typedef struct portion {
     yoke_device *device;
     yk_span rows;
-    yk_runs slices; /* of the pass's input, in the order of the runs */
+    yk_sorted_runs slices; /* of the pass's input, in the order of the runs */
     yk_pairs gathered, sorted;
     yoke_buffer *samples;
-} piece;
+} portion;
 
 typedef struct merger {
     yk_call *call;
     const yk_sorting *sorting;
     const yk_sort_team *team;
-    piece *pieces; /* in the order of their rows: team->rounds for each share, some of them empty */
-    size_t piece_count;
+    portion *portions; /* in the order of their rows: team->rounds for each share, some of them empty */
+    size_t portion_count;
     yk_samples samples;
     yk_slice *copies; /* room for those of a round */
     yk_pairs from, to;
     bool merges, is_last; /* of the pass */
 } merger;
 
-/* The pieces that run at once, each on another device. */
+/* The portions that run at once, each on another device. */
 typedef struct batch {
-    piece *pieces[YK_MAX_DEVICES];
+    portion *portions[YK_MAX_DEVICES];
     size_t count;
 } batch;
 
 static void cut_shares(merger *merge)
 {
     const yk_sort_team *team = merge->team;
-    piece *it = merge->pieces;
+    portion *it = merge->portions;
     for (const yk_sort_share *share = team->shares; share < team->shares + team->count; share++) {
         size_t length = yoke_divide_up(yk_span_size(share->rows), team->rounds);
         for (size_t round = 0, row = share->rows.begin; round < team->rounds; round++, it++) {
             it->device = share->device;
             it->rows = (yk_span){row, yk_min(row + length, share->rows.end)};
-            it->slices = (yk_runs){1, {it->rows}};
+            it->slices = (yk_sorted_runs){1, {it->rows}};
             row = it->rows.end;
         }
     }
 }
 
-/* Finds the slices of `count` pieces, whose runs of `run_length` pieces each are to be merged. */
-static yoke_status slice_runs(const merger *merge, piece *pieces, size_t count, size_t run_length)
+/* Finds the slices of `count` portions, whose runs of `run_length` portions each are to be merged. */
+static yoke_status slice_runs(const merger *merge, portion *portions, size_t count, size_t run_length)
 {
-    yk_runs runs = {0};
+    yk_sorted_runs runs = {0};
     size_t begins[YK_FAN_IN], ends[YK_FAN_IN];
     for (size_t first = 0; first < count; first += run_length) {
-        const piece *last = &pieces[yk_min(first + run_length, count) - 1];
-        begins[runs.count] = pieces[first].rows.begin;
-        runs.rows[runs.count++] = (yk_span){pieces[first].rows.begin, last->rows.end};
+        const portion *last = &portions[yk_min(first + run_length, count) - 1];
+        begins[runs.count] = portions[first].rows.begin;
+        runs.rows[runs.count++] = (yk_span){portions[first].rows.begin, last->rows.end};
     }
-    for (piece *it = pieces; it < pieces + count; it++) {
+    for (portion *it = portions; it < portions + count; it++) {
         yoke_status status = yk_cut_runs(merge->sorting, merge->from.keys, &merge->samples, &runs,
-                                         it->rows.end - pieces->rows.begin, ends);
+                                         it->rows.end - portions->rows.begin, ends);
         if (status)
             return status;
         it->slices.count = 0;
@@ -99,7 +99,7 @@ static yoke_status gather(const merger *merge, const batch *work)
 {
     size_t count = 0;
     for (size_t i = 0; i < work->count; i++) {
-        piece *it = work->pieces[i];
+        portion *it = work->portions[i];
         yoke_status status =
             yk_take_pairs(merge->call, merge->sorting, yk_span_size(it->rows), &it->gathered);
         if (status)
@@ -113,7 +113,7 @@ static yoke_status gather(const merger *merge, const batch *work)
 }
 
 /* The sort is stable, so equal keys stay in the order of their runs. One slice of a run is sorted already. */
-static yoke_status start_piece(const merger *merge, piece *it)
+static yoke_status start_portion(const merger *merge, portion *it)
 {
     merge->call->device = it->device;
     it->sorted = it->gathered;
@@ -130,7 +130,7 @@ static yoke_status store(const merger *merge, const batch *work)
 {
     size_t count = 0;
     for (size_t i = 0; i < work->count; i++) {
-        const piece *it = work->pieces[i];
+        const portion *it = work->portions[i];
         yoke_status status = it->samples ? yk_read_samples(&merge->samples, it->samples, it->rows) : YOKE_OK;
         if (status)
             return status;
@@ -145,10 +145,10 @@ static yoke_status sort_together(const merger *merge, const batch *work)
     yk_call *call = merge->call;
     yk_scratch *scratch = &call->toolbox->scratch;
     size_t mark = scratch->taken_count;
-    call->device = work->pieces[0]->device;
+    call->device = work->portions[0]->device;
     yoke_status status = gather(merge, work);
     for (size_t i = 0; !status && i < work->count; i++)
-        status = start_piece(merge, work->pieces[i]);
+        status = start_portion(merge, work->portions[i]);
     status = yk_conclude(call, status);
     if (!status)
         status = store(merge, work);
@@ -156,19 +156,19 @@ static yoke_status sort_together(const merger *merge, const batch *work)
     return status;
 }
 
-/* A failure among several pieces does not tell whose it is, so then they are done again one by one. After a
+/* A failure among several portions does not tell whose it is, so then they are done again one by one. After a
  * failure, call->device is the device to blame. */
 static yoke_status do_round(const merger *merge, size_t round)
 {
     batch work = {.count = 0};
-    for (size_t i = round; i < merge->piece_count; i += merge->team->rounds)
-        if (!yk_span_empty(merge->pieces[i].rows))
-            work.pieces[work.count++] = &merge->pieces[i];
+    for (size_t i = round; i < merge->portion_count; i += merge->team->rounds)
+        if (!yk_span_empty(merge->portions[i].rows))
+            work.portions[work.count++] = &merge->portions[i];
     if (work.count > 1 && sort_together(merge, &work) == YOKE_OK)
         return YOKE_OK;
     yoke_status status = YOKE_OK;
     for (size_t i = 0; !status && i < work.count; i++)
-        status = sort_together(merge, &(batch){{work.pieces[i]}, 1});
+        status = sort_together(merge, &(batch){{work.portions[i]}, 1});
     return status;
 }
 
@@ -187,7 +187,7 @@ static yoke_status do_pass(const merger *merge)
 /* Leaves the result in merge->to. */
 static yoke_status do_passes(merger *merge, yk_pairs spare)
 {
-    size_t count = merge->piece_count;
+    size_t count = merge->portion_count;
     yoke_status status = do_pass(merge);
     for (size_t run_length = 1; !status && run_length < count; run_length *= YK_FAN_IN) {
         size_t merged_length = run_length * YK_FAN_IN;
@@ -198,7 +198,7 @@ static yoke_status do_passes(merger *merge, yk_pairs spare)
         merge->is_last = merged_length >= count;
         for (size_t first = 0; !status && first < count; first += merged_length)
             status =
-                slice_runs(merge, merge->pieces + first, yk_min(merged_length, count - first), run_length);
+                slice_runs(merge, merge->portions + first, yk_min(merged_length, count - first), run_length);
         if (!status)
             status = do_pass(merge);
     }
@@ -215,14 +215,14 @@ static void set_affinity(const yk_sort_team *team, yoke_buffer *buffer)
     yk_affinity_set(buffer, by_device, NULL, true);
 }
 
-static yoke_status sort_pieces(merger *merge, yk_pairs *out)
+static yoke_status sort_portions(merger *merge, yk_pairs *out)
 {
     size_t rows = merge->from.keys->rows;
     yk_pairs spare;
-    /* An earlier run's failure must not be taken for a piece's. */
+    /* An earlier run's failure must not be taken for a portion's. */
     yoke_status status = yk_finish(merge->call);
     if (!status)
-        status = yk_samples_init(merge->sorting, rows, merge->piece_count, &merge->samples);
+        status = yk_samples_init(merge->sorting, rows, merge->portion_count, &merge->samples);
     if (!status)
         status = yk_take_pairs(merge->call, merge->sorting, rows, &merge->to);
     if (!status)
@@ -238,19 +238,19 @@ static yoke_status sort_pieces(merger *merge, yk_pairs *out)
     return status;
 }
 
-yoke_status yk_sort_in_pieces(yk_call *call, const yk_sorting *sorting, const yk_sort_team *team,
-                              yk_pairs from, yk_pairs *out)
+yoke_status yk_sort_in_portions(yk_call *call, const yk_sorting *sorting, const yk_sort_team *team,
+                                yk_pairs from, yk_pairs *out)
 {
     yoke_device *chosen = call->device;
-    uint64_t working = yk_working_devices(call->manager);
-    merger merge = {call, sorting, team, .piece_count = team->count * team->rounds, .from = from};
-    merge.pieces = calloc(merge.piece_count, sizeof *merge.pieces);
+    yk_devices working = yk_working_devices(call->manager);
+    merger merge = {call, sorting, team, .portion_count = team->count * team->rounds, .from = from};
+    merge.portions = calloc(merge.portion_count, sizeof *merge.portions);
     merge.copies = calloc(2 * team->count * YK_FAN_IN, sizeof *merge.copies);
-    yoke_status status = merge.pieces && merge.copies ? sort_pieces(&merge, out) : yk_fail_memory();
-    free(merge.pieces);
+    yoke_status status = merge.portions && merge.copies ? sort_portions(&merge, out) : yk_fail_memory();
+    free(merge.portions);
     free(merge.copies);
     free(merge.samples.keys);
-    /* A piece also fails if a device that has gone out of service took its runs along. */
+    /* A portion also fails if a device that has gone out of service took its runs along. */
     if (!status || yk_working_devices(call->manager) != working)
         call->device = chosen;
     return status;

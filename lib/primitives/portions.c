@@ -1,25 +1,26 @@
-#include "primitives/pieces.h"
+#include "primitives/portions.h"
 
 #include <stdlib.h>
 
 #include <yoke/manager.h>
 #include <yoke/sizes.h>
 
+#include "base/array.h"
 #include "primitives/placement.h"
 
 enum {
-    MOST_AT_ONCE = 12 /* pieces, each with its scratch */
+    MOST_AT_ONCE = 12 /* portions, each with its scratch */
 };
 
-typedef struct plan {
-    const yk_piecework *work;
-    uint64_t devices;
+typedef struct cutting {
+    const yk_portioned_work *work;
+    yk_devices devices;
     size_t blocks;
-    yk_piece *pieces;
+    yk_portion *portions;
     size_t count, capacity;
-} plan;
+} cutting;
 
-static double weight_of(const yk_call *call, const plan *self, size_t device)
+static double weight_of(const yk_call *call, const cutting *self, size_t device)
 {
     const yoke_manager *manager = call->manager;
     if (!(self->devices >> device & 1))
@@ -30,7 +31,7 @@ static double weight_of(const yk_call *call, const plan *self, size_t device)
 }
 
 /* The device in whose share of all blocks `block` lies, and where that share ends. */
-static yoke_device *owner_by_share(const yk_call *call, const plan *self, size_t block, size_t *end)
+static yoke_device *owner_by_share(const yk_call *call, const cutting *self, size_t block, size_t *end)
 {
     double total = 0, so_far = 0;
     for (size_t i = 0; i < call->manager->device_count; i++)
@@ -43,10 +44,11 @@ static yoke_device *owner_by_share(const yk_call *call, const plan *self, size_t
     }
 }
 
-/* The most blocks in a piece. If not all fit, half of the room is left to the rows that the device holds. */
-static size_t capacity_of(const yk_call *call, const plan *self, yoke_device *device)
+/* The most blocks in a portion. If not all fit, half of the room is left to the rows that the device holds.
+ */
+static size_t capacity_of(const yk_call *call, const cutting *self, yoke_device *device)
 {
-    const yk_piecework *work = self->work;
+    const yk_portioned_work *work = self->work;
     size_t room = yk_room(call, device);
     room -= yk_min(room, work->fixed_bytes);
     size_t rows = yk_min(room / work->row_bytes, yk_buffer_room(call, device) / work->widest_row);
@@ -54,21 +56,16 @@ static size_t capacity_of(const yk_call *call, const plan *self, yoke_device *de
     return yk_max(1, yk_min(blocks, UINT32_MAX / work->tiling->cut.block_length));
 }
 
-static yoke_status add_piece(plan *self, yoke_device *device, yk_span blocks)
+static yoke_status add_portion(cutting *self, yoke_device *device, yk_span blocks)
 {
-    if (self->count == self->capacity) {
-        self->capacity = 2 * self->capacity + 1;
-        yk_piece *grown = realloc(self->pieces, self->capacity * sizeof *grown);
-        if (!grown)
-            return yk_fail_memory();
-        self->pieces = grown;
-    }
+    if (!YK_RESERVE(self->portions, self->capacity, self->count + 1))
+        return yk_fail_memory();
     size_t tiles = self->work->tiling->cut.block_tiles;
-    self->pieces[self->count++] = (yk_piece){{blocks.begin * tiles, blocks.end * tiles}, device, NULL};
+    self->portions[self->count++] = (yk_portion){{blocks.begin * tiles, blocks.end * tiles}, device, NULL};
     return YOKE_OK;
 }
 
-static bool holds(const plan *self, const yoke_device *device, yk_span blocks)
+static bool holds(const cutting *self, const yoke_device *device, yk_span blocks)
 {
     const yoke_buffer *bulk = self->work->bulk;
     size_t rows = self->work->tiling->block_rows;
@@ -76,7 +73,7 @@ static bool holds(const plan *self, const yoke_device *device, yk_span blocks)
 }
 
 /* Where the blocks end that the device holds, from the first of `blocks` on and among them. */
-static size_t end_of_held(const plan *self, const yoke_device *device, yk_span blocks)
+static size_t end_of_held(const cutting *self, const yoke_device *device, yk_span blocks)
 {
     if (!holds(self, device, (yk_span){blocks.begin, blocks.begin + 1}))
         return blocks.begin;
@@ -93,10 +90,10 @@ static size_t end_of_held(const plan *self, const yoke_device *device, yk_span b
 
 /* Blocks go to a device that holds them. Their share decides if none or several do. Sets where the blocks end
  * that follow `block` to its device. */
-static yoke_device *owner_of(const yk_call *call, const plan *self, size_t block, size_t *end)
+static yoke_device *owner_of(const yk_call *call, const cutting *self, size_t block, size_t *end)
 {
     yoke_device *by_share = owner_by_share(call, self, block, end);
-    if (self->devices == (uint64_t)1 << by_share->index)
+    if (self->devices == yk_device_bit(by_share))
         return by_share;
     yk_span share = {block, *end};
     if ((*end = end_of_held(self, by_share, share)) > block)
@@ -110,8 +107,8 @@ static yoke_device *owner_of(const yk_call *call, const plan *self, size_t block
     return by_share;
 }
 
-/* Cuts each stretch of blocks with one owner into the pieces that fit there. */
-static yoke_status cut_pieces(const yk_call *call, plan *self)
+/* Cuts each stretch of blocks with one owner into the portions that fit there. */
+static yoke_status cut_portions(const yk_call *call, cutting *self)
 {
     yoke_status status = YOKE_OK;
     for (size_t block = 0, end; !status && block < self->blocks; block = end) {
@@ -120,35 +117,35 @@ static yoke_status cut_pieces(const yk_call *call, plan *self)
             end = further;
         size_t capacity = capacity_of(call, self, device);
         for (; !status && block < end; block += capacity)
-            status = add_piece(self, device, (yk_span){block, yk_min(block + capacity, end)});
+            status = add_portion(self, device, (yk_span){block, yk_min(block + capacity, end)});
     }
     return status;
 }
 
-/* Moves the next piece of each device to `round`, and returns their number. `next` has an element for each.
+/* Moves the next portion of each device to `round`, and returns their number. `next` has an element for each.
  */
-static size_t next_round(const yk_call *call, const plan *self, size_t *next, yk_piece *round)
+static size_t next_round(const yk_call *call, const cutting *self, size_t *next, yk_portion *round)
 {
     size_t count = 0;
     for (size_t i = 0; i < call->manager->device_count && count < MOST_AT_ONCE; i++) {
-        while (next[i] < self->count && self->pieces[next[i]].device != &call->manager->devices[i])
+        while (next[i] < self->count && self->portions[next[i]].device != &call->manager->devices[i])
             next[i]++;
         if (next[i] < self->count)
-            round[count++] = self->pieces[next[i]++];
+            round[count++] = self->portions[next[i]++];
     }
     return count;
 }
 
-/* A piece without a result stays under way. After a failure, call->device is the device to blame. */
-static yoke_status do_alone(yk_call *call, const yk_piecework *work, yk_piece *piece)
+/* A portion without a result stays under way. After a failure, call->device is the device to blame. */
+static yoke_status do_alone(yk_call *call, const yk_portioned_work *work, yk_portion *portion)
 {
     yk_scratch *scratch = &call->toolbox->scratch;
     size_t mark = scratch->taken_count;
-    call->device = piece->device;
-    yoke_status status = work->start(call, work->context, piece);
-    if (status || !piece->result)
+    call->device = portion->device;
+    yoke_status status = work->start(call, work->context, portion);
+    if (status || !portion->result)
         return status;
-    status = work->collect(work->context, piece);
+    status = work->collect(work->context, portion);
     if (!status)
         status = yk_finish(call);
     if (!status)
@@ -157,7 +154,7 @@ static yoke_status do_alone(yk_call *call, const yk_piecework *work, yk_piece *p
 }
 
 /* False unless all ended well. */
-static bool run_together(yk_call *call, const yk_piecework *work, yk_piece *round, size_t count)
+static bool run_together(yk_call *call, const yk_portioned_work *work, yk_portion *round, size_t count)
 {
     yoke_status status = YOKE_OK;
     for (size_t i = 0; !status && i < count; i++) {
@@ -167,8 +164,8 @@ static bool run_together(yk_call *call, const yk_piecework *work, yk_piece *roun
     return yk_finish(call) == YOKE_OK && !status;
 }
 
-/* A failure among several runs does not tell whose it is, so then the pieces are done again one by one. */
-static yoke_status do_round(yk_call *call, const yk_piecework *work, yk_piece *round, size_t count)
+/* A failure among several runs does not tell whose it is, so then the portions are done again one by one. */
+static yoke_status do_round(yk_call *call, const yk_portioned_work *work, yk_portion *round, size_t count)
 {
     yk_scratch *scratch = &call->toolbox->scratch;
     size_t mark = scratch->taken_count;
@@ -186,7 +183,7 @@ static yoke_status do_round(yk_call *call, const yk_piecework *work, yk_piece *r
     return status;
 }
 
-static bool any_out_of_service(const yk_call *call, const plan *self)
+static bool any_out_of_service(const yk_call *call, const cutting *self)
 {
     for (size_t i = 0; i < call->manager->device_count; i++)
         if (self->devices >> i & 1 && yoke_device_failure(&call->manager->devices[i]))
@@ -194,19 +191,19 @@ static bool any_out_of_service(const yk_call *call, const plan *self)
     return false;
 }
 
-yoke_status yk_work_in_pieces(yk_call *call, const yk_piecework *work)
+yoke_status yk_work_in_portions(yk_call *call, const yk_portioned_work *work)
 {
     yoke_device *chosen = call->device;
-    plan self = {.work = work,
-                 .devices = chosen ? (uint64_t)1 << chosen->index : yk_candidates(call),
-                 .blocks = work->tiling->tiles / work->tiling->cut.block_tiles};
-    yoke_status status = cut_pieces(call, &self);
-    size_t next[8 * sizeof self.devices] = {0};
-    yk_piece round[MOST_AT_ONCE];
+    cutting self = {.work = work,
+                    .devices = chosen ? yk_device_bit(chosen) : yk_candidates(call),
+                    .blocks = work->tiling->tiles / work->tiling->cut.block_tiles};
+    yoke_status status = cut_portions(call, &self);
+    size_t next[YK_MAX_DEVICES] = {0};
+    yk_portion round[MOST_AT_ONCE];
     for (size_t count; !status && (count = next_round(call, &self, next, round)) > 0;)
         status = do_round(call, work, round, count);
-    free(self.pieces);
-    /* A piece also fails if a device that has gone out of service took its input along. */
+    free(self.portions);
+    /* A portion also fails if a device that has gone out of service took its input along. */
     if (!status || any_out_of_service(call, &self))
         call->device = chosen;
     return status;
