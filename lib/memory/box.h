@@ -19,8 +19,8 @@ static inline yk_span yk_box_line(const yk_box *box, const size_t size[3], size_
     return (yk_span){begin, begin + size[0]};
 }
 
-/* Both boxes are within bounds and share no byte, and at least one
- * is in a buffer. Unless both are without gaps, the bytes pass through the host. */
+/* Both boxes are within bounds and share no byte, and at least one is in a buffer. Unless both are without
+ * gaps, the bytes pass through the host. */
 yoke_status yk_copy_box(const yk_box *to, const yk_box *from, const size_t size[3]);
 
 #endif

@@ -4,6 +4,7 @@
 #include "memory/directory.h"
 #include "memory/host_copy.h"
 #include "memory/settle.h"
+#include "memory/withheld.h"
 
 typedef struct reading {
     yoke_buffer *buffer;
@@ -14,6 +15,13 @@ typedef struct reading {
 yoke_status yk_contents_check(const yoke_buffer *buffer, const yk_stripes *bytes)
 {
     return yk_directory_check(buffer, bytes);
+}
+
+yoke_status yk_contents_check_readable(yoke_buffer *buffer, yk_span bytes)
+{
+    yk_stripes set = yk_stripes_of(bytes);
+    yoke_status status = yk_check_not_withheld(buffer);
+    return status ? status : yk_directory_check(buffer, &set);
 }
 
 uint64_t yk_contents_version(yoke_buffer *buffer)

@@ -15,6 +15,9 @@ static inline bool yk_contents_may_be_lost(const yoke_buffer *buffer)
 /* Fails with YOKE_ERROR_LOST, naming their rows, if any of the bytes is lost. */
 yoke_status yk_contents_check(const yoke_buffer *buffer, const yk_stripes *bytes);
 
+/* The same, and fails while the buffer is withheld. */
+yoke_status yk_contents_check_readable(yoke_buffer *buffer, yk_span bytes);
+
 /* A number that no other contents of any buffer have had, and that is above all earlier ones if they have
  * changed since it was last asked for. Planned writes count, and a wrapped array may always have changed. */
 uint64_t yk_contents_version(yoke_buffer *buffer);

@@ -100,10 +100,7 @@ static yoke_status move_within(yoke_buffer *buffer, yk_span target, yk_span sour
 
 static yoke_status copy_bytes(const copying *copy)
 {
-    yk_stripes source = yk_stripes_of(copy->source);
-    yoke_status status = yk_check_not_withheld(copy->from);
-    if (!status)
-        status = yk_directory_check(copy->from, &source);
+    yoke_status status = yk_contents_check_readable(copy->from, copy->source);
     if (!status && copy->to == copy->from && yk_spans_meet(copy->target, copy->source))
         return move_within(copy->to, copy->target, copy->source);
     YK_FOR_HOLDERS (it, copy->from, copy->source)

@@ -9,11 +9,6 @@ enum {
     PRICED_STRETCHES = 64
 };
 
-double yk_nominal_seconds_per_byte(const yoke_device *device)
-{
-    return 1 / (device->traits.discrete ? YK_DISCRETE_LINK_RATE : YK_SHARED_LINK_RATE);
-}
-
 static double leg_seconds(const yoke_device *device, size_t size)
 {
     return YK_TRANSFER_LATENCY + (double)size * yk_nominal_seconds_per_byte(device);

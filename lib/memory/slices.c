@@ -4,12 +4,12 @@
 
 #include "balance/policy.h"
 #include "memory/acquire.h"
+#include "memory/contents.h"
 #include "memory/directory.h"
 #include "memory/evict.h"
 #include "memory/host_copy.h"
 #include "memory/settle.h"
 #include "memory/window.h"
-#include "memory/withheld.h"
 
 /* A slice on its way. */
 typedef struct delivery {
@@ -111,10 +111,7 @@ static yoke_status plan_slices(yk_plan *plan, void *context)
     yoke_status status = YOKE_OK;
     for (size_t i = 0; !status && i < work->count; i++) {
         const yk_slice *slice = &work->slices[i];
-        yk_stripes source = yk_stripes_of(source_of(slice));
-        status = yk_check_not_withheld(slice->from);
-        if (!status)
-            status = yk_directory_check(slice->from, &source);
+        status = yk_contents_check_readable(slice->from, source_of(slice));
         if (!status)
             status = address(plan, slice, &work->deliveries[i]);
     }

@@ -12,23 +12,26 @@ enum {
     LEAST_MEASURED = 4 << 20 /* below this, latency hides the link's rate */
 };
 
-double yk_seconds_per_byte(const yoke_device *device)
+double yk_nominal_seconds_per_byte(const yoke_device *device)
+{
+    return 1 / (device->traits.discrete ? YK_DISCRETE_LINK_RATE : YK_SHARED_LINK_RATE);
+}
+
+static double seconds_per_byte(const yoke_device *device)
 {
     double measured = atomic_load_explicit(&device->seconds_per_byte, memory_order_relaxed);
-    if (measured > 0)
-        return measured;
-    return 1 / (device->traits.discrete ? YK_DISCRETE_LINK_RATE : YK_SHARED_LINK_RATE);
+    return measured > 0 ? measured : yk_nominal_seconds_per_byte(device);
 }
 
 double yk_transfer_seconds(const yoke_device *device, size_t size)
 {
-    return YK_TRANSFER_LATENCY + (double)size * yk_seconds_per_byte(device);
+    return YK_TRANSFER_LATENCY + (double)size * seconds_per_byte(device);
 }
 
 /* A transfer may have shared the link or the cores, so one slow sample counts for little. */
 static void measure_link(yoke_device *device, size_t size, double seconds)
 {
-    double known = yk_seconds_per_byte(device);
+    double known = seconds_per_byte(device);
     device->seconds_per_byte = 0.7 * known + 0.3 * fmin(seconds / (double)size, 1.5 * known);
 }
 

@@ -15,8 +15,11 @@ yoke_status yk_transfer(yk_direction direction, yk_remote remote, void *host, si
 yoke_status yk_transfer_parts(yk_direction direction, yk_remote remote, char *host, size_t size,
                               const yk_span *parts, size_t part_count);
 
-/* The expected time of each byte, and of one whole upload or download. */
-double yk_seconds_per_byte(const yoke_device *device);
+/* By the kind of device alone. The balancer learns by how much a kernel's transfers differ, which holds from
+ * one process to the next only if the price does. */
+double yk_nominal_seconds_per_byte(const yoke_device *device);
+
+/* The expected time of one upload or download, by what the device's link has shown. */
 double yk_transfer_seconds(const yoke_device *device, size_t size);
 
 #endif
