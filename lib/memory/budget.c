@@ -7,11 +7,16 @@ size_t yk_budget_unused(const yoke_device *device)
     return device->traits.memory_budget - yk_min(device->allocated, device->traits.memory_budget);
 }
 
+size_t yk_budget_idle(const yoke_device *device)
+{
+    return yk_budget_unused(device) + yk_memory_on(device)->idle_bytes;
+}
+
 size_t yk_budget_available(const yoke_device *device)
 {
     if (!yk_memory_of(device->manager))
         return yk_budget_unused(device);
-    return yk_budget_unused(device) + yk_memory_on(device)->window_bytes + yk_memory_on(device)->idle_bytes;
+    return yk_budget_idle(device) + yk_memory_on(device)->window_bytes;
 }
 
 bool yk_budget_is_tight(const yoke_device *device)

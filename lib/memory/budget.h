@@ -13,6 +13,9 @@ void yk_budget_release(yoke_device *device, cl_mem memory, size_t size);
 /* The part of the budget that is not allocated. */
 size_t yk_budget_unused(const yoke_device *device);
 
+/* The same with the blocks that nobody has taken. */
+size_t yk_budget_idle(const yoke_device *device);
+
 /* The budget less what eviction cannot free. */
 size_t yk_budget_available(const yoke_device *device);
 

@@ -83,9 +83,7 @@ static bool may_steal(const yk_assignment *work, const yk_lane *lane)
     YK_FOR_USES (use, &work->run->request)
         is_covered &= !yk_takes_windows(work, use, lane->device) ||
                       yk_covered_items(work, use, lane->device, work->items).end == work->items.end;
-    return is_covered || lane->streams ||
-           yk_staging_bytes(work, lane) <=
-               yk_budget_unused(lane->device) + yk_memory_on(lane->device)->idle_bytes;
+    return is_covered || lane->streams || yk_staging_bytes(work, lane) <= yk_budget_idle(lane->device);
 }
 
 /* Only pieces with transfers gain from following each other closely. Any other waits for what the last

@@ -2,6 +2,7 @@
 #ifndef YK_RUN_FIT_H
 #define YK_RUN_FIT_H
 
+#include "memory/window.h"
 #include "run/types.h"
 
 /* Sets lane->fit, or fails with the reason why the device cannot run even one block of the items. */
@@ -25,6 +26,12 @@ static inline size_t yk_largest_window(const yk_use *use, const yoke_device *dev
     const yk_traits *traits = &device->traits;
     return use->constant && !traits->cpu ? yk_min(traits->max_allocation, traits->max_constant_buffer)
                                          : traits->max_allocation;
+}
+
+/* A window of the device over `bytes` that the kernel can take; or NULL. */
+static inline yk_window *yk_window_for(const yk_use *use, const yoke_device *device, yk_span bytes)
+{
+    return yk_window_covering(use->buffer, device, bytes, yk_largest_window(use, device));
 }
 
 /* The size of a window that is enough for any `count` consecutive ones of `items`, or if they are indexed,

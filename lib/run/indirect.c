@@ -85,9 +85,7 @@ static void add_derived(const yk_request *request, const yk_use *use, bool ragge
 
 static void add_declared(const yk_request *request, const yk_use *use, bool ragged, yk_indirections *out)
 {
-    const yoke_arg *arg = request->args;
-    while (!yk_arg_is_buffer(arg) || arg->buffer != use->buffer)
-        arg++;
+    const yoke_arg *arg = &request->args[yk_first_arg_of(request, use)];
     if (use->footprint.count > 1 || arg->indirection != (ragged ? YK_BY_OFFSETS : YK_BY_INDEX))
         return;
     yk_indirection *added = add(request, use, ragged, out);
@@ -100,7 +98,12 @@ static void add_declared(const yk_request *request, const yk_use *use, bool ragg
 void yk_find_indirections(const yk_request *request, yk_indirections *out)
 {
     out->count = 0;
-    for (int ragged = 1; ragged >= 0; ragged--)
-        YK_FOR_USES (use, request)
-            (use->trusted ? add_declared : add_derived)(request, use, ragged, out);
+    for (int ragged = 1; ragged >= 0; ragged--) {
+        YK_FOR_USES (use, request) {
+            if (use->trusted)
+                add_declared(request, use, ragged, out);
+            else
+                add_derived(request, use, ragged, out);
+        }
+    }
 }

@@ -33,8 +33,7 @@ yk_span yk_covered_items(const yk_assignment *work, const yk_use *use, const yok
     while (!yk_span_empty(left)) {
         yk_span first = {left.begin, yk_min(left.begin + work->block, left.end)};
         yk_span bytes = yk_needed_bytes(work->run, use, device, first);
-        const yk_window *window =
-            yk_window_covering(use->buffer, device, bytes, yk_largest_window(use, device));
+        const yk_window *window = yk_window_for(use, device, bytes);
         if (!window && !yk_span_empty(bytes))
             break;
         left.begin = yk_cover_prefix(&use->footprint, left, work->block, window ? window->bytes : bytes).end;
@@ -102,8 +101,7 @@ static size_t present_size(const planning *self, const yk_use *use)
 static bool is_covered(const planning *self, const yk_use *use, yk_span items)
 {
     if (yk_needs_whole(self->run, use, self->device))
-        return yk_window_covering(use->buffer, self->device, yk_all_bytes(use->buffer),
-                                  yk_largest_window(use, self->device));
+        return yk_window_for(use, self->device, yk_all_bytes(use->buffer));
     return yk_covered_items(self->work, use, self->device, items).end == items.end;
 }
 
@@ -224,14 +222,9 @@ static uint64_t find_idle_since(const planning *self)
     return self->run->faults.shortages[self->device->index] ? UINT64_MAX : since;
 }
 
-static size_t free_bytes(const planning *self)
-{
-    return yk_budget_unused(self->device) + yk_memory_on(self->device)->idle_bytes;
-}
-
 static size_t room_without_thrashing(const planning *self)
 {
-    size_t room = free_bytes(self) + yk_evictable_bytes(self->device, self->layout->idle_since);
+    size_t room = yk_budget_idle(self->device) + yk_evictable_bytes(self->device, self->layout->idle_since);
     YK_FOR_USES (use, &self->run->request)
         room += present_size(self, use);
     return yk_min(room, self->lane->fit.room);
@@ -246,7 +239,8 @@ static bool moves_bytes(const planning *self)
             return true;
         added += residence->changes ? size_of_windows(self, use, residence->bytes) : 0;
     }
-    return added > yk_budget_unused(self->device) || added + self->layout->block_bytes > free_bytes(self) ||
+    return added > yk_budget_unused(self->device) ||
+           added + self->layout->block_bytes > yk_budget_idle(self->device) ||
            self->run->faults.shortages[self->device->index];
 }
 
@@ -257,7 +251,7 @@ void yk_lay_out(const yk_assignment *work, const yk_lane *lane, yk_layout *out)
     out->streams = false;
     size_t total = lay_out_generously(&self) + out->block_bytes;
     out->idle_since = find_idle_since(&self);
-    bool is_settled = !out->idle_since && out->block_bytes <= free_bytes(&self);
+    bool is_settled = !out->idle_since && out->block_bytes <= yk_budget_idle(lane->device);
     size_t room = is_settled ? SIZE_MAX : room_without_thrashing(&self);
     if (total > room)
         total = lay_out_exactly(&self) + out->block_bytes;

@@ -106,9 +106,7 @@ static yoke_status renew(const yk_request *request, const yk_indirections *wante
 static void log_bounds(const yk_request *request, const yk_bounds *bounds)
 {
     for (const yk_bounded_use *use = bounds->uses; use < bounds->uses + bounds->count; use++) {
-        size_t arg = 0;
-        while (!yk_arg_is_buffer(&request->args[arg]) || request->use_of[arg] != use->use)
-            arg++;
+        size_t arg = yk_first_arg_of(request, &request->uses[use->use]);
         bool is_freed = use->footprint.sharing != request->uses[use->use].footprint.sharing;
         yk_log(&request->kernel->manager->logger, YK_LOG_GENERAL,
                "kernel \"%s\": argument %zu (%s) is cut by the values of its indices, at multiples of %zu "

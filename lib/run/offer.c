@@ -173,8 +173,8 @@ static void find_present_split(const yk_assignment *work, yk_problem *problem)
     }
 }
 
-/* Beside each launch, a partial result is cleared and
- * fetched, what all items read may have to be sent again, and bytes that the host keeps go up and down. */
+/* Beside each launch, a partial result is cleared and fetched, what all items read may have to be sent again,
+ * and bytes that the host keeps go up and down. */
 static double commands_in_a_team(const yk_assignment *work)
 {
     size_t middle = work->items.begin + yk_span_size(work->items) / 2;

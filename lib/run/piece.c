@@ -28,11 +28,6 @@ void yk_lane_close(const yk_assignment *work, yk_lane *lane)
     }
 }
 
-static yk_window *window_for(const yk_use *use, const yoke_device *device, yk_span bytes)
-{
-    return yk_window_covering(use->buffer, device, bytes, yk_largest_window(use, device));
-}
-
 static size_t staging_size(const yk_assignment *work, const yk_lane *lane, const yk_use *use)
 {
     return yk_window_size_for(work->run, use, work->items, lane->fit.piece_items);
@@ -78,7 +73,7 @@ size_t yk_piece_limit(const yk_assignment *work, const yk_lane *lane, yk_span it
         if (yk_is_apart(work, use) || yk_needs_whole(work->run, use, lane->device))
             continue;
         yk_span bytes = yk_use_hull(use, first);
-        const yk_window *window = window_for(use, lane->device, bytes);
+        const yk_window *window = yk_window_for(use, lane->device, bytes);
         if (window)
             items = yk_cover_prefix(&use->footprint, items, work->block, window->bytes);
         else
@@ -140,7 +135,7 @@ static yoke_status find_place(const yk_assignment *work, yk_piece *piece, const 
     *out = (yk_place){0};
     if (yk_span_empty(bytes))
         return use->buffer->size ? take_placeholder(piece->lane, out) : YOKE_OK;
-    yk_window *window = window_for(use, lane->device, bytes);
+    yk_window *window = yk_window_for(use, lane->device, bytes);
     if (!window && !yk_works_in_place(use->buffer, lane->device))
         return take_staging(work, piece, use, bytes, out);
     yoke_status status = window ? YOKE_OK : make_view(lane, use, bytes, &window);

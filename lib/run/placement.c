@@ -128,7 +128,7 @@ static yoke_status clear_device(const yk_assignment *work, yoke_device *device)
 static yoke_status make_room_for_blocks(const yk_assignment *work, yoke_device *device,
                                         const yk_layout *layout)
 {
-    if (layout->block_bytes <= yk_budget_unused(device) + yk_memory_on(device)->idle_bytes)
+    if (layout->block_bytes <= yk_budget_idle(device))
         return YOKE_OK;
     yoke_status status = yk_make_room(device, layout->block_bytes, layout->idle_since);
     YK_FOR_USES (use, &work->run->request)

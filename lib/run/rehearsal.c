@@ -245,9 +245,9 @@ static yoke_status play_all(rehearsal *stage)
 {
     const yk_request *request = stage->request;
     yoke_status status = YOKE_OK;
-    for (size_t i = 0; !status && i < request->arg_count; i++)
-        if (yk_arg_is_buffer(&request->args[i]) && !stage->copies[request->use_of[i]].use)
-            status = yk_copy_open(&stage->copies[request->use_of[i]], request, i, stage->device);
+    for (size_t i = 0; !status && i < request->use_count; i++)
+        status = yk_copy_open(&stage->copies[i], request, yk_first_arg_of(request, &request->uses[i]),
+                              stage->device);
     if (!status)
         status = play_whole(stage);
     if (!status && request->solo)

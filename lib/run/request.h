@@ -81,6 +81,15 @@ static inline size_t yk_use_index(const yk_request *request, const yk_use *use)
     return (size_t)(use - request->uses);
 }
 
+/* The first argument that names the use's buffer. */
+static inline size_t yk_first_arg_of(const yk_request *request, const yk_use *use)
+{
+    size_t arg = 0;
+    while (!yk_arg_is_buffer(&request->args[arg]) || request->args[arg].buffer != use->buffer)
+        arg++;
+    return arg;
+}
+
 static inline bool yk_use_writes(const yk_use *use)
 {
     return use->modes & YK_MAY_WRITE;

@@ -137,8 +137,7 @@ static bool has_its_windows(const yk_assignment *work, const yk_lane *lane)
         yk_span bytes = yk_needed_bytes(work->run, use, device, lane->share);
         if (yk_is_apart(work, use) || yk_span_empty(bytes))
             continue;
-        if (!use->buffer->affinity.placed ||
-            !yk_window_covering(use->buffer, device, bytes, yk_largest_window(use, device)))
+        if (!use->buffer->affinity.placed || !yk_window_for(use, device, bytes))
             return false;
     }
     return true;

@@ -1,3 +1,4 @@
+/* The public counters of kernels and devices. */
 #include <yoke/stats.h>
 
 #include <inttypes.h>

@@ -79,9 +79,8 @@ typedef struct yk_lane {
     yoke_device *device;
     yk_span share; /* split.c */
     yk_fit fit;
-    size_t
-        overlap_items; /* layout.c; the most in a piece, for its transfers to overlap others; else SIZE_MAX */
-    bool streams;      /* layout.c; its windows do not cover its share */
+    size_t overlap_items; /* placement.c; the most in a piece, for transfers to overlap; else SIZE_MAX */
+    bool streams;         /* placement.c; its windows do not cover its share */
 
     /* piece.c */
     cl_mem placeholder; /* for a buffer that a piece does not touch; NULL until needed */
