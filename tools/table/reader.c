@@ -11,14 +11,9 @@ enum {
     LEAST_COLUMN_RUN = 256 /* numbers to read at once from an array that lies column by column */
 };
 
-static bool is_text(const table *data)
-{
-    return !data->make && !data->shape.array.kind;
-}
-
 size_t reader_chunk_size(const table *data)
 {
-    if (is_text(data))
+    if (table_is_text(data))
         return CHUNK_BYTES;
     size_t width = data->shape.width;
     size_t rows = yoke_divide_up(CHUNK_BYTES / sizeof(double), width);
@@ -31,7 +26,7 @@ yoke_status reader_create(const table *data, reader *out)
 {
     *out = (reader){.data = data, .seen.first_comma = SIZE_MAX};
     record_init(&out->fields, &data->from, data->shape.form);
-    if (!is_text(data))
+    if (!table_is_text(data))
         TRY(doubles_create(2 * smaller(reader_chunk_size(data), data->shape.end), data->shape.width,
                            &out->batch));
     return doubles_create(1, schema_values(&data->used), &out->values);
@@ -46,7 +41,7 @@ void reader_destroy(reader *rows)
 
 yoke_status reader_blame(const table *data, size_t position, yoke_status status)
 {
-    if (is_text(data))
+    if (table_is_text(data))
         return yoke_set_error(status, "line %zu%s", source_line_number(&data->from, position),
                               yoke_last_error());
     return yoke_set_error(status, "row %zu%s", position + 1, yoke_last_error());
@@ -159,5 +154,5 @@ yoke_status reader_next(reader *rows, row_kind *kind)
 {
     *kind = ROW_DATA;
     rows->blames_row = false;
-    return is_text(rows->data) ? text_next(rows, kind) : array_next(rows, kind);
+    return table_is_text(rows->data) ? text_next(rows, kind) : array_next(rows, kind);
 }

@@ -25,7 +25,7 @@ static yoke_status fail_as_binary(void)
                           "the file is binary or UTF-16; save it as CSV in UTF-8, or as .npy");
 }
 
-static yoke_status fail_as_changed(void)
+yoke_status source_fail_as_changed(void)
 {
     return yoke_set_error(YOKE_ERROR_FILE, "the file changed while it was in use");
 }
@@ -159,7 +159,7 @@ yoke_status source_read(const source *from, size_t position, size_t bytes, void 
     for (size_t done = 0; done < bytes;) {
         ssize_t count = pread(fileno(from->file), (char *)to + done, bytes - done, (off_t)(position + done));
         if (count == 0)
-            return fail_as_changed();
+            return source_fail_as_changed();
         if (count > 0)
             done += (size_t)count;
         else if (errno != EINTR)
@@ -174,7 +174,7 @@ yoke_status source_check_unchanged(const source *from)
     if (from->file && fstat(fileno(from->file), &about) == 0 &&
         ((size_t)about.st_size != from->size || about.st_mtim.tv_sec != from->modified.tv_sec ||
          about.st_mtim.tv_nsec != from->modified.tv_nsec))
-        return fail_as_changed();
+        return source_fail_as_changed();
     return YOKE_OK;
 }
 

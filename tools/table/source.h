@@ -24,6 +24,7 @@ void source_close(source *from);
 
 yoke_status source_read(const source *from, size_t position, size_t bytes, void *to);
 yoke_status source_check_unchanged(const source *from);
+yoke_status source_fail_as_changed(void);
 
 /* The number, from 1, of the line in which `position` lies. It is slow. */
 size_t source_line_number(const source *from, size_t position);

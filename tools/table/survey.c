@@ -1,35 +1,10 @@
 /* The first pass over a table. Each lane of each rank takes a stretch of chunks, and assumes that a row
  * starts at the first line of it. That is wrong within a quoted field of several lines; the stretches then do
  * not join up, and one lane reads the whole table. */
-#include <math.h>
-#include <string.h>
-
-#include "reader.h"
+#include "stretch.h"
 #include "team/basics.h"
 #include "team/lanes.h"
 #include "team/progress.h"
-
-/* The part of the findings that has no pointer. */
-typedef struct findings {
-    size_t start, end; /* positions */
-    bool has_break;    /* the stretches did not join up */
-    yoke_status status;
-    bool blames_row; /* the one at `end` */
-    char error[600];
-    size_t rows, gap_count;
-    size_t empty_among, empty_after; /* empty rows before the last one with data, and after it */
-    size_t first_empty;
-    marks seen;
-    classes found;
-} findings;
-
-typedef struct stretch {
-    findings is;
-    moments spread;
-    double *bounds; /* each column's least value, then each one's greatest */
-    size_t *gaps;
-    size_t gap_capacity;
-} stretch;
 
 typedef struct survey {
     table *data;
@@ -37,42 +12,6 @@ typedef struct survey {
     size_t lanes;
     stretch *parts; /* one for each lane, then the total and one for another rank's */
 } survey;
-
-static yoke_status stretch_create(const table *data, stretch *out)
-{
-    size_t columns = schema_values(&data->used);
-    out->is.start = out->is.end = out->is.first_empty = out->is.seen.first_comma = SIZE_MAX;
-    TRY(moments_create(1, columns, &out->spread));
-    TRY(doubles_create(2, columns, &out->bounds));
-    for (size_t j = 0; j < columns; j++) {
-        out->bounds[j] = INFINITY;
-        out->bounds[columns + j] = -INFINITY;
-    }
-    return YOKE_OK;
-}
-
-static yoke_status reserve_gaps(stretch *part, size_t count)
-{
-    if (count <= part->gap_capacity)
-        return YOKE_OK;
-    size_t *gaps = reallocarray(part->gaps, 2 * count, sizeof *gaps);
-    if (!gaps)
-        return out_of_memory();
-    part->gaps = gaps;
-    part->gap_capacity = 2 * count;
-    return YOKE_OK;
-}
-
-static void widen_bounds(const stretch *part, const double *low, const double *high)
-{
-    size_t columns = part->spread.columns;
-    double *least = part->bounds;
-    double *greatest = part->bounds + columns;
-    for (size_t j = 0; j < columns; j++) {
-        least[j] = low[j] < least[j] ? low[j] : least[j];
-        greatest[j] = high[j] > greatest[j] ? high[j] : greatest[j];
-    }
-}
 
 static yoke_status count_row(stretch *part, reader *rows)
 {
@@ -85,9 +24,9 @@ static yoke_status count_row(stretch *part, reader *rows)
         part->is.empty_among += part->is.empty_after;
         part->is.empty_after = 0;
         moments_add(&part->spread, 0, rows->values);
-        widen_bounds(part, rows->values, rows->values);
+        stretch_widen_bounds(part, rows->values, rows->values);
     } else if (kind == ROW_SKIPPED) {
-        TRY(reserve_gaps(part, part->is.gap_count + 1));
+        TRY(stretch_reserve_gaps(part, part->is.gap_count + 1));
         part->gaps[part->is.gap_count++] = part->is.rows;
     } else if (kind == ROW_EMPTY) {
         part->is.empty_after++;
@@ -134,12 +73,6 @@ static yoke_status count_chunks(const survey *state, size_t lane, reader *rows)
     return YOKE_OK;
 }
 
-static void fail(findings *is, yoke_status status)
-{
-    is->status = status;
-    snprintf(is->error, sizeof is->error, "%s", yoke_last_error());
-}
-
 /* A failure only counts if the stretches before it join up, so it is kept with the findings. */
 static yoke_status survey_lane(void *context, size_t lane)
 {
@@ -151,65 +84,12 @@ static yoke_status survey_lane(void *context, size_t lane)
     if (!status)
         status = count_chunks(state, lane, &rows);
     if (status)
-        fail(is, status);
+        findings_fail(is, status);
     is->blames_row = rows.blames_row;
     is->end = rows.position;
     is->seen = rows.seen;
     reader_destroy(&rows);
     return YOKE_OK;
-}
-
-static void append_findings(findings *into, const findings *from)
-{
-    into->has_break = from->has_break;
-    into->status = from->status;
-    into->blames_row = from->blames_row;
-    memcpy(into->error, from->error, sizeof into->error);
-    into->start = smaller(into->start, from->start);
-    into->end = from->end;
-    into->rows += from->rows;
-    into->gap_count += from->gap_count;
-    if (from->rows > 0) {
-        into->empty_among += into->empty_after + from->empty_among;
-        into->empty_after = 0;
-    }
-    into->empty_after += from->empty_after;
-    into->first_empty = smaller(into->first_empty, from->first_empty);
-    into->seen.first_comma = smaller(into->seen.first_comma, from->seen.first_comma);
-    into->seen.has_certain_comma |= from->seen.has_certain_comma;
-    into->seen.has_point |= from->seen.has_point;
-    for (size_t i = 0, index = 0; i < from->found.count && !into->status; i++)
-        if (classes_add(&into->found, from->found.names[i].number, from->found.names[i].word, &index)) {
-            fail(into, YOKE_ERROR_FILE);
-            into->blames_row = false;
-        }
-}
-
-static yoke_status append(stretch *into, const stretch *from)
-{
-    if (into->is.status || into->is.has_break)
-        return YOKE_OK;
-    if (into->is.end != SIZE_MAX && from->is.start != SIZE_MAX && into->is.end != from->is.start) {
-        into->is.has_break = true;
-        return YOKE_OK;
-    }
-    TRY(reserve_gaps(into, into->is.gap_count + from->is.gap_count));
-    for (size_t i = 0; i < from->is.gap_count; i++)
-        into->gaps[into->is.gap_count + i] = into->is.rows + from->gaps[i];
-    moments_merge(&into->spread, &from->spread);
-    widen_bounds(into, from->bounds, from->bounds + from->spread.columns);
-    append_findings(&into->is, &from->is);
-    return YOKE_OK;
-}
-
-static yoke_status broadcast(const team *crew, size_t rank, stretch *part, chunk *chunks, size_t chunk_count)
-{
-    TRY(team_broadcast(crew, rank, &part->is, sizeof part->is));
-    TRY(reserve_gaps(part, part->is.gap_count));
-    TRY(team_broadcast(crew, rank, part->gaps, part->is.gap_count * sizeof *part->gaps));
-    TRY(team_broadcast(crew, rank, part->spread.cells, moments_bytes(&part->spread)));
-    TRY(team_broadcast(crew, rank, part->bounds, 2 * part->spread.columns * sizeof *part->bounds));
-    return team_broadcast(crew, rank, chunks, chunk_count * sizeof *chunks);
 }
 
 static yoke_status gather(survey *state, const team *crew)
@@ -221,12 +101,12 @@ static yoke_status gather(survey *state, const team *crew)
     TRY(stretch_create(data, other));
     TRY(lanes_run(state->lanes, survey_lane, state));
     for (size_t lane = 1; lane < state->lanes; lane++)
-        TRY(append(&state->parts[0], &state->parts[lane]));
+        TRY(stretch_append(&state->parts[0], &state->parts[lane]));
     for (size_t rank = 0; rank < team_size(crew); rank++) {
         stretch *part = rank == (size_t)crew->rank ? &state->parts[0] : other;
         yoke_segment chunks = even_share((yoke_segment){0, data->chunk_count}, rank, team_size(crew));
-        TRY(broadcast(crew, rank, part, data->chunks + chunks.first, chunks.count));
-        TRY(append(total, part));
+        TRY(stretch_broadcast(crew, rank, part, data->chunks + chunks.first, chunks.count));
+        TRY(stretch_append(total, part));
     }
     return YOKE_OK;
 }
@@ -298,11 +178,8 @@ static yoke_status survey_with(table *data, const team *crew, size_t most_lanes,
     *has_break = state.parts[state.lanes].is.has_break;
     if (!status && !*has_break)
         status = conclude(data, &state.parts[state.lanes]);
-    for (stretch *part = state.parts; part < state.parts + state.lanes + 2; part++) {
-        free(part->spread.cells);
-        free(part->bounds);
-        free(part->gaps);
-    }
+    for (stretch *part = state.parts; part < state.parts + state.lanes + 2; part++)
+        stretch_destroy(part);
     free(state.parts);
     return status;
 }

@@ -81,7 +81,7 @@ void table_close(table *data)
 size_t table_lanes(const table *data)
 {
     size_t most_rows = data->shape.end - data->shape.start;
-    if (!data->make && !data->shape.array.kind)
+    if (table_is_text(data))
         most_rows /= 2 * data->shape.width;
     return lanes_for(smaller(data->chunk_count, most_rows / LEAST_LANE_ROWS));
 }
@@ -103,7 +103,7 @@ static yoke_status scan_chunk(const scan *state, size_t lane, reader *rows, cons
     for (size_t row = own->first_row; row < end;) {
         size_t position = rows->position;
         if (position >= own[1].position)
-            return yoke_set_error(YOKE_ERROR_FILE, "the file changed while it was in use");
+            return source_fail_as_changed();
         row_kind kind = ROW_DATA;
         yoke_status status = reader_next(rows, &kind);
         if (!status && kind == ROW_DATA && row >= state->rows.first) {

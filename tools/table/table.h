@@ -35,6 +35,11 @@ typedef struct table {
     size_t chunk_count;
 } table;
 
+static inline bool table_is_text(const table *data)
+{
+    return !data->make && !data->shape.array.kind;
+}
+
 /* All ranks call these two. `path` is "-" for the standard input. Close the table also after a failure. */
 yoke_status table_open(const team *crew, const char *path, const request *wanted, table *out);
 yoke_status table_generate(const team *crew, size_t rows, size_t columns, row_maker *make,

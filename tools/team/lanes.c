@@ -20,16 +20,21 @@ void task_start(task *out, lane_work *work, void *context, size_t lane)
     out->has_thread = pthread_create(&out->thread, NULL, perform, out) == 0;
 }
 
+static yoke_status take_outcome(task *done)
+{
+    if (done->status)
+        yoke_set_error(done->status, "%s", done->error ? done->error : "out of memory");
+    free(done->error);
+    return done->status;
+}
+
 yoke_status task_finish(task *started)
 {
     if (started->has_thread)
         pthread_join(started->thread, NULL);
     else
         perform(started);
-    if (started->status)
-        yoke_set_error(started->status, "%s", started->error ? started->error : "out of memory");
-    free(started->error);
-    return started->status;
+    return take_outcome(started);
 }
 
 size_t lanes_for(size_t pieces)
@@ -52,8 +57,5 @@ yoke_status lanes_run(size_t count, lane_work *work, void *context)
     for (size_t lane = count; lane-- > 1;)
         if (task_finish(&tasks[lane]))
             status = tasks[lane].status;
-    if (first.status)
-        status = yoke_set_error(first.status, "%s", first.error ? first.error : "out of memory");
-    free(first.error);
-    return status;
+    return take_outcome(&first) ? first.status : status;
 }
