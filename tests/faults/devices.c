@@ -1,12 +1,12 @@
 /* What Yoke does about one particular fault or quirk of a driver. */
 #include <pthread.h>
-#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "driver/driver.h"
+#include "faults/gate.h"
 #include "faults/job.h"
 
 #define LAUNCH "clEnqueueNDRangeKernel"
@@ -234,26 +234,15 @@ START_TEST(devices_work_at_once_where_enqueue_blocks)
 }
 END_TEST
 
-static sem_t gate;
-
-static void hold_launches_at_gate(const char *call)
-{
-    if (strcmp(call, LAUNCH) != 0)
-        return;
-    sem_wait(&gate);
-    sem_post(&gate);
-}
-
 START_TEST(a_wait_gives_up_at_its_deadline_and_the_work_goes_on)
 {
     start(pairs[_i]);
-    sem_init(&gate, 0, 0);
-    driver_set_quirks((driver_quirks){.before_call = hold_launches_at_gate});
+    close_gate();
     assert_ok(job_do(&work, (job_step){BUMP, A, .queued = true}));
     assert_fails(yoke_wait_for(work.manager, 0), YOKE_ERROR_TIMEOUT, "deadline");
     assert_ok(job_do(&work, (job_step){MAP, B, A, .queued = true}));
     assert_fails(yoke_wait_for(work.manager, 0.05), YOKE_ERROR_TIMEOUT, "deadline");
-    sem_post(&gate);
+    open_gate();
     assert_ok(yoke_wait_for(work.manager, 500));
     assert_ok(yoke_wait_for(work.manager, 500));
     ck_assert_uint_eq(job_audit(&work, false), 0);

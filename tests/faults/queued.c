@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "driver/driver.h"
+#include "faults/gate.h"
 #include "run/fixture.h"
 
 #define LAUNCH "clEnqueueNDRangeKernel"
@@ -26,7 +27,6 @@ static yoke_manager *manager;
 static yoke_kernel *increment, *copy;
 static yoke_buffer *busy, *data, *other;
 static uint32_t words[ROWS];
-static sem_t gate;
 
 static void start(test_machine machine, const char *device_keys)
 {
@@ -61,19 +61,10 @@ static yoke_status queue_copy(yoke_buffer *to, yoke_arg from, size_t group, size
     return yoke_run_range_async(copy, &range, (yoke_arg[]){yoke_out(to), from, yoke_local(local_bytes)}, 3);
 }
 
-static void hold_launches_at_gate(const char *call)
-{
-    if (strcmp(call, LAUNCH) != 0)
-        return;
-    sem_wait(&gate);
-    sem_post(&gate);
-}
-
 /* A kernel's first run goes to the queue, and what follows stays behind it until the gate is opened. */
 static void block_the_queue(void)
 {
-    sem_init(&gate, 0, 0);
-    driver_set_quirks((driver_quirks){.before_call = hold_launches_at_gate});
+    close_gate();
     assert_ok(queue_increment(busy));
 }
 
@@ -83,7 +74,7 @@ START_TEST(misuse_is_refused_at_once_behind_other_work)
     block_the_queue();
     assert_fails(queue_copy(data, yoke_in(other), ROWS, 4), YOKE_ERROR_ARGUMENT, "work-group");
     assert_fails(queue_copy(data, yoke_in(other), 0, 1 << 30), YOKE_ERROR_ARGUMENT, "local memory");
-    sem_post(&gate);
+    open_gate();
     assert_words(data, 1, 0);
     assert_ok(yoke_wait(manager));
     assert_words(busy, 1, 1);
@@ -100,7 +91,7 @@ static void queue_runs_that_cannot_begin(void)
     block_the_queue();
     assert_ok(queue_copy(data, yoke_trusted(yoke_whole(yoke_in(huge))), 0, 4));
     assert_ok(queue_copy(other, yoke_in(data), 0, 4));
-    sem_post(&gate);
+    open_gate();
     yoke_buffer_destroy(huge);
 }
 
@@ -164,7 +155,7 @@ START_TEST(a_run_whose_input_is_lost_keeps_its_output)
     block_the_queue();
     driver_arm(DRIVER_BREAK, LAUNCH, 0);
     assert_ok(queue_copy(data, yoke_in(busy), 0, 4));
-    sem_post(&gate);
+    open_gate();
     assert_fails(yoke_buffer_read(data, 0, ROWS, words), YOKE_ERROR_LOST, "CL_OUT_OF_RESOURCES");
     assert_fails(yoke_wait(manager), YOKE_ERROR_LOST, "CL_OUT_OF_RESOURCES");
     assert_words(data, 1, 0);
@@ -191,12 +182,14 @@ END_TEST
 
 static atomic_bool launching;
 
+static sem_t has_launched;
+
 static void launch_slowly(const char *call)
 {
     if (strcmp(call, LAUNCH) != 0)
         return;
     launching = true;
-    sem_post(&gate);
+    sem_post(&has_launched);
     usleep(100000);
     launching = false;
 }
@@ -214,11 +207,11 @@ static void tear_down_at_exit(void)
 static void exit_with_runs_queued(void)
 {
     start(TWO_CPUS, NULL);
-    sem_init(&gate, 0, 0);
+    sem_init(&has_launched, 0, 0);
     driver_set_quirks((driver_quirks){.before_call = launch_slowly});
     for (int i = 0; i < 3; i++)
         assert_ok(queue_increment(data));
-    sem_wait(&gate);
+    sem_wait(&has_launched);
     atexit(tear_down_at_exit);
     exit(0);
 }
