@@ -1,3 +1,4 @@
+/* The library's version. */
 #include <yoke/status.h>
 
 const char *yoke_version(void)

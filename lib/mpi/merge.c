@@ -1,3 +1,4 @@
+/* Combining all ranks' copies of a buffer. */
 #include "mpi/team.h"
 
 #include <math.h>

@@ -1,3 +1,4 @@
+/* Printing a buffer's rows as text. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* Scans: chained in one pass where a device allows that, and else by tiles in two. */
 #include <stdlib.h>
 #include <string.h>
 

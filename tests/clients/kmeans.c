@@ -1,3 +1,4 @@
+/* yoke-kmeans, as a user runs it. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,3 +1,4 @@
+/* The holder map against an array with an entry for each byte. */
 #include "memory/holder_map.h"
 
 #include "support/support.h"

@@ -1,3 +1,4 @@
+/* The MPI library and the programs, under a launcher. */
 #include <stdlib.h>
 #include <string.h>
 

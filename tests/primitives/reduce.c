@@ -1,3 +1,4 @@
+/* Reductions, locations and scans against loops on the host. */
 #include <math.h>
 #include <string.h>
 
