@@ -52,8 +52,6 @@ static yoke_status write_to_host(const writing *write, yk_span bytes)
     size_t passed = bytes.begin - write->bytes.begin;
     if (write->period)
         repeat(to, yk_span_size(bytes), write->from, write->period);
-    else if (buffer->borrowed) /* `from` may lie in the array itself */
-        memmove(to, write->from + passed, yk_span_size(bytes));
     else
         yk_copy_on_host(buffer->manager, to, write->from + passed, yk_span_size(bytes));
     return YOKE_OK;
@@ -163,13 +161,6 @@ yoke_status yk_buffer_fill(yoke_buffer *buffer, yk_span bytes, const void *patte
     return write_rows(buffer, bytes.begin, yk_span_size(bytes), pattern, period);
 }
 
-static yoke_status check_readable(yoke_buffer *buffer, yk_span bytes)
-{
-    yk_stripes set = yk_stripes_of(bytes);
-    yoke_status status = yk_check_not_withheld(buffer);
-    return status ? status : yk_directory_check(buffer, &set);
-}
-
 /* The runs that it waits for may fail, so the bytes are checked afterwards too. */
 yoke_status yoke_buffer_read(yoke_buffer *buffer, size_t first_row, size_t rows, void *to)
 {
@@ -179,11 +170,11 @@ yoke_status yoke_buffer_read(yoke_buffer *buffer, size_t first_row, size_t rows,
     if (status)
         return status;
     yk_span bytes = yk_bytes_of_rows(buffer, first_row, rows);
-    status = check_readable(buffer, bytes);
+    status = yk_contents_check_readable(buffer, bytes);
     if (!status)
         status = yk_contents_read(buffer, bytes, to);
     if (!status)
-        status = check_readable(buffer, bytes);
+        status = yk_contents_check_readable(buffer, bytes);
     if (!status)
         yk_affinity_note_read(buffer, yk_span_size(bytes));
     return yk_buffer_leave(buffer, status);
@@ -206,7 +197,7 @@ yoke_status yoke_buffer_clear(yoke_buffer *buffer, size_t first_row, size_t rows
 /* The buffer is settled. */
 static yoke_status lend(yoke_buffer *buffer, yk_span bytes, yoke_access access)
 {
-    yoke_status status = access & YOKE_READ ? check_readable(buffer, bytes) : YOKE_OK;
+    yoke_status status = access & YOKE_READ ? yk_contents_check_readable(buffer, bytes) : YOKE_OK;
     if (!status && (access & YOKE_READ))
         status = yk_contents_fetch(buffer, bytes);
     if (!status && (access & YOKE_WRITE))

@@ -121,7 +121,7 @@ typedef struct yk_memory {
         uint64_t last_wrapped; /* the latest command to touch a wrapped array */
     } journal;
     uint64_t versions;       /* directory.c; the latest that any buffer was given */
-    struct yk_route *routes; /* route.c */
+    struct yk_route *routes; /* exchange.c */
     uint64_t clock;          /* window.c; it counts uses */
     size_t moves;            /* affinity.c; counts the runs that moved a buffer between devices */
     size_t buffer_bytes;     /* buffer.c; of all that live */

@@ -165,9 +165,9 @@ static next_step prepare(const yk_assignment *work, bool may_wait)
 /* A fixed split counts plain items, and so does the rest of a run that has failed. */
 static const yk_load *load_for(const yk_run *run, yk_span items)
 {
-    return run->runner->manager->split_fixed || !yk_span_covers(items, run->request.items)
-               ? NULL
-               : run->request.load;
+    if (run->runner->manager->split_fixed || !yk_span_covers(items, run->request.items))
+        return NULL;
+    return run->request.load;
 }
 
 yk_dispatched yk_dispatch(yk_run *run, yk_span items, bool may_wait, yoke_status *status)

@@ -28,7 +28,9 @@ static yoke_status settle_group(yoke_range *range, const size_t required[3])
 {
     bool given = range->group[0] || range->group[1] || range->group[2];
     for (unsigned d = 0; d < 3 && (given || required[0]); d++) {
-        size_t group = !given ? required[d] : d < range->dimensions ? range->group[d] : 1;
+        size_t group = required[d];
+        if (given)
+            group = d < range->dimensions ? range->group[d] : 1;
         if (group == 0)
             return yk_fail(YOKE_ERROR_ARGUMENT, "the work-group size is 0 in dimension %u", d);
         if (required[0] && group != required[d])
