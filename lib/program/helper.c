@@ -18,6 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "access/summary.h"
 #include "base/clock.h"
 
 #define HELPER "yoke-analyze"
@@ -222,17 +223,4 @@ yoke_status yk_helper_key(yk_key *out)
                              helper.status.st_mtim.tv_nsec};
     *out = yk_key_add((yk_key){0}, build, sizeof build);
     return YOKE_OK;
-}
-
-yoke_status yk_helper_summarize(const char *text, const char *const *options, double seconds,
-                                yk_summary **out)
-{
-    yk_text answer = {0};
-    *out = NULL;
-    yoke_status status =
-        yk_helper_run(&(yk_helper_call){options, text, strlen(text), 1, YK_SUMMARY_BYTES, seconds}, &answer);
-    if (status == YOKE_OK)
-        status = yk_summary_read(answer.bytes, answer.size, out);
-    free(answer.bytes);
-    return status;
 }

@@ -3,7 +3,6 @@
 #ifndef YK_PROGRAM_HELPER_H
 #define YK_PROGRAM_HELPER_H
 
-#include "access/summary.h"
 #include "base/cache.h"
 #include "program/text.h"
 
@@ -25,9 +24,5 @@ yoke_status yk_helper_run(const yk_helper_call *call, yk_text *answer);
 
 /* Of the helper's build, for caching its answers. It fails in the same way. */
 yoke_status yk_helper_key(yk_key *out);
-
-/* The summary of a text that needs nothing of a device. `options` are clang's, and end with NULL. */
-yoke_status yk_helper_summarize(const char *text, const char *const *options, double seconds,
-                                yk_summary **out);
 
 #endif

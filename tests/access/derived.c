@@ -1,17 +1,30 @@
 #include "access/derived.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "program/expansion.h"
 #include "program/helper.h"
 #include "support/support.h"
 
+yoke_status test_summarize(const char *text, const char *const *options, double seconds, yk_summary **out)
+{
+    yk_text answer = {0};
+    *out = NULL;
+    yoke_status status =
+        yk_helper_run(&(yk_helper_call){options, text, strlen(text), 1, YK_SUMMARY_BYTES, seconds}, &answer);
+    if (status == YOKE_OK)
+        status = yk_summary_read(answer.bytes, answer.size, out);
+    free(answer.bytes);
+    return status;
+}
+
 yk_summary *test_summary(const char *source, const char *option)
 {
     yk_source expanded;
     yk_summary *summary = NULL;
     assert_ok(yk_source_read_own(source, NULL, &expanded));
-    assert_ok(yk_helper_summarize(expanded.expansion.text, (const char *[]){option, NULL}, 600, &summary));
+    assert_ok(test_summarize(expanded.expansion.text, (const char *[]){option, NULL}, 600, &summary));
     yk_source_free(&expanded);
     return summary;
 }

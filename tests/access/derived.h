@@ -24,4 +24,7 @@ yk_derived *test_derive(const yk_summary *summary, const char *name, yk_grid gri
 /* The bytes that the items touch with this mode, such as "0-16 32-48". It lasts until the next call. */
 const char *test_bytes(const yk_footprint *footprint, unsigned mode, yk_span items);
 
+/* Runs the helper on a text that needs nothing of a device. `options` are clang's, and end with NULL. */
+yoke_status test_summarize(const char *text, const char *const *options, double seconds, yk_summary **out);
+
 #endif

@@ -11,7 +11,6 @@
 #include "access/derived.h"
 #include "program/analysis.h"
 #include "program/expansion.h"
-#include "program/helper.h"
 #include "program/inquiry.h"
 #include "support/support.h"
 
@@ -46,8 +45,7 @@ START_TEST(a_bad_helper_gives_a_reason)
     if (helpers[_i].script)
         use_script(helpers[_i].script);
     double seconds = strstr(helpers[_i].words, "took") ? 0.2 : 600;
-    assert_fails(yk_helper_summarize(plain, no_options, seconds, &summary), YOKE_ERROR_BUILD,
-                 helpers[_i].words);
+    assert_fails(test_summarize(plain, no_options, seconds, &summary), YOKE_ERROR_BUILD, helpers[_i].words);
     ck_assert_int_eq(lseek(STDERR_FILENO, 0, SEEK_END), 0);
     ck_assert_int_eq(waitpid(-1, NULL, WNOHANG), -1);
     dup2(kept, STDERR_FILENO);

@@ -6,10 +6,10 @@
 
 #include <CL/cl.h>
 
+#include "access/derived.h"
 #include "access/describe.h"
 #include "access/random_kernel.h"
 #include "access/traced_run.h"
-#include "program/helper.h"
 #include "support/support.h"
 
 enum {
@@ -160,7 +160,7 @@ START_TEST(no_claim_is_false)
 
     start_oclgrind();
     yk_summary *summary = NULL;
-    assert_ok(yk_helper_summarize(source, (const char *[]){NULL}, 600, &summary));
+    assert_ok(test_summarize(source, (const char *[]){NULL}, 600, &summary));
     cl_program program = clCreateProgramWithSource(context, 1, (const char **)&source, NULL, NULL);
     ck_assert_int_eq(
         clBuildProgram(program, 1, &device, "-cl-opt-disable -fno-caret-diagnostics", NULL, NULL),

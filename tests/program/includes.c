@@ -172,6 +172,27 @@ START_TEST(headers_that_all_include_each_other_stay_small)
 }
 END_TEST
 
+START_TEST(includes_that_multiply_are_refused)
+{
+    char text[4096];
+    for (int i = 0; i < 15; i++) {
+        char name[16];
+        sprintf(name, "%d.h", i);
+        sprintf(text, "#include \"%d.h\"\n#include \"%d.h\"\n", i + 1, i + 1);
+        put(name, text);
+    }
+    memset(text, ' ', sizeof text);
+    text[sizeof text - 1] = '\0';
+    put("15.h", text);
+    yoke_kernel *kernel = NULL;
+    assert_fails(yoke_kernel_create(manager, "#include \"0.h\"", "k", NULL, &kernel), YOKE_ERROR_FILE,
+                 "larger than 64 MiB");
+    put("self.h", "#include \"self.h\"");
+    assert_fails(yoke_kernel_create(manager, "#include \"self.h\"", "k", NULL, &kernel), YOKE_ERROR_BUILD,
+                 "nested");
+}
+END_TEST
+
 START_TEST(bad_files_are_named)
 {
     yoke_kernel *kernel = NULL;
@@ -206,6 +227,7 @@ Suite *test_suite(void)
     tcase_add_test(all, a_later_variant_has_the_first_text);
     tcase_add_loop_test(all, includes_work_as_in_c, 0, COUNT_OF(spellings));
     tcase_add_test(all, headers_that_all_include_each_other_stay_small);
+    tcase_add_test(all, includes_that_multiply_are_refused);
     tcase_add_test(all, bad_files_are_named);
     tcase_add_test(all, includes_through_macros_are_read_once);
     TCase *drivers = test_case(suite, "drivers");

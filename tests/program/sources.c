@@ -151,6 +151,10 @@ static const example odd[] = {
     {"size_t get_global_linear_id(void) { return 5 * get_group_id(0); }\n" KERNEL("get_global_linear_id()"),
      "-cl-std=CL1.2", 0},
     {"#define ASK(what) get_##what(0)\n" KERNEL("ASK(group_id) + WHOLE(0)"), "-DWHOLE=get_global_size", 0},
+    /* PoCL has macros for the built-in functions. */
+    {"#ifndef min\n#define min(a, b) ((a) < (b) ? (a) : (b))\n#endif\n#ifdef as_uint\n#endif\n" KERNEL(
+         "min(as_uint(1.0f), from[n])"),
+     NULL, 0},
     /* Kernels with local variables, which are edited. */
     {"kernel void k(" BUFFERS ")" ROTATES("(sizeof __func__ * 256 + __func__[0] + __LINE__)"), NULL, 0},
     {"kernel void k(global uint *const length, global const uint *from) {" ROTATION("length", "0") "}", NULL,

@@ -90,6 +90,11 @@ static const char *known_lines(const request *asked, const char *name)
     if (!start)
         return NULL;
     const char *end = start + strlen(undefinition);
+    /* A macro that takes arguments shows as its own name, and PoCL renames the built-in functions. Clang's
+     * own meaning of such a name is the right one. */
+    if (starts_with(end, formatted("#define %s %s\n", name, name)) ||
+        starts_with(end, formatted("#define %s _cl_%s\n", name, name)))
+        return formatted("#ifndef %s\n#define %s %s\n#endif\n", name, name, name);
     if (starts_with(end, "#define"))
         end += strcspn(end, "\n");
     return formatted("%.*s\n", (int)(end - start), start);
