@@ -23,7 +23,8 @@ yoke_status yoke_cloned_create(yoke_manager *manager, size_t rows, size_t row_si
  * all devices together. YOKE_ERROR_MEMORY if it is larger than they and the host. */
 yoke_status yoke_stretched_create(yoke_manager *manager, size_t rows, size_t row_size, yoke_buffer **out);
 
-/* Buffers whose rows are the caller's `array`, which must outlive them. The array is current whenever no work
+/* Buffers whose rows are the caller's `array`, which must outlive them. Runs take buffers to be apart, so
+ * to use the same bytes in two places, pass one buffer twice. The array is current whenever no work
  * is queued, and may be changed then. CPU devices work in it directly, unless it is less aligned than a
  * kernel's pointer type. Any other device copies its rows in and out at every run, so data that many runs
  * reuse is faster in an ordinary buffer. */

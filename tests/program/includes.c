@@ -175,7 +175,7 @@ END_TEST
 START_TEST(includes_that_multiply_are_refused)
 {
     char text[4096];
-    for (int i = 0; i < 15; i++) {
+    for (int i = -40; i < 15; i++) {
         char name[16];
         sprintf(name, "%d.h", i);
         sprintf(text, "#include \"%d.h\"\n#include \"%d.h\"\n", i + 1, i + 1);
@@ -187,6 +187,9 @@ START_TEST(includes_that_multiply_are_refused)
     yoke_kernel *kernel = NULL;
     assert_fails(yoke_kernel_create(manager, "#include \"0.h\"", "k", NULL, &kernel), YOKE_ERROR_FILE,
                  "larger than 64 MiB");
+    put("15.h", "");
+    assert_fails(yoke_kernel_create(manager, "#include \"-40.h\"", "k", NULL, &kernel), YOKE_ERROR_FILE,
+                 "s to read");
     put("self.h", "#include \"self.h\"");
     assert_fails(yoke_kernel_create(manager, "#include \"self.h\"", "k", NULL, &kernel), YOKE_ERROR_BUILD,
                  "nested");

@@ -1,8 +1,10 @@
 /* A text with each #include replaced by the file that clang has entered there, and all else as it is written.
  */
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 
 #include "program/source_text.h"
 #include "survey.h"
@@ -11,7 +13,8 @@
 #define INCLUDES "include include_next import"
 
 enum {
-    MOST_PARSES = 8
+    MOST_PARSES = 8,
+    MOST_SECONDS = 4 /* of the processor; real programs take a tenth of one */
 };
 
 /* One time that clang has entered a file. */
@@ -61,10 +64,29 @@ static void add_file(walk *state, CXFile handle)
     APPEND(state->files, state->file_count, file);
 }
 
+/* clang tells of the files only at the end, which includes that multiply would put off for hours. */
+static void *refuse_in_time(void *unused)
+{
+    clock_nanosleep(CLOCK_PROCESS_CPUTIME_ID, 0, &(struct timespec){.tv_sec = MOST_SECONDS}, NULL);
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
+    refuse(formatted("the source and what it includes take more than %d s to read", MOST_SECONDS));
+    return unused;
+}
+
+static void parse_in_time(const request *asked, const char *driver_macros)
+{
+    pthread_t watchdog;
+    if (pthread_create(&watchdog, NULL, refuse_in_time, NULL) != 0)
+        fail("the helper program cannot start a thread");
+    parse(asked, driver_macros);
+    pthread_cancel(watchdog);
+    pthread_join(watchdog, NULL);
+}
+
 static walk follow_includes(const request *asked, const char *driver_macros)
 {
     walk state = {.asked = asked};
-    parse(asked, driver_macros);
+    parse_in_time(asked, driver_macros);
     clang_getInclusions(unit, note_visit, &state);
     if (state.bytes > YK_MAX_SOURCE_BYTES)
         refuse(
