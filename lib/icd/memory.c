@@ -12,6 +12,10 @@ static const cl_mem_flags HOST_ACCESS =
     CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS;
 static const cl_mem_flags HOST_POINTER = CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR;
 
+enum {
+    PADDING = 512 /* drivers round a buffer up, and programs that write a little past its end rely on that */
+};
+
 typedef struct yk_destructor {
     struct yk_destructor *next;
     void(CL_CALLBACK *call)(cl_mem mem, void *user_data);
@@ -60,7 +64,8 @@ static yoke_status open_buffer(cl_mem mem, size_t size, void *host)
         mem->host_pointer = host;
         return yk_buffer_create_over(manager, size, host, &mem->buffer);
     }
-    yoke_status status = yoke_stretched_create(manager, size, 1, &mem->buffer);
+    size_t padded = yk_min(yoke_round_up(size, PADDING), yk_largest_stretched(manager));
+    yoke_status status = yoke_stretched_create(manager, padded, 1, &mem->buffer);
     return status || !host ? status : yoke_buffer_write(mem->buffer, 0, size, host);
 }
 

@@ -190,12 +190,12 @@ START_TEST(bad_launches)
     assert_code(launch(add, 1, NULL, (size_t[]){1 << 20}, (size_t[]){1 << 20}), CL_INVALID_WORK_ITEM_SIZE);
     assert_code(launch(add, 2, NULL, (size_t[]){512, 512}, (size_t[]){512, 512}), CL_INVALID_WORK_GROUP_SIZE);
     assert_cl(cl->clFinish(the_queue));
-    cl_int code = launch(add, 1, NULL, (size_t[]){17}, NULL);
+    cl_int code = launch(add, 1, NULL, (size_t[]){129}, NULL);
     assert_code(code ? code : cl->clFinish(the_queue), CL_OUT_OF_RESOURCES);
     ck_assert_msg(strstr(message, "writes outside the buffer"), "%s", message);
     ck_assert_uint_eq(first_word(the_queue, mem), 1);
-    assert_cl(
-        enqueue_add(the_queue, add, mem, new_buffer(60), 1, 16, NULL, NULL)); /* a read outside is let be */
+    /* Writes may reach into the padding, and reads further. */
+    assert_cl(enqueue_add(the_queue, add, mem, new_part(new_buffer(512), 0, 60), 1, 128, NULL, NULL));
     ck_assert_uint_eq(first_word(the_queue, mem), 4);
 }
 
