@@ -206,6 +206,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("check");
     TCase *finds = test_case(suite, "wrong");
     tcase_add_loop_test(finds, a_wrong_kernel_is_named_and_changes_nothing, 0, COUNT_OF(wrong));

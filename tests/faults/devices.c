@@ -252,6 +252,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("devices");
     TCase *failures = test_case(suite, "failures");
     tcase_add_loop_test(failures, the_others_take_over_from_a_device_that_fails, 0, COUNT_OF(survivable));

@@ -3,35 +3,37 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char source[] =
-    "kernel void map(global uint4 *to, global const uint4 *from, global const uint4 *table) {\n"
-    "    size_t i = get_global_id(0);\n"
-    "    to[i] = 3 * from[i] + table[i % 16];\n"
-    "}\n"
-    "kernel void bump(global uint4 *to) {\n"
-    "    to[get_global_id(0)] = 5 * to[get_global_id(0)] + 1;\n"
-    "}\n"
-    "kernel void smooth(global uint4 *to, global const uint4 *from) {\n"
-    "    size_t i = get_global_id(0);\n"
-    "    to[i] = from[i > 0 ? i - 1 : i] + from[i] + from[i + 1 < get_global_size(0) ? i + 1 : i];\n"
-    "}\n"
-    "kernel void stride(global uint4 *to, global const uint4 *from) {\n"
-    "    for (size_t i = get_global_id(0); i < 1031; i += get_global_size(0))\n"
-    "        to[i] = 5 * to[i] + from[i];\n"
-    "}\n"
-    "kernel void scatter(global uint4 *to, global const uint4 *from) {\n"
-    "    to[get_global_id(0) * 389 % 1031] = from[get_global_id(0)] + 1;\n"
-    "}\n"
-    "kernel void ragged(global uint4 *to, global const uint *offsets) {\n"
-    "    size_t i = get_global_id(0);\n"
-    "    for (uint k = offsets[i]; k < (i < 1030 ? offsets[i + 1] : 1031); k++)\n"
-    "        to[k] = 5 * to[k] + 1;\n"
-    "}\n"
-    "kernel void tally(global uint *sums, global const uint *from) {\n"
-    "    size_t i = get_global_id(0);\n"
-    "    for (int lane = 0; lane < 4; lane++)\n"
-    "        atomic_add(&sums[i % 16 * 4 + lane], from[i * 4 + lane]);\n"
-    "}\n";
+/* A source for each, since PoCL compiles all kernels of a source for every binary that is cached. */
+static const char *const sources[] = {
+    [MAP] = "kernel void map(global uint4 *to, global const uint4 *from, global const uint4 *table) {\n"
+            "    size_t i = get_global_id(0);\n"
+            "    to[i] = 3 * from[i] + table[i % 16];\n"
+            "}\n",
+    [BUMP] = "kernel void bump(global uint4 *to) {\n"
+             "    to[get_global_id(0)] = 5 * to[get_global_id(0)] + 1;\n"
+             "}\n",
+    [SMOOTH] =
+        "kernel void smooth(global uint4 *to, global const uint4 *from) {\n"
+        "    size_t i = get_global_id(0);\n"
+        "    to[i] = from[i > 0 ? i - 1 : i] + from[i] + from[i + 1 < get_global_size(0) ? i + 1 : i];\n"
+        "}\n",
+    [STRIDE] = "kernel void stride(global uint4 *to, global const uint4 *from) {\n"
+               "    for (size_t i = get_global_id(0); i < 1031; i += get_global_size(0))\n"
+               "        to[i] = 5 * to[i] + from[i];\n"
+               "}\n",
+    [SCATTER] = "kernel void scatter(global uint4 *to, global const uint4 *from) {\n"
+                "    to[get_global_id(0) * 389 % 1031] = from[get_global_id(0)] + 1;\n"
+                "}\n",
+    [RAGGED] = "kernel void ragged(global uint4 *to, global const uint *offsets) {\n"
+               "    size_t i = get_global_id(0);\n"
+               "    for (uint k = offsets[i]; k < (i < 1030 ? offsets[i + 1] : 1031); k++)\n"
+               "        to[k] = 5 * to[k] + 1;\n"
+               "}\n",
+    [TALLY] = "kernel void tally(global uint *sums, global const uint *from) {\n"
+              "    size_t i = get_global_id(0);\n"
+              "    for (int lane = 0; lane < 4; lane++)\n"
+              "        atomic_add(&sums[i % 16 * 4 + lane], from[i * 4 + lane]);\n"
+              "}\n"};
 
 static const char *const kernel_names[] = {
     [MAP] = "map",         [BUMP] = "bump",     [SMOOTH] = "smooth", [STRIDE] = "stride",
@@ -83,7 +85,7 @@ yoke_status job_open(job *work, yoke_manager *manager, const job_step *steps)
         status = create_buffer(work, which);
     for (; !status && steps->action != END; steps++)
         if (steps->action <= TALLY && !work->kernels[steps->action])
-            status = yoke_kernel_create(manager, source, kernel_names[steps->action], NULL,
+            status = yoke_kernel_create(manager, sources[steps->action], kernel_names[steps->action], NULL,
                                         &work->kernels[steps->action]);
     return status;
 }

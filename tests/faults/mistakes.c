@@ -302,6 +302,7 @@ START_TEST(an_array_that_is_less_aligned_than_a_cast_needs_is_copied)
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("mistakes");
     TCase *declared = test_case(suite, "declared");
     tcase_add_checked_fixture(declared, NULL, stop);

@@ -248,6 +248,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("queued");
     TCase *failures = test_case(suite, "failures");
     tcase_add_loop_test(failures, misuse_is_refused_at_once_behind_other_work, 0, COUNT_OF(machines));

@@ -111,6 +111,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("soak");
     tcase_add_loop_test(test_case(suite, "memory"), memory_stays_flat, 0, 2);
     tcase_add_loop_test(test_case(suite, "scattered"), scattered_one_row_writes_reach_the_next_run, 0, 2);

@@ -243,6 +243,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("sweep");
     for (int i = 0; i < (int)COUNT_OF(scenarios); i++)
         tcase_add_loop_test(test_case(suite, scenarios[i].name),

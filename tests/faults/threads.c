@@ -156,6 +156,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("threads");
     TCase *cases = test_case(suite, "threads");
     tcase_add_loop_test(cases, threads_share_a_manager_and_its_kernels, 0, COUNT_OF(machines));

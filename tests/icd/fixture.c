@@ -33,8 +33,7 @@ void find_platform(test_machine machine, const char *split, const char *device_k
     free(config);
     if (split)
         setenv("YOKE_SPLIT", split, 1);
-    /* PoCL would compile and link a kernel anew for every shape of launch. */
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    test_spare_compiles();
     assert_cl(clIcdGetPlatformIDsKHR(1, &the_platform, NULL));
     cl = *(const cl_icd_dispatch **)the_platform;
     assert_cl(cl->clGetDeviceIDs(the_platform, CL_DEVICE_TYPE_GPU, 1, &the_device, NULL));

@@ -35,8 +35,7 @@ static yoke_manager *adopt(const cl_command_queue *queues, size_t count, const c
 yoke_manager *test_gpus(size_t count, bool share_context, driver_quirks quirks, const char *device_keys)
 {
     test_use_machine(ONE_CPU);
-    /* PoCL would compile and link each kernel anew for every shape of launch. */
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    test_spare_compiles();
     quirks.discrete = !getenv("YOKE_TEST_NATIVE");
     driver_set_quirks(quirks);
     cl_device_id id = find_gpu();

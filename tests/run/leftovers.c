@@ -173,6 +173,7 @@ START_TEST(runs_between_scattered_writes_stay_short)
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("run/leftovers");
     TCase *windows = test_case(suite, "windows");
     tcase_add_checked_fixture(windows, NULL, tear_down);

@@ -145,6 +145,7 @@ START_TEST(a_few_writes_into_a_large_buffer_stay_on_one_device)
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("run/merges");
     TCase *merges = test_case(suite, "merges");
     tcase_add_loop_test(merges, combines_with_what_the_buffer_held, YOKE_U32, YOKE_F64 + 1);

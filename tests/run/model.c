@@ -17,30 +17,6 @@ enum {
     DATA_BUFFERS
 };
 
-static const char source[] =
-    "kernel void scale(global const uint *in, global uint *out, uint k)\n"
-    "{ size_t i = get_global_id(0); out[i] = in[i] * 3 + k + (uint)i; }\n"
-    "kernel void bump(global uint *io, global const uint *table, uint rows)\n"
-    "{ size_t i = get_global_id(0); if (i % 3) io[i] += table[(i * 7) % rows]; }\n"
-    "kernel void blur(global const uint *in, global uint *out, uint rows)\n"
-    "{ size_t i = get_global_id(0); out[i] = in[i] + (i >= 2 ? in[i - 2] : 1) - (i + 2 < rows ? in[i + 2] : "
-    "2); }\n"
-    "kernel void count(global const uint *in, global uint *bins, uint op)\n"
-    "{ uint x = in[get_global_id(0)]; global uint *bin = bins + x % 16;\n"
-    "  if (op == 0) atomic_add(bin, x); else if (op == 1) atomic_min(bin, x); else atomic_max(bin, x); }\n"
-    "kernel void mirror(global const uint *in, global uint *out, local uint *tile)\n"
-    "{ size_t l = get_local_id(0); tile[l] = in[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);\n"
-    "  out[get_global_id(0)] = tile[7 - l] + get_group_id(0) * 5 + get_num_groups(0) + get_global_offset(0); "
-    "}\n"
-    "kernel void fold(global const uint *in, global uint *out, uint k)\n"
-    "{ local uint tile[8]; tile[get_local_id(0)] = in[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);\n"
-    "  if (get_local_id(0) == 0) out[get_global_id(0) / 8] = tile[0] + tile[7] + k; }\n"
-    "kernel void triple(global const uint *in, global uint *out, uint rows)\n"
-    "{ size_t i = get_global_id(0); for (size_t r = 3 * i; r < 3 * i + 3 && r < rows; r++) out[r] = in[i] + "
-    "r; }\n"
-    "kernel void scatter(global const uint *in, global uint *out, uint rows)\n"
-    "{ size_t i = get_global_id(0); out[rows - 1 - i] = in[i]; }\n";
-
 enum {
     SCALE,
     BUMP,
@@ -52,6 +28,35 @@ enum {
     SCATTER,
     KERNELS
 };
+/* A source for each, since PoCL compiles all kernels of a source for every binary that is cached. */
+static const char *const sources[KERNELS] = {
+    [SCALE] = "kernel void scale(global const uint *in, global uint *out, uint k)\n"
+              "{ size_t i = get_global_id(0); out[i] = in[i] * 3 + k + (uint)i; }\n",
+    [BUMP] = "kernel void bump(global uint *io, global const uint *table, uint rows)\n"
+             "{ size_t i = get_global_id(0); if (i % 3) io[i] += table[(i * 7) % rows]; }\n",
+    [BLUR] = "kernel void blur(global const uint *in, global uint *out, uint rows)\n"
+             "{ size_t i = get_global_id(0); out[i] = in[i] + (i >= 2 ? in[i - 2] : 1) - (i + 2 < rows ? "
+             "in[i + 2] : "
+             "2); }\n",
+    [COUNT] = "kernel void count(global const uint *in, global uint *bins, uint op)\n"
+              "{ uint x = in[get_global_id(0)]; global uint *bin = bins + x % 16;\n"
+              "  if (op == 0) atomic_add(bin, x); else if (op == 1) atomic_min(bin, x); else atomic_max(bin, "
+              "x); }\n",
+    [MIRROR] = "kernel void mirror(global const uint *in, global uint *out, local uint *tile)\n"
+               "{ size_t l = get_local_id(0); tile[l] = in[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);\n"
+               "  out[get_global_id(0)] = tile[7 - l] + get_group_id(0) * 5 + get_num_groups(0) + "
+               "get_global_offset(0); "
+               "}\n",
+    [FOLD] =
+        "kernel void fold(global const uint *in, global uint *out, uint k)\n"
+        "{ local uint tile[8]; tile[get_local_id(0)] = in[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);\n"
+        "  if (get_local_id(0) == 0) out[get_global_id(0) / 8] = tile[0] + tile[7] + k; }\n",
+    [TRIPLE] = "kernel void triple(global const uint *in, global uint *out, uint rows)\n"
+               "{ size_t i = get_global_id(0); for (size_t r = 3 * i; r < 3 * i + 3 && r < rows; r++) out[r] "
+               "= in[i] + "
+               "r; }\n",
+    [SCATTER] = "kernel void scatter(global const uint *in, global uint *out, uint rows)\n"
+                "{ size_t i = get_global_id(0); out[rows - 1 - i] = in[i]; }\n"};
 static const char *const names[KERNELS] = {"scale",  "bump", "blur",   "count",
                                            "mirror", "fold", "triple", "scatter"};
 
@@ -305,7 +310,7 @@ void play_against_model(yoke_manager *manager, uint64_t seed, bool holds_one_buf
     w.seed = seed;
     w.manager = manager;
     for (int i = 0; i < KERNELS; i++)
-        assert_ok(yoke_kernel_create(w.manager, source, names[i], NULL, &w.kernels[i]));
+        assert_ok(yoke_kernel_create(w.manager, sources[i], names[i], NULL, &w.kernels[i]));
     const char *rounds = getenv("YOKE_TEST_ROUNDS");
     for (size_t i = 0; i < COUNT_OF(sizes) * (rounds ? strtoul(rounds, NULL, 10) : 1); i++)
         play(&w, sizes[i % COUNT_OF(sizes)]);

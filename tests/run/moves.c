@@ -176,6 +176,7 @@ START_TEST(only_halos_travel_between_steps)
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("run/moves");
     TCase *moves = test_case(suite, "moves");
     tcase_add_checked_fixture(moves, set_up, tear_down);

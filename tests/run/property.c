@@ -8,8 +8,7 @@ static void play_on(test_machine machine, const char *device_keys, bool holds_on
 {
     char *log = test_path("oclgrind.log");
     setenv("OCLGRIND_LOG", log, 1);
-    /* PoCL would compile and link each kernel anew for every shape of launch. */
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    test_spare_compiles();
     yoke_manager *manager = test_manager(machine, device_keys);
     play_against_model(manager, 1 + (uint64_t)machine, holds_one_buffer);
     yoke_manager_destroy(manager);

@@ -37,7 +37,7 @@ START_TEST(equals_the_model_in_a_context_each)
 /* Unlike queues of one GPU, these exchange through blocks. */
 START_TEST(equals_the_model_on_two_devices)
 {
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    test_spare_compiles();
     driver_set_quirks((driver_quirks){.discrete = !getenv("YOKE_TEST_NATIVE")});
     yoke_manager *manager = test_manager(TWO_CPUS, _i ? ROOM_FOR_TWO : NULL);
     play_against_model(manager, 99, false);

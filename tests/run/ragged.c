@@ -100,7 +100,7 @@ static yoke_buffer *words(yoke_manager *manager, size_t count)
 
 static matrix *open_matrix(yoke_manager *manager, form kind, bool wraps_offsets)
 {
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0); /* or it compiles for every shape of launch */
+    test_spare_compiles();
     matrix *self = calloc(1, sizeof *self);
     self->manager = manager;
     self->seed = kind + 1;

@@ -15,8 +15,7 @@ static uint64_t seed_for(int number)
 
 static void play_on(test_machine machine, int budget)
 {
-    /* PoCL would compile and link the kernel anew for every shape of launch. */
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+    test_spare_compiles();
     yoke_manager *manager = test_manager(machine, budgets[budget]);
     play_shapes(manager, seed_for(10 * (int)machine + budget), budget == 2);
     yoke_manager_destroy(manager);

@@ -74,6 +74,12 @@ void test_use_machine(test_machine machine)
         free(test_file("vendors/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n"));
 }
 
+void test_spare_compiles(void)
+{
+    if (!getenv("YOKE_TEST_THOROUGH"))
+        setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+}
+
 yoke_manager *test_manager(test_machine machine, const char *device_keys)
 {
     test_use_machine(machine);

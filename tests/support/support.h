@@ -36,6 +36,10 @@ typedef enum test_machine {
  * real one: that runs the tests on a GPU. */
 void test_use_machine(test_machine machine);
 
+/* Has PoCL compile a kernel once, and not anew for every shape of launch, unless YOKE_TEST_THOROUGH is set.
+ * It is for tests that are not about launches. Call it before the first OpenCL call. */
+void test_spare_compiles(void);
+
 /* A manager of all the machine's devices. `device_keys` is NULL, or config keys for every device, such as
  * "\"MEMORY_BUDGET\": 65536". */
 yoke_manager *test_manager(test_machine machine, const char *device_keys);
