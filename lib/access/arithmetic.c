@@ -104,7 +104,7 @@ static yk_linear divide(yk_evaluator *self, const yk_node *node)
     }
     if (a.range.low < 0)
         return divide_negative(domain, &a, b.range.low, wants_remainder);
-    yk_parts parts = yk_divide(domain, &a.form, b.range.low);
+    yk_divided parts = yk_divide(domain, &a.form, b.range.low);
     return wants_remainder ? parts.remainder : parts.quotient;
 }
 

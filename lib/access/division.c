@@ -5,11 +5,11 @@ enum {
     MOST_UNIT_BITS = 48
 };
 
-static const yk_parts lost = {{.lost = true}, {.lost = true}};
+static const yk_divided lost = {{.lost = true}, {.lost = true}};
 
-static yk_parts parts_of(const yk_division *division)
+static yk_divided parts_of(const yk_division *division)
 {
-    return (yk_parts){yk_term(division->quotient, 1), yk_term(division->remainder, 1)};
+    return (yk_divided){yk_term(division->quotient, 1), yk_term(division->remainder, 1)};
 }
 
 static size_t unit_of_quotient(const yk_domain *domain, const yk_linear *dividend, yk_wide divisor)
@@ -20,7 +20,7 @@ static size_t unit_of_quotient(const yk_domain *domain, const yk_linear *dividen
     return unit <= YK_POWER(MOST_UNIT_BITS) ? (size_t)unit : 0;
 }
 
-yk_parts yk_name_parts(yk_domain *domain, const yk_linear *dividend, yk_wide divisor)
+yk_divided yk_name_parts(yk_domain *domain, const yk_linear *dividend, yk_wide divisor)
 {
     for (unsigned i = 0; i < domain->now.divisions; i++)
         if (domain->divisions[i].divisor == divisor && yk_same_form(&domain->divisions[i].dividend, dividend))
@@ -32,7 +32,7 @@ yk_parts yk_name_parts(yk_domain *domain, const yk_linear *dividend, yk_wide div
                           .unit = unit_of_quotient(domain, dividend, divisor),
                           .cause = yk_cause_of(domain, dividend, YK_CAUSE_NONE)};
     yk_symbol remainder = {.range = {0, divisor - 1}, .cause = quotient.cause};
-    yk_parts parts;
+    yk_divided parts;
     parts.quotient = yk_new_symbol(domain, quotient);
     parts.remainder = yk_new_symbol(domain, remainder);
     if (!parts.quotient.lost && !parts.remainder.lost && domain->now.divisions < YK_DIVISIONS) {
@@ -46,7 +46,7 @@ yk_parts yk_name_parts(yk_domain *domain, const yk_linear *dividend, yk_wide div
 yk_linear yk_expand_symbol(yk_domain *domain, const yk_linear *form, unsigned symbol, yk_wide divisor)
 {
     yk_linear whole = yk_term(symbol, 1);
-    yk_parts parts = yk_name_parts(domain, &whole, divisor);
+    yk_divided parts = yk_name_parts(domain, &whole, divisor);
     yk_linear zero = yk_sum(&parts.remainder, &parts.quotient, divisor);
     zero = yk_sum(&zero, &whole, -1);
     return yk_sum(form, &zero, yk_factor_of(form, symbol));
@@ -60,7 +60,7 @@ void yk_recombine(const yk_domain *domain, yk_linear *form)
         if (!division ||
             yk_factor_of(form, division->quotient) != (yk_wide)form->factors[i] * division->divisor)
             continue;
-        yk_parts parts = parts_of(division);
+        yk_divided parts = parts_of(division);
         yk_linear zero = yk_sum(&parts.remainder, &parts.quotient, division->divisor);
         zero = yk_sum(&zero, &division->dividend, -1);
         *form = yk_sum(form, &zero, -form->factors[i]);
@@ -69,9 +69,9 @@ void yk_recombine(const yk_domain *domain, yk_linear *form)
 }
 
 /* Takes out the terms that the divisor divides. The remainder may still be of any size. */
-static yk_parts take_multiples(const yk_linear *dividend, yk_wide divisor)
+static yk_divided take_multiples(const yk_linear *dividend, yk_wide divisor)
 {
-    yk_parts parts = {yk_constant(yk_floor(dividend->constant, divisor)), yk_constant(0)};
+    yk_divided parts = {yk_constant(yk_floor(dividend->constant, divisor)), yk_constant(0)};
     parts.remainder.constant = dividend->constant - parts.quotient.constant * divisor;
     for (unsigned i = 0; i < dividend->count; i++) {
         yk_wide factor = yk_floor(dividend->factors[i], divisor);
@@ -84,9 +84,10 @@ static yk_parts take_multiples(const yk_linear *dividend, yk_wide divisor)
 }
 
 /* As in (i + 1) % n: the remainder still follows the item, but for a few multiples of the divisor. */
-static yk_parts wrap_around(yk_domain *domain, const yk_linear *dividend, yk_wide divisor, yk_interval turns)
+static yk_divided wrap_around(yk_domain *domain, const yk_linear *dividend, yk_wide divisor,
+                              yk_interval turns)
 {
-    yk_parts parts = {.quotient = yk_any_within(domain, turns, YK_CAUSE_NONE)};
+    yk_divided parts = {.quotient = yk_any_within(domain, turns, YK_CAUSE_NONE)};
     parts.remainder = yk_sum(dividend, &parts.quotient, -divisor);
     yk_linear most = yk_constant(divisor - 1);
     yk_linear room = yk_sum(&most, &parts.remainder, -1);
@@ -95,12 +96,12 @@ static yk_parts wrap_around(yk_domain *domain, const yk_linear *dividend, yk_wid
     return parts;
 }
 
-static yk_parts divide_rest(yk_domain *domain, const yk_linear *rest, yk_wide divisor)
+static yk_divided divide_rest(yk_domain *domain, const yk_linear *rest, yk_wide divisor)
 {
     yk_interval range = yk_range(domain, rest);
     yk_interval turns = {yk_floor(range.low, divisor), yk_floor(range.high, divisor)};
     if (turns.low == turns.high && yk_magnitude(range.low) < YK_POWER(YK_SYMBOL_BITS))
-        return (yk_parts){yk_constant(turns.low), yk_shifted(rest, -turns.low * divisor)};
+        return (yk_divided){yk_constant(turns.low), yk_shifted(rest, -turns.low * divisor)};
     int term = yk_unit_term(domain, rest);
     if (term < 0)
         return yk_name_parts(domain, rest, divisor);
@@ -112,11 +113,11 @@ static yk_parts divide_rest(yk_domain *domain, const yk_linear *rest, yk_wide di
     return yk_divide(domain, &expanded, divisor);
 }
 
-yk_parts yk_divide(yk_domain *domain, const yk_linear *dividend, yk_wide divisor)
+yk_divided yk_divide(yk_domain *domain, const yk_linear *dividend, yk_wide divisor)
 {
-    yk_parts parts = lost;
+    yk_divided parts = lost;
     if (!dividend->lost) {
-        yk_parts taken = take_multiples(dividend, divisor);
+        yk_divided taken = take_multiples(dividend, divisor);
         parts = divide_rest(domain, &taken.remainder, divisor);
         parts.quotient = yk_sum(&parts.quotient, &taken.quotient, 1);
     }

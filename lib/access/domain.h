@@ -87,14 +87,14 @@ yk_cause yk_cause_of(const yk_domain *domain, const yk_linear *form, yk_cause ot
 int yk_unit_term(const yk_domain *domain, const yk_linear *form);
 
 /* division.c. The quotient is rounded down, and the divisor is positive. */
-typedef struct yk_parts {
+typedef struct yk_divided {
     yk_linear quotient, remainder;
-} yk_parts;
+} yk_divided;
 
-yk_parts yk_divide(yk_domain *domain, const yk_linear *dividend, yk_wide divisor);
+yk_divided yk_divide(yk_domain *domain, const yk_linear *dividend, yk_wide divisor);
 
 /* The same with a symbol for each, of which a later division of the same makes no others. */
-yk_parts yk_name_parts(yk_domain *domain, const yk_linear *dividend, yk_wide divisor);
+yk_divided yk_name_parts(yk_domain *domain, const yk_linear *dividend, yk_wide divisor);
 
 /* Writes a symbol of the form as divisor * quotient + remainder. */
 yk_linear yk_expand_symbol(yk_domain *domain, const yk_linear *form, unsigned symbol, yk_wide divisor);

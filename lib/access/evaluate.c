@@ -41,7 +41,7 @@ static void set_up_axis(yk_evaluator *self, unsigned dimension)
     } else if (group == size) {
         axis->local = axis->item;
     } else {
-        yk_parts parts = yk_name_parts(domain, &axis->item, group);
+        yk_divided parts = yk_name_parts(domain, &axis->item, group);
         axis->group = parts.quotient;
         axis->local = parts.remainder;
         make_exhaustive(domain, &axis->group, yk_id_bit(dimension, true));

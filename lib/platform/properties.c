@@ -30,8 +30,8 @@ static const yk_value_type uuid = {.shape = YK_SHAPE_UUID, .width = 16};
 static const yk_value_type luid = {.shape = YK_SHAPE_LUID, .width = 8};
 static const yk_value_type pci_address = {.shape = YK_SHAPE_PCI_ADDRESS, .width = 16};
 
-static const yk_constant device_types_named[] = {{1 << 4, "CUSTOM"}, {1 << 3, "ACCELERATOR"}, {1 << 2, "GPU"},
-                                                 {1 << 1, "CPU"},    {1 << 0, "DEFAULT"},     {0}};
+static const yk_named_value device_types_named[] = {
+    {1 << 4, "CUSTOM"}, {1 << 3, "ACCELERATOR"}, {1 << 2, "GPU"}, {1 << 1, "CPU"}, {1 << 0, "DEFAULT"}, {0}};
 static const yk_value_type device_types = {.shape = YK_SHAPE_FLAGS,
                                            .width = 8,
                                            .prefix = "CL_DEVICE_TYPE_",
@@ -39,15 +39,15 @@ static const yk_value_type device_types = {.shape = YK_SHAPE_FLAGS,
                                            .json_key = "type",
                                            .constants = device_types_named};
 
-static const yk_constant float_features_named[] = {{1 << 0, "DENORM"},
-                                                   {1 << 1, "INF_NAN"},
-                                                   {1 << 2, "ROUND_TO_NEAREST"},
-                                                   {1 << 3, "ROUND_TO_ZERO"},
-                                                   {1 << 4, "ROUND_TO_INF"},
-                                                   {1 << 5, "FMA"},
-                                                   {1 << 6, "SOFT_FLOAT"},
-                                                   {1 << 7, "CORRECTLY_ROUNDED_DIVIDE_SQRT"},
-                                                   {0}};
+static const yk_named_value float_features_named[] = {{1 << 0, "DENORM"},
+                                                      {1 << 1, "INF_NAN"},
+                                                      {1 << 2, "ROUND_TO_NEAREST"},
+                                                      {1 << 3, "ROUND_TO_ZERO"},
+                                                      {1 << 4, "ROUND_TO_INF"},
+                                                      {1 << 5, "FMA"},
+                                                      {1 << 6, "SOFT_FLOAT"},
+                                                      {1 << 7, "CORRECTLY_ROUNDED_DIVIDE_SQRT"},
+                                                      {0}};
 static const yk_value_type float_features = {.shape = YK_SHAPE_FLAGS,
                                              .width = 8,
                                              .prefix = "CL_FP_",
@@ -62,13 +62,13 @@ static const yk_value_type other_float_features = {.shape = YK_SHAPE_FLAGS,
                                                    .constants = float_features_named,
                                                    .meaningless = CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT};
 
-static const yk_constant affinities_named[] = {{1 << 0, "NUMA"},
-                                               {1 << 1, "L4_CACHE"},
-                                               {1 << 2, "L3_CACHE"},
-                                               {1 << 3, "L2_CACHE"},
-                                               {1 << 4, "L1_CACHE"},
-                                               {1 << 5, "NEXT_PARTITIONABLE"},
-                                               {0}};
+static const yk_named_value affinities_named[] = {{1 << 0, "NUMA"},
+                                                  {1 << 1, "L4_CACHE"},
+                                                  {1 << 2, "L3_CACHE"},
+                                                  {1 << 3, "L2_CACHE"},
+                                                  {1 << 4, "L1_CACHE"},
+                                                  {1 << 5, "NEXT_PARTITIONABLE"},
+                                                  {0}};
 static const yk_value_type affinities = {.shape = YK_SHAPE_FLAGS,
                                          .width = 8,
                                          .prefix = "CL_DEVICE_AFFINITY_DOMAIN_",
@@ -76,11 +76,11 @@ static const yk_value_type affinities = {.shape = YK_SHAPE_FLAGS,
                                          .json_key = "domain",
                                          .constants = affinities_named};
 
-static const yk_constant shared_memory_named[] = {{1 << 0, "COARSE_GRAIN_BUFFER"},
-                                                  {1 << 1, "FINE_GRAIN_BUFFER"},
-                                                  {1 << 2, "FINE_GRAIN_SYSTEM"},
-                                                  {1 << 3, "ATOMICS"},
-                                                  {0}};
+static const yk_named_value shared_memory_named[] = {{1 << 0, "COARSE_GRAIN_BUFFER"},
+                                                     {1 << 1, "FINE_GRAIN_BUFFER"},
+                                                     {1 << 2, "FINE_GRAIN_SYSTEM"},
+                                                     {1 << 3, "ATOMICS"},
+                                                     {0}};
 static const yk_value_type shared_memory = {.shape = YK_SHAPE_FLAGS,
                                             .width = 8,
                                             .prefix = "CL_DEVICE_SVM_",
@@ -88,11 +88,11 @@ static const yk_value_type shared_memory = {.shape = YK_SHAPE_FLAGS,
                                             .json_key = "capabilities",
                                             .constants = shared_memory_named};
 
-static const yk_constant unified_memory_named[] = {{1 << 0, "ACCESS"},
-                                                   {1 << 1, "ATOMIC_ACCESS"},
-                                                   {1 << 2, "CONCURRENT_ACCESS"},
-                                                   {1 << 3, "CONCURRENT_ATOMIC_ACCESS"},
-                                                   {0}};
+static const yk_named_value unified_memory_named[] = {{1 << 0, "ACCESS"},
+                                                      {1 << 1, "ATOMIC_ACCESS"},
+                                                      {1 << 2, "CONCURRENT_ACCESS"},
+                                                      {1 << 3, "CONCURRENT_ATOMIC_ACCESS"},
+                                                      {0}};
 static const yk_value_type unified_memory = {.shape = YK_SHAPE_FLAGS,
                                              .width = 8,
                                              .prefix = "CL_UNIFIED_SHARED_MEMORY_",
@@ -100,10 +100,10 @@ static const yk_value_type unified_memory = {.shape = YK_SHAPE_FLAGS,
                                              .json_key = "capabilities",
                                              .constants = unified_memory_named};
 
-static const yk_constant atomics_named[] = {{1 << 0, "ORDER_RELAXED"},     {1 << 1, "ORDER_ACQ_REL"},
-                                            {1 << 2, "ORDER_SEQ_CST"},     {1 << 3, "SCOPE_WORK_ITEM"},
-                                            {1 << 4, "SCOPE_WORK_GROUP"},  {1 << 5, "SCOPE_DEVICE"},
-                                            {1 << 6, "SCOPE_ALL_DEVICES"}, {0}};
+static const yk_named_value atomics_named[] = {{1 << 0, "ORDER_RELAXED"},     {1 << 1, "ORDER_ACQ_REL"},
+                                               {1 << 2, "ORDER_SEQ_CST"},     {1 << 3, "SCOPE_WORK_ITEM"},
+                                               {1 << 4, "SCOPE_WORK_GROUP"},  {1 << 5, "SCOPE_DEVICE"},
+                                               {1 << 6, "SCOPE_ALL_DEVICES"}, {0}};
 static const yk_value_type atomics = {.shape = YK_SHAPE_FLAGS,
                                       .width = 8,
                                       .prefix = "CL_DEVICE_ATOMIC_",
@@ -111,7 +111,7 @@ static const yk_value_type atomics = {.shape = YK_SHAPE_FLAGS,
                                       .json_key = "capabilities",
                                       .constants = atomics_named};
 
-static const yk_constant queue_features_named[] = {
+static const yk_named_value queue_features_named[] = {
     {1 << 0, "OUT_OF_ORDER_EXEC_MODE"}, {1 << 1, "PROFILING"}, {0}};
 static const yk_value_type queue_features = {.shape = YK_SHAPE_FLAGS,
                                              .width = 8,
@@ -120,7 +120,7 @@ static const yk_value_type queue_features = {.shape = YK_SHAPE_FLAGS,
                                              .json_key = "queue_prop",
                                              .constants = queue_features_named};
 
-static const yk_constant device_queues_named[] = {
+static const yk_named_value device_queues_named[] = {
     {1 << 0, "SUPPORTED"}, {1 << 1, "REPLACEABLE_DEFAULT"}, {0}};
 static const yk_value_type device_queues = {.shape = YK_SHAPE_FLAGS,
                                             .width = 8,
@@ -129,11 +129,11 @@ static const yk_value_type device_queues = {.shape = YK_SHAPE_FLAGS,
                                             .json_key = "capabilities",
                                             .constants = device_queues_named};
 
-static const yk_constant command_buffers_named[] = {{1 << 0, "KERNEL_PRINTF"},
-                                                    {1 << 1, "DEVICE_SIDE_ENQUEUE"},
-                                                    {1 << 2, "SIMULTANEOUS_USE"},
-                                                    {1 << 3, "OUT_OF_ORDER"},
-                                                    {0}};
+static const yk_named_value command_buffers_named[] = {{1 << 0, "KERNEL_PRINTF"},
+                                                       {1 << 1, "DEVICE_SIDE_ENQUEUE"},
+                                                       {1 << 2, "SIMULTANEOUS_USE"},
+                                                       {1 << 3, "OUT_OF_ORDER"},
+                                                       {0}};
 static const yk_value_type command_buffers = {.shape = YK_SHAPE_FLAGS,
                                               .width = 8,
                                               .prefix = "CL_COMMAND_BUFFER_CAPABILITY_",
@@ -141,7 +141,7 @@ static const yk_value_type command_buffers = {.shape = YK_SHAPE_FLAGS,
                                               .json_key = "capabilities",
                                               .constants = command_buffers_named};
 
-static const yk_constant kernel_kinds_named[] = {{1 << 0, "KERNEL"}, {1 << 1, "NATIVE_KERNEL"}, {0}};
+static const yk_named_value kernel_kinds_named[] = {{1 << 0, "KERNEL"}, {1 << 1, "NATIVE_KERNEL"}, {0}};
 static const yk_value_type kernel_kinds = {.shape = YK_SHAPE_FLAGS,
                                            .width = 8,
                                            .prefix = "CL_EXEC_",
@@ -149,31 +149,31 @@ static const yk_value_type kernel_kinds = {.shape = YK_SHAPE_FLAGS,
                                            .json_key = "type",
                                            .constants = kernel_kinds_named};
 
-static const yk_constant cache_type_named[] = {
+static const yk_named_value cache_type_named[] = {
     {0, "NONE"}, {1, "READ_ONLY_CACHE"}, {2, "READ_WRITE_CACHE"}, {0}};
 static const yk_value_type cache_type = {
     .shape = YK_SHAPE_CHOICE, .width = 4, .prefix = "CL_", .suffix = "", .constants = cache_type_named};
 
-static const yk_constant local_memory_type_named[] = {{0, "NONE"}, {1, "LOCAL"}, {2, "GLOBAL"}, {0}};
+static const yk_named_value local_memory_type_named[] = {{0, "NONE"}, {1, "LOCAL"}, {2, "GLOBAL"}, {0}};
 static const yk_value_type local_memory_type = {.shape = YK_SHAPE_CHOICE,
                                                 .width = 4,
                                                 .prefix = "CL_",
                                                 .suffix = "",
                                                 .constants = local_memory_type_named};
 
-static const yk_constant partitions_named[] = {{0, "NONE"},
-                                               {0x1086, "DEVICE_PARTITION_EQUALLY"},
-                                               {0x1087, "DEVICE_PARTITION_BY_COUNTS"},
-                                               {0x1088, "DEVICE_PARTITION_BY_AFFINITY_DOMAIN"},
-                                               {0x4052, "DEVICE_PARTITION_BY_NAMES_INTEL"},
-                                               {0}};
+static const yk_named_value partitions_named[] = {{0, "NONE"},
+                                                  {0x1086, "DEVICE_PARTITION_EQUALLY"},
+                                                  {0x1087, "DEVICE_PARTITION_BY_COUNTS"},
+                                                  {0x1088, "DEVICE_PARTITION_BY_AFFINITY_DOMAIN"},
+                                                  {0x4052, "DEVICE_PARTITION_BY_NAMES_INTEL"},
+                                                  {0}};
 static const yk_value_type partitions = {.shape = YK_SHAPE_CHOICES,
                                          .width = sizeof(intptr_t),
                                          .prefix = "CL_",
                                          .suffix = "",
                                          .constants = partitions_named};
 
-static const yk_constant memory_handles_named[] = {
+static const yk_named_value memory_handles_named[] = {
     {0x2060, "OPAQUE_FD"},      {0x2061, "OPAQUE_WIN32"},      {0x2062, "OPAQUE_WIN32_KMT"},
     {0x2063, "D3D11_TEXTURE"},  {0x2064, "D3D11_TEXTURE_KMT"}, {0x2065, "D3D12_HEAP"},
     {0x2066, "D3D12_RESOURCE"}, {0x2067, "DMA_BUF"},           {0}};
@@ -183,16 +183,16 @@ static const yk_value_type memory_handles = {.shape = YK_SHAPE_CHOICES,
                                              .suffix = "_KHR",
                                              .constants = memory_handles_named};
 
-static const yk_constant semaphore_types_named[] = {{1, "BINARY"}, {0}};
+static const yk_named_value semaphore_types_named[] = {{1, "BINARY"}, {0}};
 static const yk_value_type semaphore_types = {.shape = YK_SHAPE_CHOICES,
                                               .width = 4,
                                               .prefix = "CL_SEMAPHORE_TYPE_",
                                               .suffix = "_KHR",
                                               .constants = semaphore_types_named};
 
-static const yk_constant semaphore_handles_named[] = {{0x2055, "OPAQUE_FD"},        {0x2056, "OPAQUE_WIN32"},
-                                                      {0x2057, "OPAQUE_WIN32_KMT"}, {0x2058, "SYNC_FD"},
-                                                      {0x2059, "D3D12_FENCE"},      {0}};
+static const yk_named_value semaphore_handles_named[] = {
+    {0x2055, "OPAQUE_FD"}, {0x2056, "OPAQUE_WIN32"}, {0x2057, "OPAQUE_WIN32_KMT"},
+    {0x2058, "SYNC_FD"},   {0x2059, "D3D12_FENCE"},  {0}};
 static const yk_value_type semaphore_handles = {.shape = YK_SHAPE_CHOICES,
                                                 .width = 4,
                                                 .prefix = "CL_SEMAPHORE_HANDLE_",

@@ -7,7 +7,7 @@
 
 #include <CL/cl.h>
 
-typedef enum yk_shape {
+typedef enum yk_value_shape {
     YK_SHAPE_STRING,
     YK_SHAPE_BOOL,
     YK_SHAPE_NUMBER,
@@ -23,21 +23,21 @@ typedef enum yk_shape {
     YK_SHAPE_UUID,
     YK_SHAPE_LUID,
     YK_SHAPE_PCI_ADDRESS
-} yk_shape;
+} yk_value_shape;
 
 /* A named value. In OpenCL's name for it, `word` stands between its type's prefix and suffix. */
-typedef struct yk_constant {
+typedef struct yk_named_value {
     cl_ulong value;
     const char *word;
-} yk_constant;
+} yk_named_value;
 
 typedef struct yk_value_type {
-    yk_shape shape;
-    size_t width;                 /* of the value, or of one of its items */
-    const char *prefix, *suffix;  /* for a NUMBER, the suffix is its unit */
-    const char *json_key;         /* of the list of FLAGS */
-    const yk_constant *constants; /* up to one without a word */
-    cl_ulong meaningless;         /* FLAGS that some drivers set, but that say nothing here */
+    yk_value_shape shape;
+    size_t width;                    /* of the value, or of one of its items */
+    const char *prefix, *suffix;     /* for a NUMBER, the suffix is its unit */
+    const char *json_key;            /* of the list of FLAGS */
+    const yk_named_value *constants; /* up to one without a word */
+    cl_ulong meaningless;            /* FLAGS that some drivers set, but that say nothing here */
 } yk_value_type;
 
 /* A property applies from OpenCL `version` (such as 21) on, or with `extension`; with neither, always. */

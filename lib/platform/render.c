@@ -129,7 +129,7 @@ static bool print_versioned_names(const answer *self)
 /* By its name, or else in hex. */
 static void print_constant(const answer *self, uint64_t value, bool first)
 {
-    const yk_constant *constant = self->type->constants;
+    const yk_named_value *constant = self->type->constants;
     while (constant->word && constant->value != value)
         constant++;
     if (!first)
@@ -157,7 +157,7 @@ static void print_flags(const answer *self)
     uint64_t flags = number_at(self, 0) & ~self->type->meaningless, left = flags;
     if (self->style == YK_STYLE_JSON)
         fprintf(self->stream, "{\"raw\": %" PRIu64 ", \"%s\": [", number_at(self, 0), self->type->json_key);
-    for (const yk_constant *flag = self->type->constants; flag->word; flag++) {
+    for (const yk_named_value *flag = self->type->constants; flag->word; flag++) {
         if (left & flag->value)
             print_constant(self, flag->value, left == flags);
         left &= ~flag->value;

@@ -24,7 +24,7 @@ typedef struct host_gather {
 typedef struct row_words {
     size_t size;
     uint64_t width;
-    yk_options options; /* for resample.cl */
+    yk_short_options options; /* for resample.cl */
 } row_words;
 
 static row_words words_of(const yoke_buffer *to, const yoke_buffer *from, const yoke_buffer *indices)

@@ -41,7 +41,7 @@ typedef struct sorter {
     yk_pairs from, to;
     radix_style style;
     size_t group, depth, tiles;
-    yk_options options;
+    yk_short_options options;
     yoke_kernel *counter, *scatterer; /* the former is NULL for a lone serial tile */
     yoke_buffer *counts, *starts;     /* under CHAINED, the totals and the links */
 } sorter;
@@ -90,9 +90,9 @@ bool yk_sort_waits(const yk_call *call, const yk_sorting *sorting, const yoke_de
     return greatest_depth(sorting, &device->traits) > 0 && !yk_can_chain(call, device);
 }
 
-static yk_options key_options(const yk_sorting *sorting)
+static yk_short_options key_options(const yk_sorting *sorting)
 {
-    yk_options options = yk_key_options(sorting->type);
+    yk_short_options options = yk_key_options(sorting->type);
     size_t length = strlen(options.text);
     if (sorting->value_size)
         snprintf(options.text + length, sizeof options.text - length, " -DVALUE=%s",

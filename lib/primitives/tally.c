@@ -36,7 +36,7 @@ static uint32_t copies_on(const yoke_device *device, size_t bins)
 static yoke_status lend_kernel(yk_call *call, const yk_binning *binning, bool spilled, size_t *group,
                                yoke_kernel **out)
 {
-    yk_options keys = yk_key_options(binning->type);
+    yk_short_options keys = yk_key_options(binning->type);
     if (binning->edges)
         snprintf(keys.text, sizeof keys.text, "-DEDGES -DKEY=%s -DWRAPPING=%s -DREAL=%s",
                  yk_type_name(binning->type), yk_type_name(yk_wrapping_type(binning->type)),

@@ -53,9 +53,9 @@ yoke_type yk_index_type(size_t rows)
     return rows <= UINT32_MAX ? YOKE_U32 : YOKE_U64;
 }
 
-yk_options yk_combine_options(yoke_type type, yoke_op op)
+yk_short_options yk_combine_options(yoke_type type, yoke_op op)
 {
-    yk_options options;
+    yk_short_options options;
     if (op == YOKE_SUM)
         snprintf(options.text, sizeof options.text, "-DELEMENT=%s", yk_type_name(yk_wrapping_type(type)));
     else
@@ -65,10 +65,10 @@ yk_options yk_combine_options(yoke_type type, yoke_op op)
     return options;
 }
 
-yk_options yk_key_options(yoke_type type)
+yk_short_options yk_key_options(yoke_type type)
 {
     const char *meaning = yk_type_signed(type) ? " -DKEY_SIGNED" : "";
-    yk_options options;
+    yk_short_options options;
     snprintf(options.text, sizeof options.text, "-DKEY=%s%s", yk_word_name(yk_type_size(type)),
              yk_type_floating(type) ? " -DKEY_FLOAT" : meaning);
     return options;
@@ -79,9 +79,9 @@ uint64_t yk_flip(yoke_order order)
     return order == YOKE_DESCENDING ? UINT64_MAX : 0;
 }
 
-yk_options yk_mask_options(const yoke_buffer *mask, size_t row_length)
+yk_short_options yk_mask_options(const yoke_buffer *mask, size_t row_length)
 {
-    yk_options options = {""};
+    yk_short_options options = {""};
     if (mask)
         snprintf(options.text, sizeof options.text, " -DMASK=%s", yk_word_name(mask->row_size / row_length));
     return options;

@@ -5,9 +5,9 @@
 #include "base/format.h"
 #include "primitives/call.h"
 
-typedef struct yk_options {
+typedef struct yk_short_options {
     char text[96];
-} yk_options;
+} yk_short_options;
 
 bool yk_type_floating(yoke_type type);
 bool yk_type_signed(yoke_type type);
@@ -29,14 +29,14 @@ size_t yk_widest_word(const yoke_buffer *buffer, size_t bytes);
 yoke_type yk_index_type(size_t rows);
 
 /* The build options that kernels/primitives/combine.h takes. */
-yk_options yk_combine_options(yoke_type type, yoke_op op);
+yk_short_options yk_combine_options(yoke_type type, yoke_op op);
 
 /* Those of kernels/primitives/key.h, and its `flip`. */
-yk_options yk_key_options(yoke_type type);
+yk_short_options yk_key_options(yoke_type type);
 uint64_t yk_flip(yoke_order order);
 
 /* Those of kernels/primitives/mask.h, after a space. `mask` may be NULL. */
-yk_options yk_mask_options(const yoke_buffer *mask, size_t row_length);
+yk_short_options yk_mask_options(const yoke_buffer *mask, size_t row_length);
 
 /* With digits enough to read the same value back. */
 yk_short_text yk_number_text(yoke_type type, const void *element);
