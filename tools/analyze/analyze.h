@@ -8,6 +8,9 @@
 
 #include "access/summary.h"
 
+#define TEXT_NOW(number) #number
+#define TEXT(number) TEXT_NOW(number)
+
 /* SPIR's address spaces. */
 enum {
     SPACE_PRIVATE,

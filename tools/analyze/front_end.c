@@ -15,8 +15,6 @@
 #include "analyze.h"
 
 #define WHOLE_FUNCTION ((LLVMAttributeIndex)LLVMAttributeFunctionIndex)
-#define TEXT_NOW(number) #number
-#define TEXT(number) TEXT_NOW(number)
 
 /* The release of clang must be that of the library which reads its output. */
 static const char *const compilers[] = {CLANG_PATH, "clang-" TEXT(LLVM_VERSION_MAJOR)};

@@ -1,20 +1,22 @@
 /* A text with each #include replaced by the file that clang has entered there, and all else as it is written.
  */
-#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
+#include <sys/time.h>
+#include <unistd.h>
 
 #include "program/source_text.h"
 #include "survey.h"
 
 #define PREPROCESSOR_ERRORS "Lexical or Preprocessor"
 #define INCLUDES "include include_next import"
+#define MOST_SECONDS 4 /* of the processor; real programs take a tenth of one */
+#define TOO_SLOW "the source and what it includes take more than " TEXT(MOST_SECONDS) " s to read"
 
 enum {
-    MOST_PARSES = 8,
-    MOST_SECONDS = 4 /* of the processor; real programs take a tenth of one */
+    MOST_PARSES = 8
 };
 
 /* One time that clang has entered a file. */
@@ -64,23 +66,20 @@ static void add_file(walk *state, CXFile handle)
     APPEND(state->files, state->file_count, file);
 }
 
-/* clang tells of the files only at the end, which includes that multiply would put off for hours. */
-static void *refuse_in_time(void *unused)
+static void refuse_as_slow(int signal_number)
 {
-    clock_nanosleep(CLOCK_PROCESS_CPUTIME_ID, 0, &(struct timespec){.tv_sec = MOST_SECONDS}, NULL);
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
-    refuse(formatted("the source and what it includes take more than %d s to read", MOST_SECONDS));
-    return unused;
+    static const char answer[] = "{\"refusal\": \"" TOO_SLOW "\"}\n";
+    (void)signal_number;
+    _exit(write(STDOUT_FILENO, answer, sizeof answer - 1) < 0);
 }
 
+/* clang tells of the files only at the end, which includes that multiply would put off for hours. */
 static void parse_in_time(const request *asked, const char *driver_macros)
 {
-    pthread_t watchdog;
-    if (pthread_create(&watchdog, NULL, refuse_in_time, NULL) != 0)
-        fail("the helper program cannot start a thread");
+    signal(SIGPROF, refuse_as_slow);
+    setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = MOST_SECONDS}, NULL);
     parse(asked, driver_macros);
-    pthread_cancel(watchdog);
-    pthread_join(watchdog, NULL);
+    setitimer(ITIMER_PROF, &(struct itimerval){0}, NULL);
 }
 
 static walk follow_includes(const request *asked, const char *driver_macros)
