@@ -131,6 +131,7 @@ static size_t size_of(const char *type)
 static void try_example(const example *it, test_machine machine, bool queued, outcome *out)
 {
     char *source = NULL;
+    memset(out, 0, sizeof *out);
     ck_assert_int_gt(asprintf(&source,
                               "%s kernel void k(global %s *to, global %s *from) {"
                               " size_t i = get_global_id(0); %s }",
@@ -169,11 +170,16 @@ static void try_example(const example *it, test_machine machine, bool queued, ou
 
 static outcome checked, unchecked;
 
+static test_machine machine_for(int wrong_kernel)
+{
+    return wrong_kernel % 2 ? TWO_SEPARATE : ONE_CPU;
+}
+
 START_TEST(a_wrong_kernel_is_named_and_changes_nothing)
 {
     const example *it = &wrong[_i];
     setenv("YOKE_CHECK", "1", 1);
-    try_example(it, _i % 2 ? TWO_SEPARATE : ONE_CPU, false, &checked);
+    try_example(it, machine_for(_i), false, &checked);
     assert_fails(checked.status, YOKE_ERROR_CHECK, it->place);
     assert_fails(checked.status, YOKE_ERROR_CHECK, it->cause);
     for (size_t i = 0; i < 2; i++)
@@ -208,9 +214,11 @@ Suite *test_suite(void)
 {
     test_spare_compiles();
     Suite *suite = suite_create("check");
-    TCase *finds = test_case(suite, "wrong");
-    tcase_add_loop_test(finds, a_wrong_kernel_is_named_and_changes_nothing, 0, COUNT_OF(wrong));
-    tcase_add_loop_test(finds, a_queued_run_is_checked_too, 0, 2);
-    tcase_add_loop_test(test_case(suite, "right"), a_right_kernel_passes_and_runs_once, 0, COUNT_OF(right));
+    for (int i = 0; i < (int)COUNT_OF(wrong); i++)
+        tcase_add_loop_test(test_case_on(suite, "wrong", machine_for(i)),
+                            a_wrong_kernel_is_named_and_changes_nothing, i, i + 1);
+    tcase_add_loop_test(test_case(suite, "wrong"), a_queued_run_is_checked_too, 0, 2);
+    tcase_add_loop_test(test_case_on(suite, "right", ONE_CPU), a_right_kernel_passes_and_runs_once, 0,
+                        COUNT_OF(right));
     return suite;
 }

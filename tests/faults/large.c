@@ -85,7 +85,7 @@ START_TEST(a_fault_in_a_staged_transfer_spoils_no_row)
     driver_set_quirks((driver_quirks){.discrete = true});
     size_t strikes = 0;
     for (size_t call = 0; call < COUNT_OF(calls); call++) {
-        for (size_t n = 0, struck = 1; struck; n += getenv("YOKE_TEST_THOROUGH") ? 1 : 3) {
+        for (size_t n = 0, struck = 1; struck; n += test_is_thorough() ? 1 : 3) {
             start();
             driver_arm(fault, calls[call], n);
             assert_ok(write_row_numbers(buffers[0]));

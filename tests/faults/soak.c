@@ -52,7 +52,7 @@ static void do_round(job *work, yoke_manager *manager)
 START_TEST(memory_stays_flat)
 {
     static job work;
-    size_t rounds = (getenv("YOKE_TEST_THOROUGH") ? 1000000 : 20000) / RUNS_IN_ROUND;
+    size_t rounds = (test_is_thorough() ? 1000000 : 20000) / RUNS_IN_ROUND;
     yoke_manager *manager = test_manager(_i ? TWO_SEPARATE : TWO_CPUS, NULL);
     for (size_t round = 0; round < rounds / 4; round++)
         do_round(&work, manager);

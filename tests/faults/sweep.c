@@ -232,7 +232,7 @@ START_TEST(every_fault_gives_the_right_result_or_a_clear_error)
     char *config = test_file("sweep.json", text);
     it.config = config;
 
-    size_t stride = getenv("YOKE_TEST_THOROUGH") ? 1 : (reach_of(&it) / SAMPLE) | 1;
+    size_t stride = test_is_thorough() ? 1 : (reach_of(&it) / SAMPLE) | 1;
     size_t struck = 0;
     for (it.n = (size_t)_i % stride; attempt(&it); it.n += stride)
         struck++;

@@ -123,7 +123,7 @@ static void sweep(int fault, const job *built)
     size_t reach = 8;
     while (attempt(fault, reach, built))
         reach *= 2;
-    size_t stride = getenv("YOKE_TEST_THOROUGH") ? 1 : (reach / SAMPLE) | 1;
+    size_t stride = test_is_thorough() ? 1 : (reach / SAMPLE) | 1;
     size_t struck = 0;
     for (size_t n = 0; attempt(fault, n, built); n += stride)
         struck++;

@@ -14,6 +14,7 @@ static void close_manager(void)
     for (size_t i = 0; i < yoke_manager_device_count(manager); i++)
         ck_assert_pstr_eq(yoke_device_failure(yoke_manager_device(manager, i)), NULL);
     yoke_manager_destroy(manager);
+    manager = NULL;
 }
 
 void use_device_keys(const char *keys)
@@ -62,7 +63,7 @@ void add_both_sizes(Suite *suite, const char *name, const TTest *test)
     static size_t count;
     for (int large = 0; large < 2 && count < COUNT_OF(names); large++, count++) {
         snprintf(names[count], sizeof names[count], "%s-%s", name, large ? "large" : "small");
-        TCase *added = test_case(suite, names[count]);
+        TCase *added = test_case_on(suite, names[count], TWO_SEPARATE);
         tcase_add_checked_fixture(added, large ? start_large : start_small, close_manager);
         tcase_add_test(added, test);
     }

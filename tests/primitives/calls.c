@@ -179,13 +179,13 @@ START_TEST(scratch_is_reused_and_does_not_pile_up)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("calls");
-    TCase *misuse = test_case(suite, "misuse");
+    TCase *misuse = case_on(suite, "misuse", ON_CPU);
     tcase_add_test(misuse, null_arguments_are_refused);
     tcase_add_test(misuse, wrong_shapes_and_values_are_refused);
     tcase_add_test(misuse, mapped_and_foreign_buffers_are_refused);
-    TCase *use = test_case(suite, "use");
-    tcase_add_test(use, a_scan_between_overlapping_arrays_reads_the_old_rows);
-    tcase_add_loop_test(use, primitives_see_queued_runs_under_the_balancer, 0, SETUP_COUNT);
+    tcase_add_test(case_on(suite, "use", ON_CPU), a_scan_between_overlapping_arrays_reads_the_old_rows);
+    add_on_setups(suite, "use", primitives_see_queued_runs_under_the_balancer);
+    TCase *use = case_on(suite, "use", ON_CLONED);
     tcase_add_test(use, settings_for_users_kernels_do_not_reach_the_primitives);
     tcase_add_test(use, devices_out_of_service_are_passed_over);
     tcase_add_test(use, scratch_is_reused_and_does_not_pile_up);

@@ -130,7 +130,7 @@ static bool try_fault(test_machine machine, job which, driver_fault fault, const
 /* The later jobs make many calls, of which each fault strikes another sample. */
 static void try_all_faults(test_machine machine, job which)
 {
-    size_t stride = which < GATHER || getenv("YOKE_TEST_THOROUGH") ? 1 : 3;
+    size_t stride = which < GATHER || test_is_thorough() ? 1 : 3;
     for (driver_fault fault = 0; fault < DRIVER_FAULT_COUNT; fault++) {
         size_t struck = 0;
         while (try_fault(machine, which, fault, "clEnqueue*",
@@ -176,7 +176,7 @@ START_TEST(a_sort_on_all_devices_outlives_one)
 {
     const char *budget = _i == 1 ? "\"MEMORY_BUDGET\": 65536" : NULL;
     driver_set_quirks((driver_quirks){.discrete = _i == 2});
-    size_t stride = getenv("YOKE_TEST_THOROUGH") ? 1 : 11;
+    size_t stride = test_is_thorough() ? 1 : 11;
     for (driver_fault fault = 0; fault < DRIVER_FAULT_COUNT; fault++) {
         size_t first = 3 * (size_t)fault % stride, n = first;
         while (try_fault_in_team(budget, fault, "clEnqueue*", n))
@@ -222,10 +222,10 @@ START_TEST(memory_that_others_hold_is_done_without)
 
 Suite *test_suite(void)
 {
+    test_spare_compiles();
     Suite *suite = suite_create("faults");
-    TCase *faults = test_case(suite, "faults");
-    tcase_add_loop_test(faults, another_device_takes_over, 0, JOB_COUNT);
-    tcase_add_loop_test(faults, a_failure_changes_nothing, 0, JOB_COUNT);
+    tcase_add_loop_test(test_case_on(suite, "faults", TWO_CPUS), another_device_takes_over, 0, JOB_COUNT);
+    tcase_add_loop_test(test_case_on(suite, "faults", ONE_CPU), a_failure_changes_nothing, 0, JOB_COUNT);
     tcase_add_loop_test(test_case(suite, "team"), a_sort_on_all_devices_outlives_one, 0, 3);
     TCase *quirks = test_case(suite, "quirks");
     tcase_add_test(quirks, two_gpus_swap_their_keys);

@@ -36,6 +36,17 @@ static const struct {
     [ON_THREE_SMALL] = {"\"MEMORY_BUDGET\": 262144", 70001, 70001, 2, THREE_SEPARATE},
 };
 
+TCase *case_on(Suite *suite, const char *name, setup which)
+{
+    return test_case_on(suite, name, setups[which].machine);
+}
+
+void add_on_setups(Suite *suite, const char *name, const TTest *test)
+{
+    for (int i = 0; i < SETUP_COUNT; i++)
+        tcase_add_loop_test(case_on(suite, name, (setup)i), test, i, i + 1);
+}
+
 static void choose_inputs(void)
 {
     static const size_t lengths[] = {0, 1, 2, 37, 129, 2048, 2049};

@@ -30,6 +30,12 @@ typedef struct rig {
 
 extern rig the;
 
+/* A case whose tests start this setup. */
+TCase *case_on(Suite *suite, const char *name, setup which);
+
+/* Adds a test that starts setup `_i`, for each that all suites try. */
+void add_on_setups(Suite *suite, const char *name, const TTest *test);
+
 void start(setup which);
 
 /* Destroys the manager, and fails if Oclgrind has reported anything. */

@@ -137,14 +137,14 @@ Suite *test_suite(void)
     Suite *suite = suite_create("huge");
     if (getenv("YOKE_TEST_NATIVE")) /* a device that copies rows would not see them as one file */
         return suite;
-    TCase *tests = test_case(suite, "huge");
+    TCase *tests = test_case_on(suite, "huge", ONE_CPU);
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, places_are_counted_in_64_bits);
     tcase_add_test(tests, a_scan_and_a_mask_reach_past_the_borders);
     tcase_add_test(tests, writes_land_in_their_places);
-    TCase *mining = test_case(suite, "mining");
+    TCase *mining = test_case_on(suite, "mining", ONE_CPU);
     tcase_add_checked_fixture(mining, set_up, tear_down);
-    if (getenv("YOKE_TEST_THOROUGH"))
+    if (test_is_thorough())
         tcase_add_test(mining, rows_past_the_borders_are_grouped);
     tcase_add_test(mining, the_top_key_is_placed_in_64_bits);
     return suite;

@@ -133,11 +133,10 @@ START_TEST(a_stream_that_cannot_be_written_is_an_error)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("inspect");
-    TCase *invalid = test_case(suite, "invalid");
-    tcase_add_loop_test(invalid, the_first_bad_row_is_found, 0, SETUP_COUNT);
-    tcase_add_test(invalid, bounds_are_exact_at_the_ends_of_each_type);
-    TCase *print = test_case(suite, "print");
-    tcase_add_test(print, a_range_is_printed_by_type);
+    add_on_setups(suite, "invalid", the_first_bad_row_is_found);
+    tcase_add_test(case_on(suite, "invalid", ON_CPU), bounds_are_exact_at_the_ends_of_each_type);
+    tcase_add_test(case_on(suite, "print", ON_CLONED), a_range_is_printed_by_type);
+    TCase *print = case_on(suite, "print", ON_CPU);
     tcase_add_test(print, a_long_print_reads_back_the_same);
     tcase_add_test(print, a_stream_that_cannot_be_written_is_an_error);
     return suite;

@@ -12,7 +12,7 @@ enum {
 
 static bool searches_all(void)
 {
-    return getenv("YOKE_TEST_THOROUGH") || getenv("YOKE_TEST_NATIVE");
+    return test_is_thorough() || getenv("YOKE_TEST_NATIVE");
 }
 
 /* Starts setup `index`, and says whether it tries several variants. */
@@ -208,21 +208,25 @@ START_TEST(a_histogram_may_span_all_integers)
     stop();
 }
 
+static void add_on_own_setups(Suite *suite, const char *name, const TTest *test)
+{
+    int count = searches_all() ? (int)COUNT_OF(setups) : USUAL_SETUPS;
+    for (int i = 0; i < count; i++)
+        tcase_add_loop_test(case_on(suite, name, setups[i]), test, i, i + 1);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("mining");
-    int count = searches_all() ? (int)COUNT_OF(setups) : USUAL_SETUPS;
-    tcase_add_loop_test(test_case(suite, "masks"), a_mask_picks_rows_in_order, 0, count);
-    tcase_add_loop_test(test_case(suite, "gather"), a_gather_takes_any_rows, 0, count);
-    tcase_add_loop_test(test_case(suite, "groups"), equal_keys_become_one_row, 0, count);
-    TCase *bins = test_case(suite, "bins");
-    tcase_add_loop_test(bins, elements_are_counted_in_their_bins, 0, count);
-    tcase_add_test(bins, a_histogram_may_span_all_integers);
-    tcase_add_loop_test(test_case(suite, "top"), the_top_k_are_the_first_of_a_stable_sort, 0, count);
+    add_on_own_setups(suite, "masks", a_mask_picks_rows_in_order);
+    add_on_own_setups(suite, "gather", a_gather_takes_any_rows);
+    add_on_own_setups(suite, "groups", equal_keys_become_one_row);
+    add_on_own_setups(suite, "bins", elements_are_counted_in_their_bins);
+    tcase_add_test(case_on(suite, "bins", ON_CPU), a_histogram_may_span_all_integers);
+    add_on_own_setups(suite, "top", the_top_k_are_the_first_of_a_stable_sort);
     if (!getenv("YOKE_TEST_NATIVE"))
-        tcase_add_test(test_case(suite, "placement"), rows_are_worked_on_where_they_lie);
-    TCase *errors = test_case(suite, "errors");
-    tcase_add_loop_test(errors, a_bad_index_or_a_small_target_changes_nothing, 0, count);
-    tcase_add_test(errors, misuse_is_named);
+        tcase_add_test(case_on(suite, "placement", ON_CLONED), rows_are_worked_on_where_they_lie);
+    add_on_own_setups(suite, "errors", a_bad_index_or_a_small_target_changes_nothing);
+    tcase_add_test(case_on(suite, "errors", ON_CPU), misuse_is_named);
     return suite;
 }

@@ -171,12 +171,11 @@ START_TEST(a_long_chained_scan_repeats_itself)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("reduce");
-    tcase_add_loop_test(test_case(suite, "sums"), sums_of_any_type_and_length, 0, SETUP_COUNT);
-    tcase_add_loop_test(test_case(suite, "extremes"), extremes_of_any_type, 0, SETUP_COUNT);
-    tcase_add_loop_test(test_case(suite, "rows"), rows_of_many_elements, 0, SETUP_COUNT);
-    TCase *others = test_case(suite, "others");
-    tcase_add_loop_test(others, the_first_of_equal_extremes_is_located, 0, SETUP_COUNT);
-    tcase_add_test(others, long_float_sums_stay_accurate);
-    tcase_add_test(others, a_long_chained_scan_repeats_itself);
+    add_on_setups(suite, "sums", sums_of_any_type_and_length);
+    add_on_setups(suite, "extremes", extremes_of_any_type);
+    add_on_setups(suite, "rows", rows_of_many_elements);
+    add_on_setups(suite, "others", the_first_of_equal_extremes_is_located);
+    tcase_add_test(case_on(suite, "others", ON_CPU), long_float_sums_stay_accurate);
+    tcase_add_test(case_on(suite, "others", ON_CHAINS), a_long_chained_scan_repeats_itself);
     return suite;
 }

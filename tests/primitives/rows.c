@@ -190,17 +190,14 @@ START_TEST(a_mask_picks_rows_from_another_buffer)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("rows");
-    TCase *generated = test_case(suite, "generated");
-    tcase_add_loop_test(generated, fill_repeats_a_pattern_of_any_size, 0, SETUP_COUNT);
-    tcase_add_loop_test(generated, a_sequence_runs_through_all_elements, 0, SETUP_COUNT);
-    TCase *shuffled = test_case(suite, "shuffled");
-    tcase_add_loop_test(shuffled, a_shuffle_loses_no_row, 0, SETUP_COUNT);
-    tcase_add_test(shuffled, a_shuffle_is_the_same_on_any_split);
-    tcase_add_test(shuffled, all_orders_of_four_rows_are_equally_likely);
-    TCase *resampled = test_case(suite, "resampled");
-    tcase_add_loop_test(resampled, rows_of_any_size_become_their_parents, 0, SETUP_COUNT);
-    tcase_add_test(resampled, a_buffer_may_be_its_own_parents);
-    tcase_add_loop_test(resampled, a_parent_out_of_range_changes_nothing, 0, SETUP_COUNT);
-    tcase_add_loop_test(test_case(suite, "masked"), a_mask_picks_rows_from_another_buffer, 0, SETUP_COUNT);
+    add_on_setups(suite, "generated", fill_repeats_a_pattern_of_any_size);
+    add_on_setups(suite, "generated", a_sequence_runs_through_all_elements);
+    add_on_setups(suite, "shuffled", a_shuffle_loses_no_row);
+    tcase_add_test(case_on(suite, "shuffled", ON_TWO_PLATFORMS), a_shuffle_is_the_same_on_any_split);
+    tcase_add_test(case_on(suite, "shuffled", ON_CPU), all_orders_of_four_rows_are_equally_likely);
+    add_on_setups(suite, "resampled", rows_of_any_size_become_their_parents);
+    tcase_add_test(case_on(suite, "resampled", ON_CLONED), a_buffer_may_be_its_own_parents);
+    add_on_setups(suite, "resampled", a_parent_out_of_range_changes_nothing);
+    add_on_setups(suite, "masked", a_mask_picks_rows_from_another_buffer);
     return suite;
 }

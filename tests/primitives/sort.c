@@ -212,14 +212,14 @@ START_TEST(random_lengths)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("sort");
-    tcase_add_loop_test(test_case(suite, "keys"), keys_of_any_type_and_length, 0, SETUP_COUNT);
-    tcase_add_loop_test(test_case(suite, "pairs"), pairs_are_stable_however_keys_are_spread, 0, SETUP_COUNT);
-    tcase_add_loop_test(test_case(suite, "values"), values_of_any_size_follow_their_keys, 0, SETUP_COUNT);
-    TCase *others = test_case(suite, "others");
+    add_on_setups(suite, "keys", keys_of_any_type_and_length);
+    add_on_setups(suite, "pairs", pairs_are_stable_however_keys_are_spread);
+    add_on_setups(suite, "values", values_of_any_size_follow_their_keys);
+    TCase *others = case_on(suite, "others", ON_CPU);
     tcase_add_test(others, floats_come_in_the_stated_order);
-    tcase_add_test(others, many_portions_merge_within_the_budget);
     tcase_add_test(others, random_lengths);
-    TCase *teams = test_case(suite, "teams");
+    tcase_add_test(case_on(suite, "others", ON_LITTLE_MEMORY), many_portions_merge_within_the_budget);
+    TCase *teams = case_on(suite, "teams", ON_THREE_SEPARATE);
     tcase_add_loop_test(teams, random_sorts_on_unequal_devices, 0, 2);
     tcase_add_loop_test(teams, spread_keys_stay_on_their_devices, ANY_BITS, SKEWED + 1);
     return suite;

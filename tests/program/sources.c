@@ -38,6 +38,7 @@ static void start_with(const char *device_keys)
     ck_assert_int_eq(chdir(folder), 0);
     free(folder);
     free(test_file("nine.h", "#define NINE 9\n"));
+    builds = failed_builds = 0;
     manager = test_manager(CPU_AND_OCLGRIND, device_keys);
     manager->logger.topics |= YK_LOG_BUILD;
     yoke_manager_set_log(manager, count_builds, NULL);
@@ -280,9 +281,10 @@ Suite *test_suite(void)
     Suite *suite = suite_create("sources");
     if (getenv("YOKE_TEST_NATIVE"))
         return suite;
-    tcase_add_loop_test(test_case(suite, "odd"), an_odd_source_is_split_and_gives_the_drivers_result, 0,
-                        COUNT_OF(odd));
-    tcase_add_loop_test(test_case(suite, "safe"), without_clang_the_source_runs_as_given, 0, 4);
+    tcase_add_loop_test(test_case_on(suite, "odd", CPU_AND_OCLGRIND),
+                        an_odd_source_is_split_and_gives_the_drivers_result, 0, COUNT_OF(odd));
+    tcase_add_loop_test(test_case_on(suite, "safe", CPU_AND_OCLGRIND), without_clang_the_source_runs_as_given,
+                        0, 4);
     tcase_add_test(test_case(suite, "random"), random_includes_are_those_of_the_driver);
     return suite;
 }

@@ -145,12 +145,11 @@ START_TEST(a_few_writes_into_a_large_buffer_stay_on_one_device)
 
 Suite *test_suite(void)
 {
-    test_spare_compiles();
     Suite *suite = suite_create("run/merges");
-    TCase *merges = test_case(suite, "merges");
-    tcase_add_loop_test(merges, combines_with_what_the_buffer_held, YOKE_U32, YOKE_F64 + 1);
-    tcase_add_test(merges, a_fixed_split_gives_the_same_bits);
-    TCase *scattered = test_case(suite, "scattered");
+    tcase_add_loop_test(test_case_on(suite, "merges", CPU_AND_OCLGRIND), combines_with_what_the_buffer_held,
+                        YOKE_U32, YOKE_F64 + 1);
+    tcase_add_test(test_case_on(suite, "merges", TWO_CPUS), a_fixed_split_gives_the_same_bits);
+    TCase *scattered = test_case_on(suite, "scattered", TWO_CPUS);
     tcase_add_loop_test(scattered, scattered_writes_are_combined_by_whole_elements, 0, 2);
     tcase_add_test(scattered, a_few_writes_into_a_large_buffer_stay_on_one_device);
     return suite;

@@ -176,9 +176,8 @@ START_TEST(only_halos_travel_between_steps)
 
 Suite *test_suite(void)
 {
-    test_spare_compiles();
     Suite *suite = suite_create("run/moves");
-    TCase *moves = test_case(suite, "moves");
+    TCase *moves = test_case_on(suite, "moves", TWO_CPUS);
     tcase_add_checked_fixture(moves, set_up, tear_down);
     tcase_add_test(moves, a_second_run_moves_nothing);
     tcase_add_test(moves, a_new_split_moves_the_rows_that_change_hands);

@@ -37,7 +37,6 @@ START_TEST(equals_the_model_in_a_context_each)
 /* Unlike queues of one GPU, these exchange through blocks. */
 START_TEST(equals_the_model_on_two_devices)
 {
-    test_spare_compiles();
     driver_set_quirks((driver_quirks){.discrete = !getenv("YOKE_TEST_NATIVE")});
     yoke_manager *manager = test_manager(TWO_CPUS, _i ? ROOM_FOR_TWO : NULL);
     play_against_model(manager, 99, false);
@@ -48,11 +47,12 @@ START_TEST(equals_the_model_on_two_devices)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/queues");
-    TCase *model = test_case(suite, "model");
+    int sizes = test_is_thorough() || getenv("YOKE_TEST_NATIVE") ? 3 : 2; /* PoCL builds for each queue */
+    TCase *model = test_case_on(suite, "model", ONE_CPU);
     tcase_add_loop_test(model, equals_the_model, 0, 3);
-    tcase_add_loop_test(model, equals_the_model_while_evicting, 0, 3);
-    tcase_add_loop_test(model, equals_the_model_while_streaming, 0, 3);
+    tcase_add_loop_test(model, equals_the_model_while_evicting, 0, sizes);
+    tcase_add_loop_test(model, equals_the_model_while_streaming, 0, sizes);
     tcase_add_test(model, equals_the_model_in_a_context_each);
-    tcase_add_loop_test(model, equals_the_model_on_two_devices, 0, 2);
+    tcase_add_loop_test(test_case_on(suite, "model", TWO_CPUS), equals_the_model_on_two_devices, 0, 2);
     return suite;
 }

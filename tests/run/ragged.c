@@ -409,7 +409,7 @@ START_TEST(indices_that_cannot_help_stay_on_their_devices)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/ragged");
-    TCase *rows = test_case(suite, "rows");
+    TCase *rows = test_case_on(suite, "rows", TWO_CPUS);
     tcase_add_loop_test(rows, each_device_gets_its_own_values_once, 0, 2);
     tcase_add_test(rows, a_banded_matrix_needs_only_the_near_part_of_the_vector);
     tcase_add_loop_test(rows, rows_that_are_written_in_place_split, EVEN, HUBS_FIRST + 1);

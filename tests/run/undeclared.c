@@ -15,7 +15,6 @@ static uint64_t seed_for(int number)
 
 static void play_on(test_machine machine, int budget)
 {
-    test_spare_compiles();
     yoke_manager *manager = test_manager(machine, budgets[budget]);
     play_shapes(manager, seed_for(10 * (int)machine + budget), budget == 2);
     yoke_manager_destroy(manager);
@@ -44,7 +43,7 @@ START_TEST(equal_one_device_on_four_gpus)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/undeclared");
-    TCase *cpus = test_case(suite, "cpus");
+    TCase *cpus = test_case_on(suite, "cpus", TWO_CPUS);
     tcase_add_loop_test(cpus, equal_one_device_on_two_with_their_own_memory, 0, COUNT_OF(budgets));
     tcase_add_loop_test(cpus, equal_one_device_on_two_in_place, 0, 2);
     tcase_add_loop_test(test_case(suite, "gpus"), equal_one_device_on_four_gpus, 0, COUNT_OF(budgets));

@@ -1,13 +1,12 @@
 #include "support/support.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static char scratch[] = "/tmp/yoke-test-XXXXXX";
+#include "support/runner.h"
 
 static const struct {
     const char *pocl_devices;
@@ -22,14 +21,6 @@ static const struct {
     [THREE_SEPARATE] = {"basic basic basic", false},
 };
 
-TCase *test_case(Suite *suite, const char *name)
-{
-    TCase *added = tcase_create(name);
-    tcase_set_timeout(added, 600);
-    suite_add_tcase(suite, added);
-    return added;
-}
-
 void test_assert_failure(yoke_status got, yoke_status expected, const char *words, const char *file, int line)
 {
     ck_assert_msg(got == expected, "%s:%d: status %d, not %d: %s", file, line, got, expected,
@@ -41,10 +32,10 @@ void test_assert_failure(yoke_status got, yoke_status expected, const char *word
 char *test_path(const char *name)
 {
     char *path = NULL;
-    ck_assert_int_ge(asprintf(&path, "%s/%d", scratch, (int)getpid()), 0);
+    ck_assert_int_ge(asprintf(&path, "%s/%d", test_scratch, (int)getpid()), 0);
     mkdir(path, 0700);
     free(path);
-    ck_assert_int_ge(asprintf(&path, "%s/%d/%s", scratch, (int)getpid(), name), 0);
+    ck_assert_int_ge(asprintf(&path, "%s/%d/%s", test_scratch, (int)getpid(), name), 0);
     return path;
 }
 
@@ -62,6 +53,8 @@ void test_use_machine(test_machine machine)
 {
     if (getenv("YOKE_TEST_NATIVE"))
         return;
+    if (machine != ONE_CPU)
+        test_spare_compiles();
     char *vendors = test_path("vendors");
     mkdir(vendors, 0700);
     setenv("OCL_ICD_VENDORS", vendors, 1);
@@ -72,12 +65,18 @@ void test_use_machine(test_machine machine)
     }
     if (machines[machine].oclgrind)
         free(test_file("vendors/oclgrind.icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so\n"));
+    test_share_drivers(machine);
 }
 
 void test_spare_compiles(void)
 {
-    if (!getenv("YOKE_TEST_THOROUGH"))
+    if (!test_is_thorough())
         setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+}
+
+bool test_is_thorough(void)
+{
+    return getenv("YOKE_TEST_THOROUGH");
 }
 
 yoke_manager *test_manager(test_machine machine, const char *device_keys)
@@ -110,33 +109,4 @@ uint64_t test_random(uint64_t *state)
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
     return bits ^ (bits >> 31);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
-{
-    (void)status, (void)type, (void)walk;
-    return remove(path);
-}
-
-int main(void)
-{
-    static const char *const settings[] = {"YOKE_CONFIG", "YOKE_DEVICES", "YOKE_SPLIT", "YOKE_TRACE",
-                                           "YOKE_CHECK"};
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        unsetenv(settings[i]);
-    if (getenv("YOKE_TEST_CHECK")) /* shows whether YOKE_CHECK raises false alarms */
-        setenv("YOKE_CHECK", "1", 1);
-    if (!getenv("YOKE_TEST_NATIVE"))
-        unsetenv("OCL_ICD_FILENAMES");
-    if (!mkdtemp(scratch))
-        return EXIT_FAILURE;
-    SRunner *runner = srunner_create(test_suite());
-    srunner_run_all(runner, CK_ENV);
-    int failed = srunner_ntests_failed(runner);
-    int run = srunner_ntests_run(runner);
-    srunner_free(runner);
-    nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    if (run == 0)
-        return 77; /* Automake's "skipped" */
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

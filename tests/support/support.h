@@ -1,9 +1,10 @@
-/* What the test programs share. Each defines test_suite(); Check runs every test in a process of its own, so
- * a test chooses its devices before its first OpenCL call. */
+/* What the test programs share. Each defines test_suite(); A test runs in a process of its own, and so
+ * chooses its devices before its first OpenCL call. */
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
 #include <check.h>
+#include <stdbool.h>
 
 #include <yoke/yoke.h>
 
@@ -32,12 +33,21 @@ typedef enum test_machine {
     THREE_SEPARATE = TEST_MACHINE_COUNT
 } test_machine;
 
+/* A case whose tests all use this machine's drivers. They share a process with all such tests, which spares
+ * each the half second that PoCL takes to load its compiler for a device. Each test starts with the same
+ * environment, but must leave the rest of the process as it found it. */
+TCase *test_case_on(Suite *suite, const char *name, test_machine machine);
+
+/* Whether YOKE_TEST_THOROUGH is set. Sweeps are then whole, no tests share a process, and no compile is
+ * spared. */
+bool test_is_thorough(void);
+
 /* Sets the environment so that OpenCL shows these devices. With YOKE_TEST_NATIVE set, every machine is the
  * real one: that runs the tests on a GPU. */
 void test_use_machine(test_machine machine);
 
-/* Has PoCL compile a kernel once, and not anew for every shape of launch, unless YOKE_TEST_THOROUGH is set.
- * It is for tests that are not about launches. Call it before the first OpenCL call. */
+/* Has PoCL compile a kernel once, and not anew for every shape of launch. It is for tests that are not about
+ * launches. Every machine but ONE_CPU does so, unless the test has set POCL_WORK_GROUP_SPECIALIZATION. */
 void test_spare_compiles(void);
 
 /* A manager of all the machine's devices. `device_keys` is NULL, or config keys for every device, such as
