@@ -3,6 +3,7 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "bench.h"
 #include "workloads.h"
@@ -71,13 +72,23 @@ static double best_fixed_seconds(workload *work, const double *rates)
     return best;
 }
 
-/* Each repeat is a kernel that Yoke has never seen. The driver has, so the median holds no compile time. */
+/* Or the first run would wait for clang. */
+static void read_source(const workload *work)
+{
+    yoke_arg args[] = {yoke_in(work->in), yoke_out(work->out), yoke_value(&(uint32_t){1}, sizeof(uint32_t))};
+    FILE *nowhere = fopen("/dev/null", "w");
+    bench_must(yoke_kernel_print_accesses(work->kernel, &(yoke_range){.size = {1}}, args, 3, nowhere));
+    fclose(nowhere);
+}
+
+/* Each repeat is a kernel that Yoke has never run. The driver has, so the median holds no compile time. */
 static void report_early_runs(yoke_manager *manager, workload_kind kind, size_t items, double ideal)
 {
     double seconds[EARLY_RUNS][REPEATS];
     for (size_t repeat = 0; repeat < REPEATS; repeat++) {
         workload work;
         workload_open(&work, manager, kind, items, NULL);
+        read_source(&work);
         for (size_t run = 0; run < EARLY_RUNS; run++)
             seconds[run][repeat] = bench_once(&(bench_step){NULL, workload_run, &work});
         workload_close(&work);
