@@ -32,12 +32,19 @@ typedef struct whole_row {
     WORD words[FIXED_WIDTH];
 } whole_row;
 
-#define AHEAD 32
+#define AHEAD 96 /* rows: about as many as are copied while one comes from memory */
 #define SHORT_ROW 32
 
 INLINED void copy_whole_rows(__global whole_row *restrict to, __global const whole_row *restrict from,
                              __global const INDEX *restrict indices, span rows)
 {
+#ifndef MASKED
+#pragma unroll 4
+    for (; rows.begin + AHEAD < rows.end; rows.begin++) {
+        yoke_prefetch(from[SOURCE(rows.begin + AHEAD)].words);
+        to[rows.begin] = from[SOURCE(rows.begin)];
+    }
+#endif
     for (ulong row = rows.begin; row < rows.end; row++) {
 #ifdef MASKED
         if (sizeof(whole_row) <= SHORT_ROW) { /* blending costs less than a branch that is guessed wrong */
@@ -47,8 +54,6 @@ INLINED void copy_whole_rows(__global whole_row *restrict to, __global const who
                 to[row].words[i] ^= (to[row].words[i] ^ from[row].words[i]) & taken;
             continue;
         }
-#else
-        yoke_prefetch(from[SOURCE(min(row + AHEAD, rows.end - 1))].words);
 #endif
         if (WANTED(row))
             to[row] = from[SOURCE(row)];
