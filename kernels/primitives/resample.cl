@@ -32,33 +32,57 @@ typedef struct whole_row {
     WORD words[FIXED_WIDTH];
 } whole_row;
 
-#define AHEAD 96 /* rows: about as many as are copied while one comes from memory */
-#define SHORT_ROW 32
+#define WHOLE_ROWS                                                                                           \
+    __global whole_row *restrict to, __global const whole_row *restrict from,                                \
+        __global const INDEX *restrict indices, span rows
 
-INLINED void copy_whole_rows(__global whole_row *restrict to, __global const whole_row *restrict from,
-                             __global const INDEX *restrict indices, span rows)
-{
 #ifndef MASKED
+#define AHEAD 96 /* rows: about as many as are copied while one comes from memory */
+
+INLINED void copy_whole_rows(WHOLE_ROWS)
+{
+    ulong row = rows.begin;
 #pragma unroll 4
-    for (; rows.begin + AHEAD < rows.end; rows.begin++) {
-        yoke_prefetch(from[SOURCE(rows.begin + AHEAD)].words);
-        to[rows.begin] = from[SOURCE(rows.begin)];
+    for (; row + AHEAD < rows.end; row++) {
+        yoke_prefetch(from[SOURCE(row + AHEAD)].words);
+        to[row] = from[SOURCE(row)];
     }
-#endif
+    for (; row < rows.end; row++)
+        to[row] = from[SOURCE(row)];
+}
+#else
+#define SHORT_ROW 32
+#define LISTED 256
+
+INLINED void blend_rows(WHOLE_ROWS)
+{
     for (ulong row = rows.begin; row < rows.end; row++) {
-#ifdef MASKED
-        if (sizeof(whole_row) <= SHORT_ROW) { /* blending costs less than a branch that is guessed wrong */
-            WORD taken = (WORD)0 - (WORD)(WANTED(row) ? 1u : 0u);
+        WORD taken = (WORD)0 - (WORD)(WANTED(row) ? 1u : 0u);
 #pragma unroll
-            for (int i = 0; i < FIXED_WIDTH; i++)
-                to[row].words[i] ^= (to[row].words[i] ^ from[row].words[i]) & taken;
-            continue;
-        }
-#endif
-        if (WANTED(row))
-            to[row] = from[SOURCE(row)];
+        for (int i = 0; i < FIXED_WIDTH; i++)
+            to[row].words[i] ^= (to[row].words[i] ^ from[row].words[i]) & taken;
     }
 }
+
+/* A branch on the mask would be guessed wrong. So short rows are blended, and others are first listed. */
+INLINED void copy_whole_rows(WHOLE_ROWS)
+{
+    if (sizeof(whole_row) <= SHORT_ROW) {
+        blend_rows(to, from, indices, rows);
+        return;
+    }
+    for (ulong first = rows.begin; first < rows.end; first += LISTED) {
+        uchar list[LISTED];
+        uint count = 0;
+        for (uint i = 0; i < min((ulong)LISTED, rows.end - first); i++) {
+            list[count] = (uchar)i;
+            count += WANTED(first + i);
+        }
+        for (uint i = 0; i < count; i++)
+            to[first + list[i]] = from[first + list[i]];
+    }
+}
+#endif
 #endif
 
 #ifdef BUILD_copy_words
