@@ -143,11 +143,14 @@ static yoke_status transfer(const yk_copy_command *copy, cl_command_queue queue)
     return yk_transfer(direction_of(copy), remote, host, copy->size);
 }
 
-/* A second try at a download costs little beside losing the only copy. */
+/* A second try at a download costs little beside losing the only copy. A blocking write may return once the
+ * driver has a copy of the bytes, before another queue would find them. */
 static yoke_status perform_transfer(const yk_command *command, cl_command_queue queue)
 {
     yoke_status status = transfer(&command->copy, queue);
-    return status && yk_is_download(command) ? transfer(&command->copy, queue) : status;
+    if (yk_is_download(command))
+        return status ? transfer(&command->copy, queue) : YOKE_OK;
+    return status ? status : yk_device_wait(command->device, queue, NULL, 0);
 }
 
 static void perform_on_host(const yk_command *command, yoke_manager *manager)

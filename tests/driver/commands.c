@@ -1,5 +1,7 @@
 /* The calls that enqueue commands and wait for them. */
+#include <pthread.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -27,12 +29,41 @@ static cl_int late_allocation_failure(void)
     return poses_as_intel() ? CL_OUT_OF_RESOURCES : CL_MEM_OBJECT_ALLOCATION_FAILURE;
 }
 
+/* The blocking write that has returned but not happened. */
+static struct deferred_write {
+    cl_command_queue queue;
+    cl_mem buffer;
+    size_t offset, size;
+    void *bytes;
+} deferred;
+static pthread_mutex_t deferring = PTHREAD_MUTEX_INITIALIZER;
+
+/* Does the deferred write if it is that queue's, or if `next` is to take its place. */
+static void catch_up(cl_command_queue queue, const struct deferred_write *next)
+{
+    if (!quirks.defers_writes)
+        return;
+    pthread_mutex_lock(&deferring);
+    if (deferred.queue && (next || deferred.queue == queue)) {
+        cl_int code = REAL(clEnqueueWriteBuffer)(deferred.queue, deferred.buffer, CL_TRUE, deferred.offset,
+                                                 deferred.size, deferred.bytes, 0, NULL, NULL);
+        if (code || REAL(clFinish)(deferred.queue))
+            abort();
+        free(deferred.bytes);
+        deferred.queue = NULL;
+    }
+    if (next)
+        deferred = *next;
+    pthread_mutex_unlock(&deferring);
+}
+
 /* `first` and `second` are the command's buffers, or NULL. It goes on to the real driver unless `code` is
  * set.
  */
 static command begin(const char *call, cl_command_queue queue, cl_mem first, cl_mem second, WAIT_PARAMETERS)
 {
     command begun = {.queue = queue, .device = object_get(call, queue).device, .event = event};
+    catch_up(queue, NULL);
     begun.code = fault_for(call, begun.device, &begun.broken);
     if ((first && object_get(call, first).failed) || (second && object_get(call, second).failed))
         begun.code = late_allocation_failure();
@@ -93,6 +124,12 @@ cl_int clEnqueueWriteBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bo
     if (to) {
         memcpy(to, ptr, done_of(it, size, 1));
         return end_done(it, blocking_write);
+    }
+    void *copy = !it.code && blocking_write && quirks.defers_writes ? malloc(size) : NULL;
+    if (copy) {
+        catch_up(NULL,
+                 &(struct deferred_write){command_queue, buffer, offset, size, memcpy(copy, ptr, size)});
+        return CL_SUCCESS;
     }
     if (!it.code)
         it.code = REAL(clEnqueueWriteBuffer)(command_queue, buffer, blocking_write, offset,
@@ -247,6 +284,7 @@ cl_int clFlush(cl_command_queue command_queue)
 cl_int clFinish(cl_command_queue command_queue)
 {
     cl_device_id device = object_get(__func__, command_queue).device;
+    catch_up(command_queue, NULL);
     cl_int fault = fault_for(__func__, device, NULL);
     cl_int code = fault && !is_lost(device) ? fault : REAL(clFinish)(command_queue);
     return fault ? fault : code;

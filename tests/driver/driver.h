@@ -49,6 +49,7 @@ typedef struct driver_quirks {
     size_t free_memory;    /* enforced for each context but not reported, as if others used the rest */
     bool allocates_late;   /* a buffer that does not fit is created, and fails at first use */
     bool discrete;         /* a GPU with memory of its own */
+    bool defers_writes;    /* a blocking write happens only at its queue's next command or clFinish */
     bool blocks;           /* a command is done when its enqueue returns */
     bool sparse;           /* a buffer of 1 GiB or more takes memory only where it is not zero; needs PoCL */
     unsigned address_bits; /* reported */

@@ -57,6 +57,15 @@ START_TEST(an_intel_gpu_that_is_short_of_memory_stays_in_service)
 }
 END_TEST
 
+/* The pieces are too small to be staged, and go up on another queue than the kernel's. */
+START_TEST(a_blocking_write_may_return_before_it_has_happened)
+{
+    start((driver_quirks){.discrete = true, .defers_writes = true}, "\"MEMORY_BUDGET\": \"3 MiB\"");
+    increment_twice(ROWS);
+    finish();
+}
+END_TEST
+
 START_TEST(a_refused_launch_is_a_fault_except_on_intel)
 {
     driver_vendor vendor = _i ? VENDOR_NVIDIA : VENDOR_INTEL;
@@ -133,6 +142,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("vendors");
     TCase *intel = test_case(suite, "intel");
     tcase_add_test(intel, an_intel_gpu_that_is_short_of_memory_stays_in_service);
+    tcase_add_test(intel, a_blocking_write_may_return_before_it_has_happened);
     tcase_add_loop_test(intel, a_refused_launch_is_a_fault_except_on_intel, 0, 2);
     tcase_add_loop_test(intel, pinned_memory_takes_none_of_an_intel_card, 0, 2);
     tcase_add_loop_test(test_case(suite, "pocl"), a_pocl_device_is_called_by_one_thread_at_a_time, 0, 3);
