@@ -35,7 +35,7 @@ static void build_task(void *context, size_t index)
     const yoke_device *device = work->devices[index];
     yk_unit *unit = &work->module->units[device->index];
     const char *failure = yoke_device_failure(device);
-    if (failure)
+    if (failure && yk_working_devices(device->manager)) /* with no other left, it is the last resort */
         unit->outcome = yk_fail(YOKE_ERROR_NO_DEVICE, "%s is out of service: %s", device->name, failure);
     else
         unit->outcome = yk_unit_build(work->module, device);

@@ -159,6 +159,28 @@ START_TEST(the_last_device_gets_further_chances)
 }
 END_TEST
 
+START_TEST(the_last_device_builds_new_kernels_after_a_failure)
+{
+    setenv("YOKE_DEVICES", "0:0", 1);
+    start(ONE_CPU);
+    driver_arm(DRIVER_REFUSE, LAUNCH, 0);
+    must_do((job_step){BUMP, .to = A});
+    ck_assert_ptr_nonnull(yoke_device_failure(yoke_manager_device(work.manager, 0)));
+    yoke_kernel *kernel = NULL;
+    yoke_buffer *buffer = NULL;
+    uint32_t sum = 0;
+    assert_ok(yoke_kernel_create(work.manager, "kernel void k(global uint *x) { x[get_global_id(0)] = 3; }",
+                                 "k", NULL, &kernel));
+    assert_ok(yoke_stretched_create(work.manager, 100, sizeof sum, &buffer));
+    assert_ok(yoke_run(kernel, 100, (yoke_arg[]){yoke_buffer_arg(buffer)}, 1));
+    assert_ok(yoke_reduce(buffer, YOKE_U32, YOKE_SUM, &sum));
+    ck_assert_uint_eq(sum, 300);
+    yoke_buffer_destroy(buffer);
+    yoke_kernel_destroy(kernel);
+    finish();
+}
+END_TEST
+
 START_TEST(the_wait_reports_a_queued_run_that_failed)
 {
     start(ONE_CPU);
@@ -260,6 +282,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(failures, half_updated_rows_are_lost_until_written, 0, COUNT_OF(pairs));
     tcase_add_test(failures, an_older_copy_never_stands_in_for_lost_rows);
     tcase_add_test(failures, the_last_device_gets_further_chances);
+    tcase_add_test(failures, the_last_device_builds_new_kernels_after_a_failure);
     tcase_add_test(failures, the_wait_reports_a_queued_run_that_failed);
     tcase_add_loop_test(failures, a_queued_run_that_fails_midway_repeats_no_item, 0, COUNT_OF(pairs));
     tcase_add_loop_test(test_case(suite, "quirks"), small_limits_and_bad_times_change_no_result, 0,
