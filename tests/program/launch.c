@@ -14,8 +14,11 @@ typedef struct sight {
     uint64_t unused[9];
 } sight;
 
-/* Items are stored with the split dimension outermost. */
+/* Items are stored with the split dimension outermost. PoCL 7.1 miscompiles a loop over the dimensions. */
 static const char watcher[] =
+    "#define NOTE(d) *out++ = get_global_id(d); *out++ = get_group_id(d); *out++ = get_local_id(d); \\\n"
+    "    *out++ = get_local_size(d); *out++ = get_global_size(d); *out++ = get_num_groups(d); \\\n"
+    "    *out++ = get_global_offset(d);\n"
     "__kernel void k(__global ulong *all, uint split, ulong base) {\n"
     "    uint a = (split + 1) % 3, b = (split + 2) % 3;\n"
     "    __global ulong *out = all + 32 * (((get_global_id(split) - base) * get_global_size(a) +\n"
@@ -23,11 +26,7 @@ static const char watcher[] =
     "+\n"
     "                                      get_global_id(b) - get_global_offset(b));\n"
     "    out[0]++; out[1] = get_work_dim(); out += 2;\n"
-    "    for (uint d = 0; d < 3; d++) {\n"
-    "        *out++ = get_global_id(d); *out++ = get_group_id(d); *out++ = get_local_id(d);\n"
-    "        *out++ = get_local_size(d); *out++ = get_global_size(d); *out++ = get_num_groups(d);\n"
-    "        *out++ = get_global_offset(d);\n"
-    "    }\n"
+    "    NOTE(0) NOTE(1) NOTE(2)\n"
     "}";
 
 static size_t offsets[3]; /* of the dimensions that are not split */

@@ -6,16 +6,14 @@
 
 #include <yoke/opencl.h>
 
-static cl_device_id find_gpu(void)
+static cl_device_id find_device(cl_device_type type)
 {
     cl_platform_id platforms[8];
     cl_uint count = 0;
     ck_assert_int_eq(clGetPlatformIDs(COUNT_OF(platforms), platforms, &count), CL_SUCCESS);
-    cl_device_type type = getenv("YOKE_TEST_NATIVE") ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_ALL;
     cl_device_id id = NULL;
     for (size_t i = 0; !id && i < count && i < COUNT_OF(platforms); i++)
         clGetDeviceIDs(platforms[i], type, 1, &id, NULL);
-    ck_assert_ptr_nonnull(id);
     return id;
 }
 
@@ -36,9 +34,11 @@ yoke_manager *test_gpus(size_t count, bool share_context, driver_quirks quirks, 
 {
     test_use_machine(ONE_CPU);
     test_spare_compiles();
-    quirks.discrete = !getenv("YOKE_TEST_NATIVE");
+    cl_device_id gpu = find_device(CL_DEVICE_TYPE_GPU);
+    cl_device_id id = gpu ? gpu : find_device(CL_DEVICE_TYPE_ALL);
+    ck_assert_ptr_nonnull(id);
+    quirks.discrete = !gpu;
     driver_set_quirks(quirks);
-    cl_device_id id = find_gpu();
     cl_context contexts[MOST_GPUS] = {0};
     cl_command_queue queues[MOST_GPUS];
     for (size_t i = 0; i < count; i++) {

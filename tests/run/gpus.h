@@ -10,7 +10,7 @@ enum {
 };
 
 /* The device is PoCL's CPU, which the test driver presents as a GPU with these quirks, or under
- * YOKE_TEST_NATIVE a real GPU. `device_keys` is as for test_manager. */
+ * YOKE_TEST_NATIVE a real GPU if there is one. `device_keys` is as for test_manager. */
 yoke_manager *test_gpus(size_t count, bool share_context, driver_quirks quirks, const char *device_keys);
 
 #endif

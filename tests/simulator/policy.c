@@ -1,4 +1,6 @@
 /* The real planner meets the bounds of every scenario, in virtual time. */
+#include <stdlib.h>
+
 #include "simulator/scenarios.h"
 #include "simulator/sorting.h"
 #include "support/support.h"
@@ -33,6 +35,8 @@ Suite *test_suite(void)
 {
     test_spare_compiles();
     Suite *suite = suite_create("simulator/policy");
+    if (getenv("YOKE_TEST_NATIVE"))
+        return suite;
     tcase_add_loop_test(test_case(suite, "named"), a_scenario_meets_its_bounds, 0, (int)sim_scenario_count);
     tcase_add_loop_test(test_case(suite, "random"), a_random_loop_is_never_slower, 1, 31);
     tcase_add_loop_test(test_case(suite, "sorts"), a_sort_meets_its_bounds, 0, (int)sim_sorting_count);
