@@ -17,6 +17,8 @@ static void compose(const char *suffix, const char *format, va_list arguments)
     char text[YK_ERROR_SIZE];
     vsnprintf(text, sizeof text, format, arguments);
     size_t length = strlen(text);
+    if (suffix && strncmp(suffix, text, length) == 0 && suffix[length] == ':')
+        return; /* an inner layer has named the same thing */
     if (suffix)
         snprintf(text + length, sizeof text - length, ": %s", suffix);
     memcpy(last_error, text, strlen(text) + 1);

@@ -151,6 +151,7 @@ START_TEST(the_last_device_gets_further_chances)
     must_do((job_step){BUMP, .to = A});
     driver_arm(DRIVER_LOSE, LAUNCH, 0);
     assert_fails(job_do(&work, (job_step){BUMP, .to = A}), YOKE_ERROR_DEVICE, "CL_OUT_OF_RESOURCES");
+    ck_assert_ptr_null(strstr(yoke_last_error(), "\": kernel \""));
     driver_revive();
     ck_assert_uint_eq(job_audit(&work, true), 0);
     job_restore(&work);
