@@ -9,18 +9,19 @@ cl_device_id the_device;
 cl_context the_context;
 cl_command_queue the_queue;
 
-const char test_source[] = "kernel void add(global uint *to, global const uint *from, uint n)\n"
-                           "{ size_t i = get_global_id(0); to[i] = 3 * to[i] + (from ? from[i] : 0) + n; }\n"
-                           "kernel void place(global uint *to, uint w, uint h)\n"
-                           "{ uint sum = get_work_dim();\n"
-                           "  for (uint d = 0; d < 3; d++)\n"
-                           "    sum = 31 * sum + get_global_offset(d) + 7 * get_global_size(d) +\n"
-                           "          49 * (get_group_id(d) * get_local_size(d) + get_local_id(d));\n"
-                           "  to[(get_global_id(2) * h + get_global_id(1)) * w + get_global_id(0)] = sum; }\n"
-                           "kernel void tally(volatile global uint *restrict to, global const uint *from)\n"
-                           "{ atomic_inc(&to[from[get_global_id(0)] % 8]); }\n"
-                           "kernel void gather(global uint *to, global const uint *from, uint n)\n"
-                           "{ size_t i = get_global_id(0); to[i] = from[to[i] % n]; }\n";
+const char test_source[] =
+    "kernel void add(global uint *to, global const uint *from, uint n)\n"
+    "{ size_t i = get_global_id(0); to[i] = 3 * to[i] + (from ? from[i] : 0) + n; }\n"
+    "#define ADD(d) sum = 31 * sum + get_global_offset(d) + 7 * get_global_size(d) + \\\n"
+    "    49 * (get_group_id(d) * get_local_size(d) + get_local_id(d));\n"
+    "kernel void place(global uint *to, uint w, uint h)\n"
+    "{ uint sum = get_work_dim();\n"
+    "  ADD(0) ADD(1) ADD(2)\n" /* PoCL 7.1 miscompiles a loop over these */
+    "  to[(get_global_id(2) * h + get_global_id(1)) * w + get_global_id(0)] = sum; }\n"
+    "kernel void tally(volatile global uint *restrict to, global const uint *from)\n"
+    "{ atomic_inc(&to[from[get_global_id(0)] % 8]); }\n"
+    "kernel void gather(global uint *to, global const uint *from, uint n)\n"
+    "{ size_t i = get_global_id(0); to[i] = from[to[i] % n]; }\n";
 
 void find_platform(test_machine machine, const char *split, const char *device_keys)
 {
