@@ -17,6 +17,7 @@ static yoke_memory *memory;
 
 static void start(size_t width, size_t height)
 {
+    device = NULL;
     for (size_t i = yoke_manager_device_count(manager); i-- > 0;) {
         cl_device_type type = 0;
         yoke_device *candidate = yoke_manager_device(manager, i);
