@@ -16,11 +16,14 @@
 
 #include <xxhash.h>
 
+#include "base/clock.h"
+
 /* An entry is a file of its bytes and then their key, which covers the entry's own key. */
 
 enum {
     NAME_SIZE = 128,
-    BLOCK = 4096, /* the least that a file takes on disk */
+    LOCK_SECONDS = 30, /* the holder may have been stopped */
+    BLOCK = 4096,      /* the least that a file takes on disk */
     MAX_ENTRY_BYTES = YK_CACHE_BYTES / 4
 };
 
@@ -215,4 +218,29 @@ void yk_cache_store(const char *kind, yk_key key, const void *bytes, size_t size
     if (file >= 0 && grows)
         trim(folder);
     close(folder);
+}
+
+/* Each key has one byte of an empty file. */
+int yk_cache_lock(yk_key key)
+{
+    int folder = open_folder(true);
+    if (folder < 0)
+        return -1;
+    int file =
+        openat(folder, ".lock", O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, S_IRUSR | S_IWUSR);
+    close(folder);
+    struct flock byte = {.l_type = F_WRLCK, .l_start = (off_t)(key.low % INT32_MAX), .l_len = 1};
+    double deadline = yk_now() + LOCK_SECONDS;
+    while (file >= 0 && fcntl(file, F_OFD_SETLK, &byte) != 0 && errno == EAGAIN && yk_now() < deadline)
+        yk_sleep(5e-3);
+    return file;
+}
+
+/* Closing alone would leave the lock to a child that was forked meanwhile. */
+void yk_cache_unlock(int lock)
+{
+    if (lock < 0)
+        return;
+    fcntl(lock, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
+    close(lock);
 }

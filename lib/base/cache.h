@@ -37,4 +37,9 @@ bool yk_cache_writable(void);
 void *yk_cache_load(const char *kind, yk_key key, size_t *size);
 void yk_cache_store(const char *kind, yk_key key, const void *bytes, size_t size);
 
+/* Keeps other processes that lock the same key waiting, for half a minute at most. Returns what
+ * yk_cache_unlock takes, also if no lock could be had. */
+int yk_cache_lock(yk_key key);
+void yk_cache_unlock(int lock);
+
 #endif

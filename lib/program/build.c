@@ -125,6 +125,13 @@ static yk_key key_of(const yoke_device *device, const input *given, bool describ
     return yk_key_add_text(yk_key_add_text(key, given->options), given->text);
 }
 
+/* PoCL makes a binary of the files in its own cache, and crashes if one vanishes meanwhile, as the drafts of
+ * another process that loads the same program do. */
+static int lock_program(const yoke_device *device, yk_key key)
+{
+    return device->traits.pocl ? yk_cache_lock(key) : -1;
+}
+
 static void load(const yoke_device *device, yk_key key, const char *options, yk_build *out)
 {
     size_t size = 0;
@@ -133,7 +140,9 @@ static void load(const yoke_device *device, yk_key key, const char *options, yk_
     if (bytes && yk_entry_decode(bytes, size, &entry)) {
         out->catalogue = entry.catalogue;
         out->log = entry.log;
+        int lock = lock_program(device, key);
         out->program = yk_program_from_binary(device, entry.binary, entry.binary_size, options);
+        yk_cache_unlock(lock);
     }
     free(bytes);
     if (!out->program)
@@ -229,9 +238,11 @@ static yoke_status compile_and_store(const yoke_device *device, const yk_recipe 
 {
     yk_key key = key_of(device, given, recipe->describe);
     yk_driver_lock(device);
+    int lock = lock_program(device, key);
     yoke_status status = compile(device, given, recipe->describe, out);
     if (status == YOKE_OK && !recipe->expansion->why_left && worth_storing(device, recipe, key, out->program))
         store(device, key, out);
+    yk_cache_unlock(lock);
     yk_driver_unlock(device);
     return status;
 }

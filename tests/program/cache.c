@@ -1,6 +1,7 @@
 /* The cache folder, and binaries in it. */
 #include <fcntl.h>
 #include <glob.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -107,6 +108,32 @@ static void enlarge(const char *path)
     age++;
     ck_assert_int_eq(utimensat(AT_FDCWD, path, (struct timespec[]){{age, 0}, {age, 0}}, 0), 0);
 }
+
+static void *lock_and_note(void *has_locked)
+{
+    int lock = yk_cache_lock(key_of(1));
+    *(atomic_bool *)has_locked = true;
+    yk_cache_unlock(lock);
+    return NULL;
+}
+
+START_TEST(a_lock_holds_up_its_own_key_alone)
+{
+    atomic_bool has_locked = false;
+    pthread_t rival;
+    int lock = yk_cache_lock(key_of(2));
+    lock_and_note(&has_locked);
+    yk_cache_unlock(lock);
+    has_locked = false;
+    lock = yk_cache_lock(key_of(1));
+    ck_assert_int_eq(pthread_create(&rival, NULL, lock_and_note, &has_locked), 0);
+    usleep(50000);
+    ck_assert(!has_locked);
+    yk_cache_unlock(lock);
+    pthread_join(rival, NULL);
+    ck_assert(has_locked);
+}
+END_TEST
 
 START_TEST(the_oldest_entries_go_and_other_files_stay)
 {
@@ -317,6 +344,7 @@ Suite *test_suite(void)
     TCase *folder = test_case(suite, "folder");
     tcase_add_checked_fixture(folder, start, NULL);
     tcase_add_test(folder, entries_are_private_and_can_be_switched_off);
+    tcase_add_test(folder, a_lock_holds_up_its_own_key_alone);
     tcase_add_test(folder, the_oldest_entries_go_and_other_files_stay);
     tcase_add_test(folder, the_decoder_takes_any_bytes);
     TCase *binaries = test_case(suite, "binaries");
