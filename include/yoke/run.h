@@ -108,13 +108,17 @@ typedef struct yoke_range {
 } yoke_range;
 
 /* Runs the items, with one argument for each of the kernel's parameters, and waits for them.
+ *
+ * These failures change nothing:
  *   YOKE_ERROR_ARGUMENT   an argument does not fit its parameter, the work-group or local memory is over
- * every device's limit, or some item is certain to touch a byte outside a buffer YOKE_ERROR_MEMORY     no
- * device can hold what one work-group needs; the message says which access is wide YOKE_ERROR_NO_DEVICE  the
- * kernel runs on none of the devices that the range allows YOKE_ERROR_CHECK      YOKE_CHECK found a trusted
- * declaration broken Those change nothing. YOKE_ERROR_LOST       rows that it reads are lost
- *   YOKE_ERROR_DEVICE     a driver failed, and no other device could take over
- * After those, each row that it was to write is right, as it was, or lost. */
+ *                         every device's limit, or some item is certain to touch a byte outside a buffer
+ *   YOKE_ERROR_MEMORY     no device can hold what one work-group needs; the message names the wide access
+ *   YOKE_ERROR_NO_DEVICE  the kernel runs on none of the devices that the range allows
+ *   YOKE_ERROR_CHECK      YOKE_CHECK found a trusted declaration broken
+ *
+ * After these, each row that it was to write is right, as it was, or lost:
+ *   YOKE_ERROR_LOST       rows that it reads are lost
+ *   YOKE_ERROR_DEVICE     a driver failed, and no other device could take over */
 yoke_status yoke_run(yoke_kernel *kernel, size_t items, const yoke_arg *args, size_t arg_count);
 yoke_status yoke_run_range(yoke_kernel *kernel, const yoke_range *range, const yoke_arg *args,
                            size_t arg_count);
