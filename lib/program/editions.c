@@ -19,13 +19,14 @@ static bool is_unoptimised(const yk_module *module, const yk_unit *unit)
            strstr(unit->settings.options, "-cl-opt-disable");
 }
 
-/* The specification leaves a called kernel's __local variables to the driver: NVIDIA's keeps them apart, but
- * PoCL and Oclgrind share them between work-groups. NVIDIA cannot build the call without its optimiser. */
+/* Without its optimiser, NVIDIA cannot build the call, and PoCL hands wide vectors to built-ins in the wrong
+ * registers. The specification leaves a called kernel's __local variables to the driver: NVIDIA's keeps them
+ * apart, but PoCL and Oclgrind share them between work-groups. */
 static bool driver_can_call(const yk_module *module, const yoke_device *device, unsigned uses)
 {
-    if (device->traits.nvidia && !device->traits.pocl)
-        return !is_unoptimised(module, &module->units[device->index]);
-    return !(uses & YK_MENTIONS_LOCAL);
+    if (is_unoptimised(module, &module->units[device->index]))
+        return false;
+    return (device->traits.nvidia && !device->traits.pocl) || !(uses & YK_MENTIONS_LOCAL);
 }
 
 /* A tag may have been declared among the parameters, where no other function sees it. */

@@ -50,9 +50,8 @@ static const char *why_whole(const yk_run *run, const yoke_device *device)
     const yk_target *target = &run->request.kernel->targets[device->index];
     return target->can_shift || target->may_shift
                ? ""
-               : "; a kernel with __local variables runs on part of a buffer only if clang can read it, no "
-                 "macro "
-                 "makes its brackets or braces, and no other kernel calls it";
+               : "; a kernel that has __local variables or is not optimised runs on part of a buffer only if "
+                 "clang can read it, no macro makes its brackets or braces, and no other kernel calls it";
 }
 
 static yoke_status fit_whole_buffers(const yk_run *run, yk_lane *lane)

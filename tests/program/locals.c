@@ -1,4 +1,4 @@
-/* Kernels with __local variables of their own run on parts of buffers. */
+/* Kernels that cannot be called, as those with __local variables of their own, run on parts of buffers. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -159,6 +159,23 @@ START_TEST(a_hidden_definition_runs_on_whole_buffers)
 }
 END_TEST
 
+/* With AVX-512, PoCL gets this wrong in a called kernel. */
+START_TEST(an_unoptimised_kernel_hands_wide_vectors_to_built_ins)
+{
+    static const char source[] =
+        "__kernel void k" PARAMETERS "{ size_t i = get_global_id(0); uint words[16];"
+        "vstore16(~vload16((i ^ 63) / 16, in), 0, words); out[i] = ~words[~i % 16] + i / 64; }";
+    yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, BUDGET("16 KiB"));
+    test_split_evenly(manager);
+    yoke_kernel *kernel = NULL;
+    assert_ok(yoke_kernel_create(manager, source, "k", "-cl-opt-disable", &kernel));
+    assert_ok(run_and_check(manager, kernel, 64 * KIB));
+    assert_all_took_part(manager, kernel, 16 * KIB);
+    yoke_kernel_destroy(kernel);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("locals");
@@ -166,5 +183,6 @@ Suite *test_suite(void)
     TCase *text = test_case_on(suite, "text", CPU_AND_OCLGRIND);
     tcase_add_loop_test(text, a_definition_is_found_however_it_is_written, 0, COUNT_OF(written_out));
     tcase_add_loop_test(text, a_hidden_definition_runs_on_whole_buffers, 0, COUNT_OF(hidden));
+    tcase_add_test(text, an_unoptimised_kernel_hands_wide_vectors_to_built_ins);
     return suite;
 }
