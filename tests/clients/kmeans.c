@@ -355,7 +355,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("kmeans");
     TCase *tests = test_case(suite, "kmeans");
-    tcase_add_loop_test(tests, any_shape, 0, COUNT_OF(shapes));
+    tcase_add_loop_test(tests, any_shape, 0, test_count(3, COUNT_OF(shapes)));
     tcase_add_loop_test(tests, any_shape_as_on_a_gpu, 0, 4);
     tcase_add_loop_test(tests, any_work_group_limit, 0, 3);
     tcase_add_loop_test(tests, follows_the_book, 0, 2);
@@ -372,7 +372,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, manuals_name_every_option, 0, 2);
     if (have_real_tables()) {
         tests = test_case(suite, "real");
-        tcase_add_loop_test(tests, known_answers, 0, TEST_MACHINE_COUNT);
+        tcase_add_loop_test(tests, known_answers, 0, test_count(1, TEST_MACHINE_COUNT));
         tcase_add_test(tests, broken_file);
     }
     return suite;

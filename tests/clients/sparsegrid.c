@@ -50,11 +50,11 @@ static const struct {
     yoke_type real;
     test_machine machine;
     const char *group_limit;
-} grids[] = {{5, 1, 1, YOKE_F64, ONE_CPU, NULL},        {1001, 1, 14, YOKE_F64, TWO_CPUS, NULL},
-             {777, 2, 9, YOKE_F64, TWO_SEPARATE, NULL}, {500, 7, 4, YOKE_F32, TWO_SEPARATE, NULL},
-             {100, 50, 3, YOKE_F64, TWO_CPUS, NULL},    {150, 3, 7, YOKE_F64, TWO_CPUS_AND_OCLGRIND, NULL},
+} grids[] = {{5, 1, 1, YOKE_F64, ONE_CPU, NULL},        {777, 2, 9, YOKE_F64, TWO_SEPARATE, NULL},
              {70, 6, 3, YOKE_F32, ONLY_OCLGRIND, NULL}, {70, 6, 3, YOKE_F32, ONLY_OCLGRIND, "1"},
-             {70, 8, 3, YOKE_F64, ONLY_OCLGRIND, "6"},  {70, 2, 7, YOKE_F64, ONLY_OCLGRIND, "100"}};
+             {70, 8, 3, YOKE_F64, ONLY_OCLGRIND, "6"},  {70, 2, 7, YOKE_F64, ONLY_OCLGRIND, "100"},
+             {1001, 1, 14, YOKE_F64, TWO_CPUS, NULL},   {500, 7, 4, YOKE_F32, TWO_SEPARATE, NULL},
+             {100, 50, 3, YOKE_F64, TWO_CPUS, NULL},    {150, 3, 7, YOKE_F64, TWO_CPUS_AND_OCLGRIND, NULL}};
 
 START_TEST(matches_the_definition)
 {
@@ -273,7 +273,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("sparsegrid");
     TCase *tests = test_case(suite, "sparsegrid");
-    tcase_add_loop_test(tests, matches_the_definition, 0, COUNT_OF(grids));
+    tcase_add_loop_test(tests, matches_the_definition, 0, test_count(4, COUNT_OF(grids)));
     tcase_add_test(tests, scales_features_and_predicts);
     tcase_add_test(tests, fits_an_intercept);
     tcase_add_test(tests, says_when_the_grid_misses_the_data);
@@ -282,6 +282,6 @@ Suite *test_suite(void)
     tcase_add_test(tests, both_clients_keep_the_splitting_rules);
     tcase_add_test(tests, boundary_and_misuse);
     if (have_real_tables())
-        tcase_add_loop_test(test_case(suite, "real"), known_answers, 0, TEST_MACHINE_COUNT);
+        tcase_add_loop_test(test_case(suite, "real"), known_answers, 0, test_count(1, TEST_MACHINE_COUNT));
     return suite;
 }

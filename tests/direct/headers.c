@@ -80,8 +80,8 @@ END_TEST
 static const struct {
     const char *name;
     double lowest, highest;
-} types[] = {{"int", INT32_MIN, INT32_MAX}, {"uint", 0, UINT32_MAX},        {"long", -0x1p63, 0x1p63},
-             {"ulong", 0, 0x1p64},          {"float", -INFINITY, INFINITY}, {"double", -INFINITY, INFINITY}};
+} types[] = {{"int", INT32_MIN, INT32_MAX}, {"float", -INFINITY, INFINITY}, {"uint", 0, UINT32_MAX},
+             {"long", -0x1p63, 0x1p63},     {"ulong", 0, 0x1p64},           {"double", -INFINITY, INFINITY}};
 
 /* An item's value, and its reduce, inclusive and exclusive scan by add, min and max. */
 typedef struct scanned {
@@ -313,7 +313,7 @@ Suite *test_suite(void)
     TCase *all = test_case_on(suite, "headers", CPU_AND_OCLGRIND);
     tcase_add_checked_fixture(all, start, stop);
     tcase_add_loop_test(all, atomic_adds_lose_nothing, 0, 2);
-    tcase_add_loop_test(all, groups_of_any_shape_reduce_and_scan, 0, COUNT_OF(types));
+    tcase_add_loop_test(all, groups_of_any_shape_reduce_and_scan, 0, test_count(2, COUNT_OF(types)));
     tcase_add_loop_test(all, linear_algebra_matches_hand_sums, 0, 2);
     tcase_add_loop_test(all, polynomial_arithmetic_matches_hand_sums, 0, 2);
     TCase *sturm = test_case_on(suite, "sturm", CPU_AND_OCLGRIND);

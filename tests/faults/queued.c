@@ -258,6 +258,7 @@ Suite *test_suite(void)
     tcase_add_test(failures, a_run_whose_input_is_lost_keeps_its_output);
     tcase_add_loop_test(failures, rows_cleared_after_a_failed_launch_are_zero, 0, COUNT_OF(machines));
     tcase_add_test(test_case(suite, "exit"), no_thread_is_in_a_driver_when_exit_handlers_run);
-    tcase_add_loop_test(test_case(suite, "cost"), after_a_jump_in_cost_the_next_run_is_cut, 0, 4);
+    tcase_add_loop_test(test_case(suite, "cost"), after_a_jump_in_cost_the_next_run_is_cut, 0,
+                        test_count(1, 4));
     return suite;
 }

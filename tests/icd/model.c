@@ -332,7 +332,8 @@ START_TEST(threads_with_a_queue_each_do_not_meet)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("icd/model");
-    tcase_add_loop_test(test_case(suite, "commands"), commands_equal_those_on_arrays, 0, COUNT_OF(settings));
+    tcase_add_loop_test(test_case(suite, "commands"), commands_equal_those_on_arrays, 0,
+                        test_count(2, COUNT_OF(settings)));
     tcase_add_test(test_case(suite, "threads"), threads_with_a_queue_each_do_not_meet);
     return suite;
 }

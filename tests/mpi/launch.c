@@ -153,14 +153,14 @@ Suite *test_suite(void)
     if (!*MPIEXEC)
         return suite;
     TCase *tests = test_case(suite, "mpi");
-    tcase_add_loop_test(tests, library, 0, 4);
-    tcase_add_loop_test(tests, clients_match_one_process, 2, 4);
+    tcase_add_loop_test(tests, library, 0, test_count(2, 4));
+    tcase_add_loop_test(tests, clients_match_one_process, 2, test_count(3, 4));
     tcase_add_test(tests, clients_share_a_table);
     tcase_add_test(tests, one_failing_client_stops_all);
     tcase_add_test(tests, no_launcher_no_mpi);
     if (!getenv("YOKE_TEST_NATIVE"))
         tcase_add_loop_test(tests, gpus_are_told_apart_by_their_addresses, 1, 3);
-    if (have_real_tables())
+    if (have_real_tables() && test_is_full())
         tcase_add_loop_test(test_case(suite, "real"), known_answers, 1, 4);
     return suite;
 }

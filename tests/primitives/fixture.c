@@ -41,10 +41,15 @@ TCase *case_on(Suite *suite, const char *name, setup which)
     return test_case_on(suite, name, setups[which].machine);
 }
 
+void add_on_setup(Suite *suite, const char *name, const TTest *test, setup which)
+{
+    tcase_add_loop_test(case_on(suite, name, which), test, (int)which, (int)which + 1);
+}
+
 void add_on_setups(Suite *suite, const char *name, const TTest *test)
 {
-    for (int i = 0; i < SETUP_COUNT; i++)
-        tcase_add_loop_test(case_on(suite, name, (setup)i), test, i, i + 1);
+    for (int i = 0; i < test_count(ON_LITTLE_MEMORY, SETUP_COUNT); i++)
+        add_on_setup(suite, name, test, (setup)i);
 }
 
 static void choose_inputs(void)
@@ -57,7 +62,7 @@ static void choose_inputs(void)
     the.length_count = COUNT_OF(lengths);
     the.lengths[the.length_count++] = the.longest;
     memcpy(the.types, types, sizeof types);
-    the.type_count = setups[current].types;
+    the.type_count = (size_t)test_count(2, setups[current].types);
 }
 
 static void allow_chains(bool allowed)
@@ -90,6 +95,7 @@ void stop(void)
     drop_all();
     yoke_kernel_destroy(toucher);
     toucher = NULL;
+    current = ON_CPU; /* plain buffers, for a later test that makes its own manager */
     yoke_manager_destroy(the.manager);
     struct stat log;
     ck_assert_msg(stat(oclgrind_log, &log) != 0 || log.st_size == 0, "Oclgrind has reported errors");

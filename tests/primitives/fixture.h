@@ -33,7 +33,8 @@ extern rig the;
 /* A case whose tests start this setup. */
 TCase *case_on(Suite *suite, const char *name, setup which);
 
-/* Adds a test that starts setup `_i`, for each that all suites try. */
+/* Add a test that starts setup `_i`: for one, or for each that all suites try. */
+void add_on_setup(Suite *suite, const char *name, const TTest *test, setup which);
 void add_on_setups(Suite *suite, const char *name, const TTest *test);
 
 void start(setup which);

@@ -146,6 +146,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(mining, set_up, tear_down);
     if (test_is_thorough())
         tcase_add_test(mining, rows_past_the_borders_are_grouped);
-    tcase_add_test(mining, the_top_key_is_placed_in_64_bits);
+    if (test_is_full())
+        tcase_add_test(mining, the_top_key_is_placed_in_64_bits);
     return suite;
 }

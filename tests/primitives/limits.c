@@ -156,7 +156,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("limits");
     if (getenv("YOKE_TEST_NATIVE"))
         return suite;
-    for (int i = 0; i < (int)COUNT_OF(cases); i++)
+    for (int i = 0; i < test_count(5, COUNT_OF(cases)); i++)
         tcase_add_loop_test(case_on(suite, "limits", cases[i].setup), any_limit_suffices, i, i + 1);
     tcase_add_loop_test(test_case(suite, "mining"), any_limit_suffices_to_pick_group_and_count, 0, 2);
     return suite;

@@ -1,5 +1,6 @@
 /* The primitives that pick, group or count rows, on every kind of machine. Each kernel variant takes a CPU
- * driver long to build, so only the first setups try several. YOKE_TEST_THOROUGH adds setups and types. */
+ * driver long to build, so only the first setups try several. YOKE_TEST_FULL adds a setup, and
+ * YOKE_TEST_THOROUGH the other setups and types. */
 #include <stdlib.h>
 
 #include "primitives/cases.h"
@@ -15,16 +16,16 @@ static bool searches_all(void)
     return test_is_thorough() || getenv("YOKE_TEST_NATIVE");
 }
 
-/* Starts setup `index`, and says whether it tries several variants. */
-static bool begin(int index)
+/* Starts the setup, and says whether it tries several variants. */
+static bool begin(int which)
 {
-    start(setups[index]);
-    if (setups[index] != ON_CPU) { /* Oclgrind is slow at any length */
+    start((setup)which);
+    if (which != ON_CPU) { /* Oclgrind is slow at any length */
         the.lengths[0] = 37;
         the.lengths[1] = the.longest;
         the.length_count = 2;
     }
-    return setups[index] <= ON_GROUPS;
+    return which <= ON_GROUPS;
 }
 
 START_TEST(a_mask_picks_rows_in_order)
@@ -84,7 +85,7 @@ START_TEST(elements_are_counted_in_their_bins)
         check_bincount(*rows, 4, 256, 0);
     check_bincount(the.longest, 4, 1, 0);
     check_bincount(the.longest, 4, 20011, 0); /* more than local memory holds, or a small device */
-    if (varied || setups[_i] == ON_LITTLE_MEMORY) {
+    if (varied || _i == ON_LITTLE_MEMORY) {
         check_histogram(the.longest / 3, 3, YOKE_F32, 10, 1);
         check_histogram(the.longest / 3, 3, YOKE_F32, 3000, 1);
     }
@@ -210,9 +211,9 @@ START_TEST(a_histogram_may_span_all_integers)
 
 static void add_on_own_setups(Suite *suite, const char *name, const TTest *test)
 {
-    int count = searches_all() ? (int)COUNT_OF(setups) : USUAL_SETUPS;
+    int count = searches_all() ? (int)COUNT_OF(setups) : test_count(2, USUAL_SETUPS);
     for (int i = 0; i < count; i++)
-        tcase_add_loop_test(case_on(suite, name, setups[i]), test, i, i + 1);
+        add_on_setup(suite, name, test, setups[i]);
 }
 
 Suite *test_suite(void)

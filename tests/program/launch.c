@@ -404,7 +404,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("launch");
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "1", 1);
     TCase *pieces = test_case_on(suite, "pieces", CPU_AND_OCLGRIND);
-    tcase_add_loop_test(pieces, random_pieces_see_the_whole_range, 0, COUNT_OF(shapes));
+    tcase_add_loop_test(pieces, random_pieces_see_the_whole_range, 0, test_count(2, COUNT_OF(shapes)));
     tcase_add_loop_test(pieces, generated_code_suits_any_options, 0, COUNT_OF(dialects));
     tcase_add_loop_test(pieces, every_dimension_has_its_offset, 0, 2);
     tcase_add_test(pieces, items_past_31_bits_have_their_numbers);

@@ -54,5 +54,6 @@ START_TEST(the_recipe_finds_the_nearest_points)
 
 void add_knn_tests(Suite *suite)
 {
-    tcase_add_loop_test(test_case(suite, "knn"), the_recipe_finds_the_nearest_points, 0, COUNT_OF(cases));
+    tcase_add_loop_test(test_case(suite, "knn"), the_recipe_finds_the_nearest_points, 0,
+                        test_count(3, COUNT_OF(cases)));
 }

@@ -192,7 +192,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("run/capacity");
     TCase *devices = test_case(suite, "devices");
     tcase_add_test(devices, a_device_allocates_little_more_than_its_share);
-    tcase_add_loop_test(devices, two_gib_pass_through_devices_of_one, 0, 3);
+    tcase_add_loop_test(devices, two_gib_pass_through_devices_of_one, 0, test_count(1, 3));
     tcase_add_test(devices, a_repeated_pass_streams_only_what_does_not_fit);
     tcase_add_test(devices, a_wide_halo_streams_in_few_pieces);
     tcase_add_test(devices, idle_buffers_make_room);

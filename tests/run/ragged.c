@@ -415,7 +415,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(rows, rows_that_are_written_in_place_split, EVEN, HUBS_FIRST + 1);
     TCase *changes = test_case(suite, "changes");
     tcase_add_loop_test(changes, changing_matrices_are_right_on_cpus, 0, 6);
-    tcase_add_loop_test(changes, changing_matrices_are_right_on_gpus, 0, 4);
+    tcase_add_loop_test(changes, changing_matrices_are_right_on_gpus, 0, test_count(1, 4));
     TCase *declared = test_case(suite, "declared");
     tcase_add_loop_test(declared, an_output_is_filled_by_declared_offsets, 0, 4);
     tcase_add_test(declared, a_check_finds_writes_beyond_the_offsets);

@@ -46,6 +46,7 @@ Suite *test_suite(void)
     TCase *cpus = test_case_on(suite, "cpus", TWO_CPUS);
     tcase_add_loop_test(cpus, equal_one_device_on_two_with_their_own_memory, 0, COUNT_OF(budgets));
     tcase_add_loop_test(cpus, equal_one_device_on_two_in_place, 0, 2);
-    tcase_add_loop_test(test_case(suite, "gpus"), equal_one_device_on_four_gpus, 0, COUNT_OF(budgets));
+    tcase_add_loop_test(test_case(suite, "gpus"), equal_one_device_on_four_gpus, 0,
+                        test_count(1, COUNT_OF(budgets)));
     return suite;
 }

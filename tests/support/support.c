@@ -79,6 +79,16 @@ bool test_is_thorough(void)
     return getenv("YOKE_TEST_THOROUGH");
 }
 
+bool test_is_full(void)
+{
+    return getenv("YOKE_TEST_FULL") || test_is_thorough() || getenv("YOKE_TEST_NATIVE");
+}
+
+int test_count(int quick, size_t full)
+{
+    return test_is_full() ? (int)full : quick;
+}
+
 yoke_manager *test_manager(test_machine machine, const char *device_keys)
 {
     test_use_machine(machine);

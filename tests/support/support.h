@@ -42,6 +42,12 @@ TCase *test_case_on(Suite *suite, const char *name, test_machine machine);
  * spared. */
 bool test_is_thorough(void);
 
+/* Whether loops take all of their cases: under YOKE_TEST_FULL, YOKE_TEST_THOROUGH or YOKE_TEST_NATIVE. */
+bool test_is_full(void);
+
+/* Where a loop of slow cases ends: at `full` in a full pass, and else at `quick`. */
+int test_count(int quick, size_t full);
+
 /* Sets the environment so that OpenCL shows these devices. With YOKE_TEST_NATIVE set, every machine is the
  * real one: that runs the tests on a GPU. */
 void test_use_machine(test_machine machine);
