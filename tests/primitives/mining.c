@@ -11,11 +11,6 @@ enum {
     USUAL_SETUPS = 3
 };
 
-static bool searches_all(void)
-{
-    return test_is_thorough() || getenv("YOKE_TEST_NATIVE");
-}
-
 /* Starts the setup, and says whether it tries several variants. */
 static bool begin(int which)
 {
@@ -41,7 +36,7 @@ START_TEST(a_mask_picks_rows_in_order)
         check_compaction(the.longest / 4, 3, 2, 30);
         check_compaction(5, 5001, 1, 50);
     }
-    if (varied && searches_all()) {
+    if (varied && test_is_exhaustive()) {
         check_compaction(the.longest / 4, 16, 8, 50);
         check_mask_scan(the.longest, 8, 8);
         check_mask_scan(0, 1, 8);
@@ -57,7 +52,7 @@ START_TEST(a_gather_takes_any_rows)
     check_gather(7, the.longest, 4, YOKE_U32);
     check_gather(the.longest, 2, 4, YOKE_U32);
     check_gather(0, 0, 4, YOKE_U32);
-    if (varied && searches_all())
+    if (varied && test_is_exhaustive())
         check_gather(the.longest / 4, 100, 7, YOKE_I64);
     stop();
 }
@@ -71,7 +66,7 @@ START_TEST(equal_keys_become_one_row)
     for (size_t i = 0; i < COUNT_OF(means); i++)
         check_reduce_by_key((grouping){longest, 4, 1, means[i], YOKE_F32, YOKE_SUM, i % 2});
     for (size_t mean = 3; varied && mean < longest; mean *= 20) {
-        if (searches_all())
+        if (test_is_exhaustive())
             check_reduce_by_key((grouping){longest, 1, 1, mean, YOKE_F64, YOKE_MIN, false});
         check_reduce_by_key((grouping){longest / 2, 3, 3, mean, YOKE_I32, YOKE_MAX, true});
     }
@@ -89,7 +84,7 @@ START_TEST(elements_are_counted_in_their_bins)
         check_histogram(the.longest / 3, 3, YOKE_F32, 10, 1);
         check_histogram(the.longest / 3, 3, YOKE_F32, 3000, 1);
     }
-    if (varied && searches_all()) {
+    if (varied && test_is_exhaustive()) {
         check_bincount(the.longest, 1, 200, 1);
         check_histogram(the.longest, 1, YOKE_I64, 77, 0);
     }
@@ -109,7 +104,7 @@ START_TEST(the_top_k_are_the_first_of_a_stable_sort)
         check_top_k((ranking){longest, 0, 20, 0, 1, 4, YOKE_U32, YOKE_ASCENDING});
         check_top_k((ranking){50, 20, 8, 4, 1, 8, YOKE_I64, YOKE_DESCENDING});
     }
-    if (varied && searches_all()) {
+    if (varied && test_is_exhaustive()) {
         check_top_k((ranking){longest, 0, 20, 0, 1, 8, YOKE_F64, YOKE_ASCENDING});
         check_top_k((ranking){30, 0, 20, 3, 1, 8, YOKE_F64, YOKE_DESCENDING});
         check_top_k((ranking){1, 2 * longest, 1, 0, 1, 8, YOKE_I64, YOKE_ASCENDING});
@@ -211,7 +206,7 @@ START_TEST(a_histogram_may_span_all_integers)
 
 static void add_on_own_setups(Suite *suite, const char *name, const TTest *test)
 {
-    int count = searches_all() ? (int)COUNT_OF(setups) : test_count(2, USUAL_SETUPS);
+    int count = test_is_exhaustive() ? (int)COUNT_OF(setups) : test_count(2, USUAL_SETUPS);
     for (int i = 0; i < count; i++)
         add_on_setup(suite, name, test, setups[i]);
 }

@@ -48,7 +48,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/queues");
     /* PoCL builds for each queue. */
-    int sizes = test_is_thorough() || getenv("YOKE_TEST_NATIVE") ? 3 : test_count(1, 2);
+    int sizes = test_is_exhaustive() ? 3 : test_count(1, 2);
     TCase *model = test_case_on(suite, "model", ONE_CPU);
     tcase_add_loop_test(model, equals_the_model, 0, test_count(1, 3));
     tcase_add_loop_test(model, equals_the_model_while_evicting, 0, sizes);

@@ -86,7 +86,7 @@ TCase *test_case_on(Suite *suite, const char *name, test_machine machine)
 {
     TCase *added = test_case(suite, name);
     test_machine drivers = drivers_of(machine);
-    if (!tags[drivers] || test_is_thorough() || getenv("YOKE_TEST_NATIVE"))
+    if (!tags[drivers] || test_is_exhaustive())
         return added;
     is_tag_used[drivers] = true;
     tcase_set_tags(added, tags[drivers]);

@@ -79,9 +79,14 @@ bool test_is_thorough(void)
     return getenv("YOKE_TEST_THOROUGH");
 }
 
+bool test_is_exhaustive(void)
+{
+    return test_is_thorough() || getenv("YOKE_TEST_NATIVE");
+}
+
 bool test_is_full(void)
 {
-    return getenv("YOKE_TEST_FULL") || test_is_thorough() || getenv("YOKE_TEST_NATIVE");
+    return getenv("YOKE_TEST_FULL") || test_is_exhaustive();
 }
 
 int test_count(int quick, size_t full)

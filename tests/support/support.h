@@ -42,7 +42,10 @@ TCase *test_case_on(Suite *suite, const char *name, test_machine machine);
  * spared. */
 bool test_is_thorough(void);
 
-/* Whether loops take all of their cases: under YOKE_TEST_FULL, YOKE_TEST_THOROUGH or YOKE_TEST_NATIVE. */
+/* Whether to take the cases that PoCL builds too slowly for CI: if thorough, or under YOKE_TEST_NATIVE. */
+bool test_is_exhaustive(void);
+
+/* Whether to take the slow cases that CI runs: if exhaustive, or under YOKE_TEST_FULL. */
 bool test_is_full(void);
 
 /* Where a loop of slow cases ends: at `full` in a full pass, and else at `quick`. */
