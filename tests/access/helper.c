@@ -242,7 +242,7 @@ Suite *test_suite(void)
     TCase *text = test_case(suite, "text");
     tcase_add_test(text, the_macros_that_matter_are_found);
     tcase_add_test(text, each_device_has_its_own_macros);
-    if (!getenv("YOKE_TEST_NATIVE")) /* other drivers refuse its options */
+    if (!test_is_native()) /* other drivers refuse its options */
         tcase_add_test(text, what_cannot_be_established_is_unknown);
     return suite;
 }

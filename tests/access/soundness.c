@@ -38,8 +38,7 @@ static void start_oclgrind(void)
 {
     char *plugin = NULL;
     ck_assert_int_ge(asprintf(&plugin, "%s/tests/access/tracer.so", getenv("YOKE_TEST_BUILD")), 0);
-    unsetenv("YOKE_TEST_NATIVE");
-    unsetenv("OCL_ICD_FILENAMES");
+    test_leave_native();
     test_use_machine(ONLY_OCLGRIND);
     setenv("YOKE_CACHE_DIR", "off", 1);
     setenv("OCLGRIND_PLUGINS", plugin, 1);

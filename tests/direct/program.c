@@ -83,7 +83,7 @@ static void check_parameter(const yoke_function *function, size_t index, yoke_pa
     ck_assert_str_eq(got.type, expected.type);
     ck_assert_str_eq(got.space, expected.space);
     /* NVIDIA does not tell the size of a struct, and checks it at the launch. */
-    ck_assert(got.size == expected.size || (got.size == 0 && getenv("YOKE_TEST_NATIVE")));
+    ck_assert(got.size == expected.size || (got.size == 0 && test_is_native()));
     ck_assert(expected.size || got.is_const == expected.is_const);
 }
 
@@ -104,7 +104,7 @@ START_TEST(reports_are_the_same_from_the_cache)
         yoke_function_report report;
         assert_ok(yoke_function_get_report(on.reverse, &report));
         ck_assert(report.parameter_count == 4 && report.required_group[0] == 8);
-        ck_assert(report.local_memory >= 32 || getenv("YOKE_TEST_NATIVE")); /* PoCL 5.0 reports 0 */
+        ck_assert(report.local_memory >= 32 || test_is_native()); /* PoCL 5.0 reports 0 */
         ck_assert(report.max_group_items >= 8 && report.group_multiple >= 1);
         check_parameter(on.reverse, 0, (yoke_parameter){"data", "int*", "global", false, 0});
         check_parameter(on.reverse, 1, (yoke_parameter){"scratch", "int*", "local", false, 0});

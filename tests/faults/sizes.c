@@ -17,8 +17,7 @@ static void start(driver_quirks quirks)
     quirks.memory = 1024 * GIB;
     quirks.max_allocation = 512 * GIB;
     driver_set_quirks(quirks);
-    unsetenv("YOKE_TEST_NATIVE"); /* only PoCL's kernels reach all of a sparse buffer */
-    unsetenv("OCL_ICD_FILENAMES");
+    test_leave_native(); /* only PoCL's kernels reach all of a sparse buffer */
     unsetenv("YOKE_CHECK");
     manager = test_manager(ONE_CPU, NULL);
     device = yoke_manager_device(manager, 0);

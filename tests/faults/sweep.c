@@ -221,7 +221,7 @@ START_TEST(every_fault_gives_the_right_result_or_a_clear_error)
     static trial it;
     it = (trial){.plan = &scenarios[_i / FAULT_COUNT], .fault = _i % FAULT_COUNT};
     test_use_machine(TWO_CPUS);
-    if (it.plan->pocl_devices && !getenv("YOKE_TEST_NATIVE"))
+    if (it.plan->pocl_devices && !test_is_native())
         setenv("POCL_DEVICES", it.plan->pocl_devices, 1);
     if (it.plan->checked)
         setenv("YOKE_CHECK", "1", 1);

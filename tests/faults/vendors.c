@@ -119,8 +119,7 @@ static void *compete(void *unused)
 /* With transfers staged on several threads, with streaming, and in place. */
 START_TEST(a_pocl_device_is_called_by_one_thread_at_a_time)
 {
-    unsetenv("YOKE_TEST_NATIVE");
-    unsetenv("OCL_ICD_FILENAMES");
+    test_leave_native();
     driver_quirks quirks = {.discrete = _i < 2};
     start(quirks, _i == 1 ? "\"MEMORY_BUDGET\": \"8 MiB\"" : NULL);
     quirks.before_call = linger;

@@ -20,7 +20,7 @@ static void close_manager(void)
 void use_device_keys(const char *keys)
 {
     close_manager();
-    bool native = getenv("YOKE_TEST_NATIVE");
+    bool native = test_is_native();
     manager = test_manager(native ? ONE_CPU : TWO_SEPARATE, keys);
 }
 

@@ -158,7 +158,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, clients_share_a_table);
     tcase_add_test(tests, one_failing_client_stops_all);
     tcase_add_test(tests, no_launcher_no_mpi);
-    if (!getenv("YOKE_TEST_NATIVE"))
+    if (!test_is_native())
         tcase_add_loop_test(tests, gpus_are_told_apart_by_their_addresses, 1, 3);
     if (have_real_tables() && test_is_full())
         tcase_add_loop_test(test_case(suite, "real"), known_answers, 1, 4);

@@ -73,7 +73,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("discovery");
-    if (getenv("YOKE_TEST_NATIVE"))
+    if (test_is_native())
         return suite;
     TCase *tests = test_case(suite, "discovery");
     tcase_add_loop_test(tests, each_usable_device_is_used_once, 0, COUNT_OF(machines));

@@ -151,7 +151,7 @@ START_TEST(an_integrated_gpu_leaves_the_host_most_of_its_memory)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("intel");
-    if (getenv("YOKE_TEST_NATIVE"))
+    if (test_is_native())
         return suite;
     TCase *tests = test_case(suite, "intel");
     tcase_add_loop_test(tests, only_intels_gpus_get_a_context_each, 0, 2);

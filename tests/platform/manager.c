@@ -411,7 +411,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("manager");
-    if (getenv("YOKE_TEST_NATIVE")) /* these tests know their machines */
+    if (test_is_native()) /* these tests know their machines */
         return suite;
     TCase *tests = test_case(suite, "manager");
     tcase_add_test(tests, each_platform_has_a_context_and_each_device_a_profiling_queue);

@@ -56,7 +56,7 @@ static void choose_inputs(void)
 {
     static const size_t lengths[] = {0, 1, 2, 37, 129, 2048, 2049};
     static const yoke_type types[] = {YOKE_F32, YOKE_I64, YOKE_U32, YOKE_I32, YOKE_U64, YOKE_F64};
-    bool native = getenv("YOKE_TEST_NATIVE");
+    bool native = test_is_native();
     the.longest = native ? setups[current].longest_native : setups[current].longest;
     memcpy(the.lengths, lengths, sizeof lengths);
     the.length_count = COUNT_OF(lengths);

@@ -135,7 +135,7 @@ START_TEST(writes_land_in_their_places)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("huge");
-    if (getenv("YOKE_TEST_NATIVE")) /* a device that copies rows would not see them as one file */
+    if (test_is_native()) /* a device that copies rows would not see them as one file */
         return suite;
     TCase *tests = test_case_on(suite, "huge", ONE_CPU);
     tcase_add_checked_fixture(tests, set_up, tear_down);

@@ -154,7 +154,7 @@ START_TEST(any_limit_suffices_to_pick_group_and_count)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("limits");
-    if (getenv("YOKE_TEST_NATIVE"))
+    if (test_is_native())
         return suite;
     for (int i = 0; i < test_count(5, COUNT_OF(cases)); i++)
         tcase_add_loop_test(case_on(suite, "limits", cases[i].setup), any_limit_suffices, i, i + 1);

@@ -220,7 +220,7 @@ Suite *test_suite(void)
     add_on_own_setups(suite, "bins", elements_are_counted_in_their_bins);
     tcase_add_test(case_on(suite, "bins", ON_CPU), a_histogram_may_span_all_integers);
     add_on_own_setups(suite, "top", the_top_k_are_the_first_of_a_stable_sort);
-    if (!getenv("YOKE_TEST_NATIVE"))
+    if (!test_is_native())
         tcase_add_test(case_on(suite, "placement", ON_CLONED), rows_are_worked_on_where_they_lie);
     add_on_own_setups(suite, "errors", a_bad_index_or_a_small_target_changes_nothing);
     tcase_add_test(case_on(suite, "errors", ON_CPU), misuse_is_named);

@@ -219,7 +219,7 @@ Suite *test_suite(void)
     tcase_add_test(others, floats_come_in_the_stated_order);
     tcase_add_test(others, random_lengths);
     tcase_add_test(case_on(suite, "others", ON_LITTLE_MEMORY), many_portions_merge_within_the_budget);
-    if (getenv("YOKE_TEST_NATIVE")) /* these need three devices with memory of their own */
+    if (test_is_native()) /* these need three devices with memory of their own */
         return suite;
     TCase *teams = case_on(suite, "teams", ON_THREE_SEPARATE);
     tcase_add_loop_test(teams, random_sorts_on_unequal_devices, 0, 2);

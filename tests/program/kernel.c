@@ -167,7 +167,7 @@ START_TEST(the_config_reaches_every_build)
              "{\"INTERNAL_PRECISION\": \"float\", \"PLATFORMS\": {\"*\": {\"DEVICES\": {\"*\": {%s"
              "\"KERNELS\": {\"k\": {\"LOCAL_SIZE\": 8, \"DEFINES\": {\"TENS\": 30},"
              "\"OPTIMIZATION_FLAGS\": \"-DHUNDREDS=200\"}}}}}}}",
-             getenv("YOKE_TEST_NATIVE") || yk_core_count() < 2 ? "" : "\"SUB_DEVICES\": 2, ");
+             test_is_native() || yk_core_count() < 2 ? "" : "\"SUB_DEVICES\": 2, ");
     char *path = test_file("config.json", text);
     yoke_manager *manager = NULL;
     assert_ok(yoke_manager_create(path, &manager));

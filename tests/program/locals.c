@@ -57,7 +57,7 @@ static void assert_all_took_part(yoke_manager *manager, yoke_kernel *kernel, siz
         assert_ok(yoke_kernel_get_stats(kernel, i, &ran));
         assert_ok(yoke_device_get_stats(yoke_manager_device(manager, i), &held));
         ck_assert_uint_gt(ran.items, 0);
-        ck_assert(held.peak_bytes_allocated <= most_bytes || getenv("YOKE_TEST_NATIVE"));
+        ck_assert(held.peak_bytes_allocated <= most_bytes || test_is_native());
         ck_assert_pstr_eq(yoke_kernel_exclusion(kernel, i), NULL);
     }
 }
@@ -150,7 +150,7 @@ START_TEST(a_hidden_definition_runs_on_whole_buffers)
     test_split_evenly(manager);
     yoke_kernel *kernel = NULL;
     assert_ok(yoke_kernel_create(manager, hidden[_i], "k", NULL, &kernel));
-    if (!getenv("YOKE_TEST_NATIVE"))
+    if (!test_is_native())
         assert_fails(run_and_check(manager, kernel, 64 * KIB), YOKE_ERROR_MEMORY, "no other kernel calls it");
     assert_ok(run_and_check(manager, kernel, 4 * KIB));
     assert_all_took_part(manager, kernel, 16 * KIB);

@@ -108,7 +108,7 @@ START_TEST(a_sequence_in_pieces_needs_no_failed_build)
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("quiet");
-    if (getenv("YOKE_TEST_NATIVE"))
+    if (test_is_native())
         return suite;
     TCase *tests = test_case(suite, "quiet");
     tcase_add_checked_fixture(tests, start, stop);

@@ -279,7 +279,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("sources");
-    if (getenv("YOKE_TEST_NATIVE"))
+    if (test_is_native())
         return suite;
     tcase_add_loop_test(test_case_on(suite, "odd", CPU_AND_OCLGRIND),
                         an_odd_source_is_split_and_gives_the_drivers_result, 0, COUNT_OF(odd));

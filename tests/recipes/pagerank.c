@@ -65,7 +65,7 @@ static void check_traffic(const recipe_case *on, const char *text)
     ck_assert(strncmp(text, words, strlen(words)) == 0);
     size_t moved = strtoull(text + strlen(words), NULL, 10);
     size_t vector = on->sizes[0] * sizeof(float);
-    if (on->budget || getenv("YOKE_TEST_NATIVE"))
+    if (on->budget || test_is_native())
         return;
     ck_assert_uint_le(moved, (STEPS - 1) * vector * 2 * (on->devices - 1));
     ck_assert_uint_ge(moved, (STEPS - 1) * vector * (on->devices - 1));

@@ -10,7 +10,7 @@ enum {
 static void use_machine(const recipe_case *on)
 {
     test_use_machine(on->devices == 1 ? ONE_CPU : THREE_SEPARATE);
-    if (on->devices > 1 && !getenv("YOKE_TEST_NATIVE"))
+    if (on->devices > 1 && !test_is_native())
         setenv("YOKE_SPLIT", "1,1,1", 1);
     char budget[TEXT_SIZE] = "";
     if (on->budget)

@@ -51,7 +51,7 @@ START_TEST(two_gib_pass_through_devices_of_one)
     assert_ok(yoke_run(kernel, GIB / 4, (yoke_arg[]){yoke_in(x), yoke_out(y)}, 2));
     assert_ok(yoke_run(kernel, GIB / 4, (yoke_arg[]){yoke_in(y), yoke_out(x)}, 2));
     assert_words(x, 4, 0);
-    if (!getenv("YOKE_TEST_NATIVE"))
+    if (!test_is_native())
         ck_assert_uint_le(device_stats(manager, 0).peak_bytes_allocated, GIB);
     destroy_all(manager, kernel, x, y);
 }

@@ -37,7 +37,7 @@ START_TEST(equals_the_model_in_a_context_each)
 /* Unlike queues of one GPU, these exchange through blocks. */
 START_TEST(equals_the_model_on_two_devices)
 {
-    driver_set_quirks((driver_quirks){.discrete = !getenv("YOKE_TEST_NATIVE")});
+    driver_set_quirks((driver_quirks){.discrete = !test_is_native()});
     yoke_manager *manager = test_manager(TWO_CPUS, _i ? ROOM_FOR_TWO : NULL);
     play_against_model(manager, 99, false);
     yoke_manager_destroy(manager);

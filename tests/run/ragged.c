@@ -165,8 +165,9 @@ static const row_range ALL = {0, ROWS};
 
 START_TEST(each_device_gets_its_own_values_once)
 {
-    matrix *self = open_matrix(test_manager(TWO_SEPARATE, _i ? HOLDS_A_HALF : NULL), EVEN, false);
-    test_split_evenly(self->manager);
+    yoke_manager *manager = test_manager(TWO_SEPARATE, _i ? HOLDS_A_HALF : NULL);
+    test_split_evenly(manager); /* before the writes, or they would go whole to a strong device */
+    matrix *self = open_matrix(manager, EVEN, false);
     multiply(self, ALL, false);
     size_t sparse = 2 * sizeof(uint32_t) * self->host_offsets[ROWS];
     uint64_t first = bytes_up(self->manager);
@@ -422,7 +423,7 @@ Suite *test_suite(void)
     tcase_add_test(declared, senseless_offsets_are_refused);
     TCase *gathers = test_case(suite, "gathers");
     tcase_add_loop_test(gathers, a_local_gather_brings_only_the_rows_between_its_bounds, 0, 3);
-    if (getenv("YOKE_TEST_NATIVE")) /* these count on the machine's devices */
+    if (test_is_native()) /* these count on the machine's devices */
         return suite;
     tcase_add_test(rows, equal_devices_start_with_equal_values_and_not_equal_rows);
     tcase_add_loop_test(gathers, indices_that_cannot_help_stay_on_their_devices, 0, 2);

@@ -165,7 +165,7 @@ static void split_each_shape(game *self)
         move it = draw_move(self, shape);
         assert_ok(yoke_kernel_reset_stats(self->kernel));
         bool splits = run(self, &it, false) && shape < HISTOGRAM;
-        splits &= !getenv("YOKE_TEST_NATIVE"); /* a GPU's work-groups may be too large to give each a part */
+        splits &= !test_is_native(); /* a GPU's work-groups may be too large to give each a part */
         compare(self, it.to, shape);
         for (size_t i = 0; splits && i < yoke_manager_device_count(self->manager); i++) {
             yoke_kernel_stats stats;

@@ -155,7 +155,7 @@ START_TEST(a_long_step_starts_before_its_halo_has_come)
 
 START_TEST(exchanges_try_both_routes_and_keep_one)
 {
-    unsetenv("YOKE_TEST_NATIVE"); /* it takes two devices in one context */
+    test_leave_native(); /* it takes two devices in one context */
     driver_set_quirks((driver_quirks){.discrete = true, .before_call = count_call});
     stencil *it = open_stencil(test_manager(TWO_CPUS, NULL));
     queue_steps(it, 20);

@@ -35,7 +35,7 @@ Suite *test_suite(void)
 {
     test_spare_compiles();
     Suite *suite = suite_create("simulator/policy");
-    if (getenv("YOKE_TEST_NATIVE"))
+    if (test_is_native())
         return suite;
     tcase_add_loop_test(test_case(suite, "named"), a_scenario_meets_its_bounds, 0, (int)sim_scenario_count);
     tcase_add_loop_test(test_case(suite, "random"), a_random_loop_is_never_slower, 1, 31);

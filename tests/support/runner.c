@@ -157,8 +157,8 @@ int main(void)
         unsetenv(settings[i]);
     if (getenv("YOKE_TEST_CHECK")) /* shows whether YOKE_CHECK raises false alarms */
         setenv("YOKE_CHECK", "1", 1);
-    if (!getenv("YOKE_TEST_NATIVE"))
-        unsetenv("OCL_ICD_FILENAMES");
+    if (!test_is_native())
+        test_leave_native();
     if (!mkdtemp(test_scratch))
         return EXIT_FAILURE;
     int status = run_all(srunner_create(test_suite()));

@@ -51,7 +51,7 @@ char *test_file(const char *name, const char *text)
 
 void test_use_machine(test_machine machine)
 {
-    if (getenv("YOKE_TEST_NATIVE"))
+    if (test_is_native())
         return;
     if (machine != ONE_CPU)
         test_spare_compiles();
@@ -74,6 +74,17 @@ void test_spare_compiles(void)
         setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 }
 
+bool test_is_native(void)
+{
+    return getenv("YOKE_TEST_NATIVE");
+}
+
+void test_leave_native(void)
+{
+    unsetenv("YOKE_TEST_NATIVE");
+    unsetenv("OCL_ICD_FILENAMES");
+}
+
 bool test_is_thorough(void)
 {
     return getenv("YOKE_TEST_THOROUGH");
@@ -81,7 +92,7 @@ bool test_is_thorough(void)
 
 bool test_is_exhaustive(void)
 {
-    return test_is_thorough() || getenv("YOKE_TEST_NATIVE");
+    return test_is_thorough() || test_is_native();
 }
 
 bool test_is_full(void)

@@ -38,6 +38,12 @@ typedef enum test_machine {
  * environment, but must leave the rest of the process as it found it. */
 TCase *test_case_on(Suite *suite, const char *name, test_machine machine);
 
+/* Whether YOKE_TEST_NATIVE is set. Every machine is then the real one: that runs the tests on a GPU. */
+bool test_is_native(void);
+
+/* For a test that counts on its machine's devices: from here on it gets those, also in a native run. */
+void test_leave_native(void);
+
 /* Whether YOKE_TEST_THOROUGH is set. Sweeps are then whole, no tests share a process, and no compile is
  * spared. */
 bool test_is_thorough(void);
@@ -51,8 +57,7 @@ bool test_is_full(void);
 /* Where a loop of slow cases ends: at `full` in a full pass, and else at `quick`. */
 int test_count(int quick, size_t full);
 
-/* Sets the environment so that OpenCL shows these devices. With YOKE_TEST_NATIVE set, every machine is the
- * real one: that runs the tests on a GPU. */
+/* Sets the environment so that OpenCL shows these devices. */
 void test_use_machine(test_machine machine);
 
 /* Has PoCL compile a kernel once, and not anew for every shape of launch. It is for tests that are not about

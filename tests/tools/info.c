@@ -202,7 +202,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("yoke-info");
-    if (getenv("YOKE_TEST_NATIVE"))
+    if (test_is_native())
         return suite;
     TCase *tests = test_case(suite, "yoke-info");
     tcase_add_loop_test(tests, a_command_gives_its_answer, 0, COUNT_OF(commands));
