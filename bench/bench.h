@@ -35,6 +35,9 @@ double bench_now(void);
 /* Whether --small was given: sizes that finish in moments, for a smoke test. */
 bool bench_small(void);
 
+/* The value of --count, or else `usual`. */
+size_t bench_count(size_t usual);
+
 /* Whether the case `name` is wanted under --only PATTERN. */
 bool bench_wanted(const char *name);
 

@@ -33,17 +33,34 @@ static const struct {
 };
 
 enum {
-    GROUP_COUNT = sizeof groups / sizeof *groups
+    GROUP_COUNT = sizeof groups / sizeof *groups,
+    LEAST_COUNT = 4096, /* a row of top-k-rows */
+    MOST_COUNT = 2000000000
 };
 
 static struct {
     bool json, small, reported;
     const char *only, *group;
+    size_t count;
 } options = {.only = "*"};
 
 bool bench_small(void)
 {
     return options.small;
+}
+
+size_t bench_count(size_t usual)
+{
+    return options.count ? options.count : usual;
+}
+
+static void set_count(const char *text)
+{
+    char *end = NULL;
+    options.count = strtoull(text, &end, 10);
+    if (*end || options.count < LEAST_COUNT || options.count > MOST_COUNT)
+        bench_must(yoke_set_error(YOKE_ERROR_ARGUMENT, "--count takes a number from %d to %d, not \"%s\"",
+                                  LEAST_COUNT, MOST_COUNT, text));
 }
 
 bool bench_wanted(const char *name)
@@ -106,6 +123,7 @@ static int usage(FILE *stream, int status)
           "Measures Yoke on the devices that YOKE_CONFIG and YOKE_DEVICES select.\n\n"
           "  --json          print the figures as JSON\n"
           "  --small         use tiny sizes, to see that everything runs\n"
+          "  --count N       so many elements in the groups primitives and recipes\n"
           "  --gib SIZE      a size for the group capacity; may be repeated\n"
           "  --only PATTERN  only the cases whose name matches this shell pattern\n\n"
           "Groups (default: all):\n",
@@ -126,16 +144,21 @@ static bool choose_group(const char *name, bool *chosen)
 
 int main(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"json", no_argument, NULL, 'j'},       {"small", no_argument, NULL, 's'},
-        {"only", required_argument, NULL, 'o'}, {"gib", required_argument, NULL, 'g'},
-        {"help", no_argument, NULL, 'h'},       {0}};
+    static const struct option known[] = {{"json", no_argument, NULL, 'j'},
+                                          {"small", no_argument, NULL, 's'},
+                                          {"only", required_argument, NULL, 'o'},
+                                          {"gib", required_argument, NULL, 'g'},
+                                          {"count", required_argument, NULL, 'c'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
     for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
         if (option == 'h' || option == '?')
             return option == 'h' ? usage(stdout, EXIT_SUCCESS) : usage(stderr, 2);
         options.json |= option == 'j';
         options.small |= option == 's';
         options.only = option == 'o' ? optarg : options.only;
+        if (option == 'c')
+            set_count(optarg);
         if (option == 'g')
             bench_capacity_add_size(optarg);
     }

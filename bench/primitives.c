@@ -237,14 +237,14 @@ static void measure_variations(yoke_manager *manager, size_t large)
 void bench_primitives(void)
 {
     yoke_manager *manager = bench_manager();
-    size_t large = bench_small() ? 1 << 16 : bench_has_gpu(manager) ? 1 << 26 : 1 << 22;
+    size_t large = bench_count(bench_small() ? 1 << 16 : bench_has_gpu(manager) ? 1 << 26 : 1 << 22);
     double seconds[BENCH_JOB_COUNT];
     for (bench_job job = 0; job < BENCH_JOB_COUNT; job++)
         seconds[job] = measure(manager, job, usual_type(job), large, RANDOM);
     double share = seconds[BENCH_COPY] / seconds[BENCH_RESAMPLE];
     if (!isnan(share))
         bench_report(100 * share, "%", "resample/u32/%zu, of a copy's speed", large);
-    if (!bench_small())
+    if (!bench_small() && !bench_count(0))
         measure_variations(manager, large);
     yoke_manager_destroy(manager);
 }

@@ -249,7 +249,7 @@ void bench_recipes(void)
 {
     yoke_manager *manager = bench_manager();
     size_t scale = bench_has_gpu(manager) ? 16 : 1;
-    size_t pages = bench_small() ? 1 << 10 : scale << 20;
+    size_t pages = bench_count(LINKS * (bench_small() ? 1 << 10 : scale << 20)) / LINKS;
     if (bench_wanted("pagerank")) {
         compare(manager, make_pagerank(pages), "a step of PageRank, 16 links to a page");
         compare(manager, make_pass(pages * LINKS * 2), "a plain pass over as many bytes");

@@ -31,9 +31,7 @@ static uint64_t sum_of(const uint32_t *keys, size_t count)
 
 double bench_sort_seconds(yoke_manager *manager)
 {
-    size_t count = bench_has_gpu(manager) ? 1 << 26 : 1 << 22;
-    if (bench_small())
-        count = 1 << 13;
+    size_t count = bench_count(bench_small() ? 1 << 13 : bench_has_gpu(manager) ? 1 << 26 : 1 << 22);
     sorting self = {.random = bench_random_bytes(count * sizeof(uint32_t))};
     bench_must(yoke_stretched_create(manager, count, sizeof(uint32_t), &self.keys));
     double seconds = bench_median(spread, sort, &self);
