@@ -14,9 +14,7 @@
 
 static void start(void)
 {
-    char *folder = test_path(".");
-    ck_assert_int_eq(chdir(folder), 0);
-    free(folder);
+    test_enter_folder();
     setenv("YOKE_CACHE_DIR", "deep/cache", 1);
 }
 

@@ -17,9 +17,7 @@ static void put(const char *name, const char *text)
 
 static void start_on(test_machine machine)
 {
-    char *folder = test_path(".");
-    ck_assert_int_eq(chdir(folder), 0);
-    free(folder);
+    test_enter_folder();
     ck_assert_int_eq(mkdir("my headers", 0700), 0);
     ck_assert_int_eq(mkdir("kernels", 0700), 0);
     setenv("YOKE_CACHE_DIR", "cache", 1);

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "support/support.h"
 
@@ -25,9 +24,7 @@ static void count_builds(const char *line, void *context)
 /* No buffer fits whole, and no cache knows an earlier test's builds. */
 static void start(void)
 {
-    char *folder = test_path(".");
-    ck_assert_int_eq(chdir(folder), 0);
-    free(folder);
+    test_enter_folder();
     ck_assert_ptr_nonnull(freopen("stderr", "w", stderr));
     setenv("YOKE_CACHE_DIR", "cache", 1);
     free(test_file("value.h", "#define VALUE 3\n"));

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <yoke/interop.h>
 
@@ -34,9 +33,7 @@ static void count_builds(const char *line, void *context)
 
 static void start_with(const char *device_keys)
 {
-    char *folder = test_path(".");
-    ck_assert_int_eq(chdir(folder), 0);
-    free(folder);
+    test_enter_folder();
     free(test_file("nine.h", "#define NINE 9\n"));
     builds = failed_builds = 0;
     manager = test_manager(CPU_AND_OCLGRIND, device_keys);
@@ -263,9 +260,7 @@ START_TEST(random_includes_are_those_of_the_driver)
                                   ") { uint h = 0;\n"
                                   "#include \"1.h\"\n#include \"2.h\"\nto[0] = h + __LINE__; }",
                                   NULL, 0};
-    char *folder = test_path(".");
-    ck_assert_int_eq(chdir(folder), 0);
-    free(folder);
+    test_enter_folder();
     setenv("YOKE_CACHE_DIR", "cache", 1);
     manager = test_manager(ONLY_OCLGRIND, NULL);
     for (uint64_t seed = 1, round = 0; round < 12; round++) {

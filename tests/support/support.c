@@ -49,6 +49,13 @@ char *test_file(const char *name, const char *text)
     return path;
 }
 
+void test_enter_folder(void)
+{
+    char *folder = test_path(".");
+    ck_assert_int_eq(chdir(folder), 0);
+    free(folder);
+}
+
 void test_use_machine(test_machine machine)
 {
     if (test_is_native())

@@ -77,6 +77,9 @@ char *test_path(const char *name);
 /* The same, with `text` written to it. */
 char *test_file(const char *name, const char *text);
 
+/* Makes that folder the working directory. */
+void test_enter_folder(void);
+
 /* The next number of the sequence that `state` seeds. */
 uint64_t test_random(uint64_t *state);
 
