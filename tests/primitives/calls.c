@@ -58,6 +58,34 @@ START_TEST(wrong_shapes_and_values_are_refused)
     stop();
 }
 
+START_TEST(misuse_in_picking_grouping_and_counting_is_refused)
+{
+    start(ON_CPU);
+    yoke_buffer *a = buffer_of(9, 4, NULL), *b = buffer_of(9, 4, NULL), *c = buffer_of(9, 4, NULL);
+    yoke_buffer *odd = buffer_of(9, 3, NULL), *few = buffer_of(2, 4, NULL), *none = buffer_of(0, 4, NULL);
+    size_t count = 0;
+    assert_refused(yoke_compact(a, b, NULL, &count), "yoke_compact: mask is NULL");
+    assert_refused(yoke_compact(a, b, c, NULL), "count is NULL");
+    assert_refused(yoke_compact(a, b, odd, &count), "a row of mask must have 1, 2, 4 or 8 bytes, but has 3");
+    assert_refused(yoke_compact(odd, b, c, &count), "to has rows of 3 bytes, but from has rows of 4");
+    assert_refused(yoke_compact(a, b, few, &count), "from has 9 rows, but mask has 2");
+    assert_refused(yoke_partition(few, b, c, &count), "to has 2 rows, but from has 9");
+    assert_refused(yoke_scan_mask(odd, c, &count), "a row of to must have 4 or 8 bytes");
+    assert_refused(yoke_gather(few, a, b, YOKE_U32), "to has 2 rows, but the result has 9");
+    assert_refused(yoke_gather(a, none, b, YOKE_U32), "from has no rows");
+    assert_refused(yoke_gather(a, b, c, YOKE_F32), "indices must be integers");
+    assert_refused(yoke_reduce_by_key(a, a, b, c, YOKE_U32, YOKE_SUM, &count), "must not share rows");
+    assert_refused(yoke_reduce_by_key(a, b, few, c, YOKE_U32, YOKE_SUM, &count), "keys has 2 rows");
+    assert_refused(yoke_bincount(none, a, NULL), "counts has no rows");
+    assert_refused(yoke_histogram(a, b, YOKE_F32, &(float){2}, &(float){1}, NULL), "the range from 2 to 1");
+    assert_refused(yoke_histogram(a, b, YOKE_I32, &(int){-3}, &(int){4}, NULL), "fewer integers than");
+    assert_refused(yoke_top_k(a, b, a, YOKE_U32, YOKE_ASCENDING, NULL, &count), "must not share rows");
+    assert_refused(yoke_top_k(a, few, b, YOKE_U32, YOKE_ASCENDING, NULL, &count), "but places has 2");
+    assert_refused(yoke_top_k_rows(a, odd, b, YOKE_U32, YOKE_ASCENDING, NULL),
+                   "a row of places must have 4 or 8");
+    stop();
+}
+
 START_TEST(mapped_and_foreign_buffers_are_refused)
 {
     start(ON_CPU);
@@ -182,6 +210,7 @@ Suite *test_suite(void)
     TCase *misuse = case_on(suite, "misuse", ON_CPU);
     tcase_add_test(misuse, null_arguments_are_refused);
     tcase_add_test(misuse, wrong_shapes_and_values_are_refused);
+    tcase_add_test(misuse, misuse_in_picking_grouping_and_counting_is_refused);
     tcase_add_test(misuse, mapped_and_foreign_buffers_are_refused);
     tcase_add_test(case_on(suite, "use", ON_CPU), a_scan_between_overlapping_arrays_reads_the_old_rows);
     add_on_setups(suite, "use", primitives_see_queued_runs_under_the_balancer);

@@ -20,7 +20,15 @@ static void *copy_of(const void *bytes, size_t size)
     return memcpy(allocate(size), bytes, size);
 }
 
-test_mask random_mask(size_t rows, size_t row_length, size_t size, unsigned percent)
+/* A mask whose set rows, about `percent` of all, each have one bit set anywhere. */
+typedef struct test_mask {
+    yoke_buffer *buffer;
+    bool *picks;
+    size_t count;
+} test_mask;
+
+/* With a `size` of 0 there is no buffer, and all are picked. */
+static test_mask random_mask(size_t rows, size_t row_length, size_t size, unsigned percent)
 {
     test_mask mask = {.picks = allocate(rows * row_length)};
     void *words = allocate(rows * row_length * size);

@@ -5,16 +5,6 @@
 
 #include "primitives/fixture.h"
 
-/* A mask whose set rows, about `percent` of all, each have one bit set anywhere. */
-typedef struct test_mask {
-    yoke_buffer *buffer;
-    bool *picks;
-    size_t count;
-} test_mask;
-
-/* With a `size` of 0 there is no buffer, and all are picked. */
-test_mask random_mask(size_t rows, size_t row_length, size_t size, unsigned percent);
-
 /* Compacts into a buffer that is just large enough, partitions, and does both in place. */
 void check_compaction(size_t rows, size_t row_size, size_t mask_size, unsigned percent);
 

@@ -162,36 +162,6 @@ START_TEST(rows_are_worked_on_where_they_lie)
     stop();
 }
 
-#define assert_refused(call, words) assert_fails(call, YOKE_ERROR_ARGUMENT, words)
-
-START_TEST(misuse_is_named)
-{
-    start(ON_CPU);
-    yoke_buffer *a = buffer_of(9, 4, NULL), *b = buffer_of(9, 4, NULL), *c = buffer_of(9, 4, NULL);
-    yoke_buffer *odd = buffer_of(9, 3, NULL), *few = buffer_of(2, 4, NULL), *none = buffer_of(0, 4, NULL);
-    size_t count = 0;
-    assert_refused(yoke_compact(a, b, NULL, &count), "yoke_compact: mask is NULL");
-    assert_refused(yoke_compact(a, b, c, NULL), "count is NULL");
-    assert_refused(yoke_compact(a, b, odd, &count), "a row of mask must have 1, 2, 4 or 8 bytes, but has 3");
-    assert_refused(yoke_compact(odd, b, c, &count), "to has rows of 3 bytes, but from has rows of 4");
-    assert_refused(yoke_compact(a, b, few, &count), "from has 9 rows, but mask has 2");
-    assert_refused(yoke_partition(few, b, c, &count), "to has 2 rows, but from has 9");
-    assert_refused(yoke_scan_mask(odd, c, &count), "a row of to must have 4 or 8 bytes");
-    assert_refused(yoke_gather(few, a, b, YOKE_U32), "to has 2 rows, but the result has 9");
-    assert_refused(yoke_gather(a, none, b, YOKE_U32), "from has no rows");
-    assert_refused(yoke_gather(a, b, c, YOKE_F32), "indices must be integers");
-    assert_refused(yoke_reduce_by_key(a, a, b, c, YOKE_U32, YOKE_SUM, &count), "must not share rows");
-    assert_refused(yoke_reduce_by_key(a, b, few, c, YOKE_U32, YOKE_SUM, &count), "keys has 2 rows");
-    assert_refused(yoke_bincount(none, a, NULL), "counts has no rows");
-    assert_refused(yoke_histogram(a, b, YOKE_F32, &(float){2}, &(float){1}, NULL), "the range from 2 to 1");
-    assert_refused(yoke_histogram(a, b, YOKE_I32, &(int){-3}, &(int){4}, NULL), "fewer integers than");
-    assert_refused(yoke_top_k(a, b, a, YOKE_U32, YOKE_ASCENDING, NULL, &count), "must not share rows");
-    assert_refused(yoke_top_k(a, few, b, YOKE_U32, YOKE_ASCENDING, NULL, &count), "but places has 2");
-    assert_refused(yoke_top_k_rows(a, odd, b, YOKE_U32, YOKE_ASCENDING, NULL),
-                   "a row of places must have 4 or 8");
-    stop();
-}
-
 /* The number of integers in this range does not fit its type. */
 START_TEST(a_histogram_may_span_all_integers)
 {
@@ -223,6 +193,5 @@ Suite *test_suite(void)
     if (!test_is_native())
         tcase_add_test(case_on(suite, "placement", ON_CLONED), rows_are_worked_on_where_they_lie);
     add_on_own_setups(suite, "errors", a_bad_index_or_a_small_target_changes_nothing);
-    tcase_add_test(case_on(suite, "errors", ON_CPU), misuse_is_named);
     return suite;
 }
