@@ -41,6 +41,17 @@ static void assert_queue_works(cl_context context, cl_command_queue queue)
     clReleaseMemObject(memory);
 }
 
+static void assert_queues_profile(const yoke_platform *platform)
+{
+    ck_assert_uint_gt(yoke_platform_device_count(platform), 0);
+    for (size_t i = 0; i < yoke_platform_device_count(platform); i++) {
+        cl_command_queue_properties properties = 0;
+        clGetCommandQueueInfo(yoke_platform_queue(platform, i), CL_QUEUE_PROPERTIES, sizeof properties,
+                              &properties, NULL);
+        ck_assert_uint_eq(properties, CL_QUEUE_PROFILING_ENABLE);
+    }
+}
+
 static void collect(const char *message, void *context)
 {
     fprintf(context, "%s\n", message);
@@ -54,10 +65,7 @@ START_TEST(each_platform_has_a_context_and_each_device_a_profiling_queue)
     for (size_t i = 0; i < 3; i++) {
         yoke_device *device = yoke_manager_device(manager, i);
         ck_assert_ptr_eq(yoke_device_context(device), yoke_platform_context(yoke_device_platform(device), 0));
-        cl_command_queue_properties properties = 0;
-        clGetCommandQueueInfo(yoke_platform_queue(yoke_device_platform(device), 0), CL_QUEUE_PROPERTIES,
-                              sizeof properties, &properties, NULL);
-        ck_assert_uint_eq(properties, CL_QUEUE_PROFILING_ENABLE);
+        assert_queues_profile(yoke_device_platform(device));
         char name[256];
         clGetDeviceInfo(yoke_device_id(device), CL_DEVICE_NAME, sizeof name, name, NULL);
         ck_assert_ptr_nonnull(strstr(name, yoke_device_name(device)));
