@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/editions.h"
 #include "program/pieces.h"
 
 /* What one item saw. 256 bytes, so that a window may start at any item. */
@@ -196,6 +197,22 @@ START_TEST(items_past_31_bits_have_their_numbers)
 }
 END_TEST
 
+/* A value whose type has a tag makes the kernel its own entry, also under a name that the text does not have.
+ */
+static const struct {
+    const char *name, *options;
+    yk_entry_way way;
+} entries[] = {{"k", "-Werror", YK_ENTRY_EDITED},
+               {"hidden", "-Werror -Dk=hidden", YK_ENTRY_EDITED},
+               {"k", "-Werror -DUNTAGGED", YK_ENTRY_CALLS}};
+
+static yk_entry_way entry_way(yoke_kernel *kernel, size_t device)
+{
+    yk_entry_way way = YK_NO_ENTRY;
+    assert_ok(yk_entry_way_of(kernel->module, &kernel->manager->devices[device], kernel->signature, &way));
+    return way;
+}
+
 START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
 {
     static const char source[] =
@@ -203,9 +220,11 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
         "struct small { char c; short s; };\n"
         "typedef float real;\n"
         "enum colour { RED = 5 };\n"
+        "#ifdef UNTAGGED\ntypedef struct small small;\ntypedef enum colour colour;\n"
+        "#define TAG(kind)\n#else\n#define TAG(kind) kind\n#endif\n"
         "__kernel __attribute__((reqd_work_group_size(4, 1, 1)))\n"
         "void k(__global int (*out)[2], __constant int *table, __global const volatile int *in, big x,\n"
-        "       struct small y, const real r, float3 v, __local long *scratch, enum colour e) {\n"
+        "       TAG(struct) small y, const real r, float3 v, __local long *scratch, TAG(enum) colour e) {\n"
         "    size_t i = get_global_id(0);\n"
         "    scratch[get_local_id(0)] = table[2 * i];\n"
         "    barrier(CLK_LOCAL_MEM_FENCE);\n"
@@ -213,9 +232,7 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
         "} // no final newline \\";
     yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
     yoke_kernel *kernel = NULL;
-    /* Under a name that the text does not have, the kernel is called. */
-    assert_ok(yoke_kernel_create(manager, source, _i ? "hidden" : "k", _i ? "-Werror -Dk=hidden" : "-Werror",
-                                 &kernel));
+    assert_ok(yoke_kernel_create(manager, source, entries[_i].name, entries[_i].options, &kernel));
     ck_assert_uint_eq(kernel->required_group[0], 4);
     ck_assert(yk_kernel_arg_is_constant(kernel, 1) && !yk_kernel_arg_is_constant(kernel, 2));
     struct {
@@ -246,6 +263,7 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
         assert_ok(launch_piece(kernel, device, &work, NULL));
         for (size_t i = 0; i < 4; i++)
             ck_assert_int_eq(data[i][1], data[3 - i][0] + data[i][0] + 657215);
+        ck_assert(entry_way(kernel, device) == entries[_i].way || test_is_native());
         work.more[6].size = (size_t)1 << 30;
         assert_fails(launch_piece(kernel, device, &work, NULL), YOKE_ERROR_ARGUMENT, "local memory");
     }
@@ -345,7 +363,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(pieces, every_dimension_has_its_offset, 0, 2);
     tcase_add_test(pieces, items_past_31_bits_have_their_numbers);
     TCase *entry = test_case_on(suite, "entry", CPU_AND_OCLGRIND);
-    tcase_add_loop_test(entry, every_kind_of_parameter_passes_the_entry_kernel, 0, 2);
+    tcase_add_loop_test(entry, every_kind_of_parameter_passes_the_entry_kernel, 0,
+                        test_count(2, COUNT_OF(entries)));
     tcase_add_test(entry, a_kernel_may_have_the_name_of_a_built_in);
     TCase *devices = test_case(suite, "devices");
     tcase_add_test(devices, a_lone_device_sees_the_same);
