@@ -278,6 +278,7 @@ START_TEST(threads_share_a_queue_and_a_kernel)
 START_TEST(a_wait_does_not_wait_for_later_work)
 {
     static _Alignas(128) volatile cl_uint is_free;
+    test_leave_native(); /* the kernel must see the host's memory */
     find_platform(ONE_CPU, NULL, NULL);
     set_up();
     cl_program program =

@@ -141,6 +141,8 @@ static void assert_nothing_left(size_t blocks)
 
 START_TEST(faults_in_commands)
 {
+    if (_i == DRIVER_BREAK) /* on NVIDIA, most commands have no event that could tell of it */
+        test_leave_native();
     find_platform(TWO_SEPARATE, "even", NULL);
     size_t blocks = heap_live_blocks();
     job built = {0};

@@ -47,6 +47,7 @@ static size_t occurrences(const char *text, const char *words)
 
 START_TEST(library)
 {
+    test_leave_native(); /* the ranks count their devices */
     int ranks = _i < 3 ? _i + 1 : 3;
     use_devices(TWO_SEPARATE);
     assert_runs("YOKE_DEVICES=cpu POCL_DEVICES='pthread basic%s' %s \"$YOKE_TEST_BUILD\"/tests/mpi/ranks %d",
@@ -79,6 +80,7 @@ END_TEST
 /* The small table has fewer tiles than ranks. */
 START_TEST(clients_match_one_process)
 {
+    test_leave_native(); /* the devices must round alike */
     use_devices(TWO_CPUS);
     static const char *const sizes[] = {"20000x3", "20x3"};
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
@@ -99,6 +101,7 @@ END_TEST
 /* Each rank reads a part of the rows, with gaps, and some know only some of the classes. */
 START_TEST(clients_share_a_table)
 {
+    test_leave_native(); /* the devices must round alike */
     use_devices(TWO_CPUS);
     assert_runs("seq 60000 | awk '{ print $1 %% 997 ? $1 * 37 %% 1009 : \"NA\", sqrt($1), $1 < 30000 ? "
                 "\"low\" : \"high\" }' >table");

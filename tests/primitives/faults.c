@@ -118,7 +118,7 @@ static bool try_fault(test_machine machine, job which, driver_fault fault, const
     yoke_status status = do_job(which, &on);
     const char *struck = driver_disarm();
     driver_revive();
-    if (yoke_manager_device_count(the.manager) > 1)
+    if (machine != ONE_CPU)
         ck_assert_msg(!status, "job %d, fault %d in %s %zu: %s", which, fault, struck, n, yoke_last_error());
     check_scene(which, &on, status == YOKE_OK);
     assert_ok(yoke_wait(the.manager));
@@ -130,6 +130,7 @@ static bool try_fault(test_machine machine, job which, driver_fault fault, const
 /* The later jobs make many calls, of which each fault strikes another sample. */
 static void try_all_faults(test_machine machine, job which)
 {
+    test_leave_native(); /* the number of devices counts, and on NVIDIA no event tells of DRIVER_BREAK */
     size_t stride = which < GATHER || test_is_thorough() ? 1 : 3;
     for (driver_fault fault = 0; fault < DRIVER_FAULT_COUNT; fault++) {
         size_t struck = 0;
@@ -174,6 +175,7 @@ static bool try_fault_in_team(const char *budget, driver_fault fault, const char
 /* With the small budget, the runs lie on the host. GPUs copy beside their kernels. */
 START_TEST(a_sort_on_all_devices_outlives_one)
 {
+    test_leave_native(); /* it takes three devices */
     const char *budget = _i == 1 ? "\"MEMORY_BUDGET\": 65536" : NULL;
     driver_set_quirks((driver_quirks){.discrete = _i == 2});
     size_t stride = test_is_thorough() ? 1 : 11;
@@ -191,6 +193,7 @@ START_TEST(a_sort_on_all_devices_outlives_one)
 /* The keys are reversed, so each GPU sends the other all of its own, in more than one chunk. */
 START_TEST(two_gpus_swap_their_keys)
 {
+    test_leave_native(); /* it takes two devices in one context */
     driver_set_quirks((driver_quirks){.discrete = true});
     the.manager = test_manager(TWO_SEPARATE, NULL);
     test_split_evenly(the.manager);
