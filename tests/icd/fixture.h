@@ -28,7 +28,7 @@ extern cl_command_queue the_queue;
 /* Sets the first three. `split` is for YOKE_SPLIT, or NULL; `device_keys` is as for test_manager. */
 void find_platform(test_machine machine, const char *split, const char *device_keys);
 
-/* Sets all, on two devices with their own memory that share each run evenly. */
+/* Sets all. Unless find_platform came first, two devices with their own memory share each run evenly. */
 void open_platform(void);
 
 cl_command_queue new_queue(cl_command_queue_properties properties);

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Each folder of lib/ uses only those before it, by its #include lines and by the symbols that it needs.
-# No files form a circle, and programs use the public headers only.
+# No files form a circle, and the examples and public headers include no internal header.
 set -eu
 layers='base balance access config platform program stream memory run direct primitives mpi icd'
 cd "$YOKE_TEST_SOURCE"

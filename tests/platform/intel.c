@@ -74,12 +74,12 @@ static bool shares_a_context(yoke_manager *manager)
            yoke_device_context(yoke_manager_device(manager, 1));
 }
 
-/* The first device's binary would hide the fault from the second. */
 static void assert_second_runs_kernels(yoke_manager *manager)
 {
     yoke_kernel *kernel = NULL;
     yoke_buffer *out = NULL;
     int got = 0;
+    setenv("YOKE_CACHE_DIR", "off", 1); /* the first device's binary would hide the fault from the second */
     assert_ok(
         yoke_kernel_create(manager, "kernel void k(global int *out) { *out = 7; }", "k", NULL, &kernel));
     ck_assert_pstr_eq(yoke_kernel_exclusion(kernel, 1), NULL);
@@ -94,7 +94,6 @@ static void assert_second_runs_kernels(yoke_manager *manager)
 
 START_TEST(only_intels_gpus_get_a_context_each)
 {
-    setenv("YOKE_CACHE_DIR", "off", 1);
     if (_i)
         platform_name = "Another vendor";
     yoke_manager *manager = test_manager(TWO_CPUS, NULL);
@@ -105,7 +104,6 @@ START_TEST(only_intels_gpus_get_a_context_each)
 
 START_TEST(an_applications_shared_context_works)
 {
-    setenv("YOKE_CACHE_DIR", "off", 1);
     test_use_machine(TWO_CPUS);
     cl_platform_id platform = NULL;
     cl_device_id ids[2];

@@ -158,7 +158,7 @@ int main(void)
     if (getenv("YOKE_TEST_CHECK")) /* shows whether YOKE_CHECK raises false alarms */
         setenv("YOKE_CHECK", "1", 1);
     if (!test_is_native())
-        test_leave_native();
+        test_leave_native(); /* hides the drivers that OCL_ICD_FILENAMES would add to every machine */
     if (!mkdtemp(test_scratch))
         return EXIT_FAILURE;
     int status = run_all(srunner_create(test_suite()));

@@ -1,5 +1,5 @@
-/* What the test programs share. Each defines test_suite(); A test runs in a process of its own, and so
- * chooses its devices before its first OpenCL call. */
+/* What the test programs share. Each defines test_suite(). Unless its case is a test_case_on, a test runs in
+ * a process of its own. It chooses its devices before its first OpenCL call. */
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
