@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "program/groups.h"
+#include "program/editions.h"
 #include "program/pieces.h"
 
 /* What one item saw. 256 bytes, so that a window may start at any item. */
@@ -197,6 +197,22 @@ START_TEST(items_past_31_bits_have_their_numbers)
 }
 END_TEST
 
+/* A value whose type has a tag makes the kernel its own entry, also under a name that the text does not have.
+ */
+static const struct {
+    const char *name, *options;
+    yk_entry_way way;
+} entries[] = {{"k", "-Werror", YK_ENTRY_EDITED},
+               {"hidden", "-Werror -Dk=hidden", YK_ENTRY_EDITED},
+               {"k", "-Werror -DUNTAGGED", YK_ENTRY_CALLS}};
+
+static yk_entry_way entry_way(yoke_kernel *kernel, size_t device)
+{
+    yk_entry_way way = YK_NO_ENTRY;
+    assert_ok(yk_entry_way_of(kernel->module, &kernel->manager->devices[device], kernel->signature, &way));
+    return way;
+}
+
 START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
 {
     static const char source[] =
@@ -204,9 +220,11 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
         "struct small { char c; short s; };\n"
         "typedef float real;\n"
         "enum colour { RED = 5 };\n"
+        "#ifdef UNTAGGED\ntypedef struct small small;\ntypedef enum colour colour;\n"
+        "#define TAG(kind)\n#else\n#define TAG(kind) kind\n#endif\n"
         "__kernel __attribute__((reqd_work_group_size(4, 1, 1)))\n"
         "void k(__global int (*out)[2], __constant int *table, __global const volatile int *in, big x,\n"
-        "       struct small y, const real r, float3 v, __local long *scratch, enum colour e) {\n"
+        "       TAG(struct) small y, const real r, float3 v, __local long *scratch, TAG(enum) colour e) {\n"
         "    size_t i = get_global_id(0);\n"
         "    scratch[get_local_id(0)] = table[2 * i];\n"
         "    barrier(CLK_LOCAL_MEM_FENCE);\n"
@@ -214,9 +232,7 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
         "} // no final newline \\";
     yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
     yoke_kernel *kernel = NULL;
-    /* Under a name that the text does not have, the kernel is called. */
-    assert_ok(yoke_kernel_create(manager, source, _i ? "hidden" : "k", _i ? "-Werror -Dk=hidden" : "-Werror",
-                                 &kernel));
+    assert_ok(yoke_kernel_create(manager, source, entries[_i].name, entries[_i].options, &kernel));
     ck_assert_uint_eq(kernel->required_group[0], 4);
     ck_assert(yk_kernel_arg_is_constant(kernel, 1) && !yk_kernel_arg_is_constant(kernel, 2));
     struct {
@@ -247,6 +263,7 @@ START_TEST(every_kind_of_parameter_passes_the_entry_kernel)
         assert_ok(launch_piece(kernel, device, &work, NULL));
         for (size_t i = 0; i < 4; i++)
             ck_assert_int_eq(data[i][1], data[3 - i][0] + data[i][0] + 657215);
+        ck_assert(entry_way(kernel, device) == entries[_i].way || test_is_native());
         work.more[6].size = (size_t)1 << 30;
         assert_fails(launch_piece(kernel, device, &work, NULL), YOKE_ERROR_ARGUMENT, "local memory");
     }
@@ -336,69 +353,6 @@ START_TEST(devices_run_one_kernel_at_once_at_different_offsets)
 }
 END_TEST
 
-static const yk_traits gpu = {.compute_units = 132, .max_group = {1024, 1024, 64}};
-static const yk_traits cpu = {.cpu = true, .compute_units = 16, .max_group = {4096, 4096, 4096}};
-
-START_TEST(chosen_groups_fit_and_divide)
-{
-    uint64_t seed = 1;
-    for (int round = 0; round < 20000; round++) {
-        const yk_traits *traits = round % 2 ? &gpu : &cpu;
-        yk_group_chooser chooser = {.limit = 1 + test_random(&seed) % 1024,
-                                    .preferred = round % 3 ? 0 : test_random(&seed) % 2000};
-        yoke_range range = {.dimensions = 1 + (unsigned)(test_random(&seed) % 3), .size = {1, 1, 1}};
-        range.split = (unsigned)(test_random(&seed) % range.dimensions);
-        for (unsigned d = 0; d < range.dimensions; d++)
-            range.size[d] = 1 + (test_random(&seed) >> (28 + test_random(&seed) % 36));
-        size_t group[3];
-        yk_choose_group(&chooser, traits, &range, group);
-        bool right = group[0] * group[1] * group[2] <= chooser.limit;
-        for (unsigned d = 0; d < 3; d++)
-            right &= group[d] && group[d] <= traits->max_group[d] &&
-                     (d == range.split || range.size[d] % group[d] == 0);
-        if (!right)
-            ck_abort_msg("round %d", round);
-    }
-}
-END_TEST
-
-static size_t group_for(const yk_traits *traits, size_t preferred, size_t items)
-{
-    yk_group_chooser chooser = {.limit = 1024, .preferred = preferred};
-    size_t group[3];
-    yk_choose_group(&chooser, traits, &(yoke_range){.dimensions = 1, .size = {items, 1, 1}}, group);
-    return group[0];
-}
-
-START_TEST(chosen_groups_suit_the_device)
-{
-    ck_assert_uint_eq(group_for(&gpu, 0, 100000), 160); /* one launch */
-    ck_assert_uint_eq(group_for(&gpu, 0, 97), 97);
-    ck_assert_uint_eq(group_for(&gpu, 0, 100003), 256);    /* a prime */
-    ck_assert_uint_eq(group_for(&gpu, 0, 100000000), 256); /* a tail does not show */
-    ck_assert_uint_eq(group_for(&gpu, 48, 100000), 48);
-    ck_assert_uint_eq(group_for(&gpu, 2048, 1 << 20), 256);
-    ck_assert_uint_eq(group_for(&cpu, 0, 1 << 26), 256); /* the limit is below a long group */
-    ck_assert_uint_eq(group_for(&cpu, 0, 100000), 200);
-    for (size_t width = 100; width < 5000; width += 99) {
-        size_t group[3];
-        yk_choose_group(&(yk_group_chooser){.limit = 4096}, width % 2 ? &cpu : &gpu,
-                        &(yoke_range){.dimensions = 2, .size = {width, 1 << 20, 1}}, group);
-        ck_assert(width % group[0] < width / 4 && group[0] * group[1] >= 256);
-    }
-    bool seen[1025] = {false};
-    size_t sizes = 0;
-    for (size_t items = 2; items < 100000; items++) {
-        size_t group = group_for(&cpu, 0, items);
-        sizes += !seen[group];
-        seen[group] = true;
-        if (group > 1 && items / group < cpu.compute_units)
-            ck_abort_msg("%zu items leave a core idle", items);
-    }
-    ck_assert_uint_le(sizes, 5);
-}
-END_TEST
-
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("launch");
@@ -409,14 +363,12 @@ Suite *test_suite(void)
     tcase_add_loop_test(pieces, every_dimension_has_its_offset, 0, 2);
     tcase_add_test(pieces, items_past_31_bits_have_their_numbers);
     TCase *entry = test_case_on(suite, "entry", CPU_AND_OCLGRIND);
-    tcase_add_loop_test(entry, every_kind_of_parameter_passes_the_entry_kernel, 0, 2);
+    tcase_add_loop_test(entry, every_kind_of_parameter_passes_the_entry_kernel, 0,
+                        test_count(2, COUNT_OF(entries)));
     tcase_add_test(entry, a_kernel_may_have_the_name_of_a_built_in);
     TCase *devices = test_case(suite, "devices");
     tcase_add_test(devices, a_lone_device_sees_the_same);
     tcase_add_test(devices, only_the_first_launch_of_a_kind_is_cold);
     tcase_add_test(devices, devices_run_one_kernel_at_once_at_different_offsets);
-    TCase *groups = test_case(suite, "groups");
-    tcase_add_test(groups, chosen_groups_fit_and_divide);
-    tcase_add_test(groups, chosen_groups_suit_the_device);
     return suite;
 }

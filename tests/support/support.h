@@ -1,5 +1,5 @@
-/* What the test programs share. Each defines test_suite(); A test runs in a process of its own, and so
- * chooses its devices before its first OpenCL call. */
+/* What the test programs share. Each defines test_suite(). Unless its case is a test_case_on, a test runs in
+ * a process of its own. It chooses its devices before its first OpenCL call. */
 #ifndef TESTS_SUPPORT_H
 #define TESTS_SUPPORT_H
 
@@ -76,6 +76,9 @@ char *test_path(const char *name);
 
 /* The same, with `text` written to it. */
 char *test_file(const char *name, const char *text);
+
+/* Makes that folder the working directory. */
+void test_enter_folder(void);
 
 /* The next number of the sequence that `state` seeds. */
 uint64_t test_random(uint64_t *state);
