@@ -249,6 +249,7 @@ static void meet_in_first_launches(const char *call)
 /* It would hang if one thread enqueued on both. */
 START_TEST(devices_work_at_once_where_enqueue_blocks)
 {
+    test_leave_native(); /* it takes two devices */
     start(pairs[_i]);
     pthread_barrier_init(&meeting, NULL, 2);
     driver_set_quirks((driver_quirks){.blocks = true, .before_call = meet_in_first_launches});
@@ -278,14 +279,17 @@ Suite *test_suite(void)
     test_spare_compiles();
     Suite *suite = suite_create("devices");
     TCase *failures = test_case(suite, "failures");
+    /* These count on how many devices there are, and on whose memory they work in. */
+    tcase_add_checked_fixture(failures, test_leave_native, NULL);
     tcase_add_loop_test(failures, the_others_take_over_from_a_device_that_fails, 0, COUNT_OF(survivable));
     tcase_add_test(failures, a_device_that_cannot_build_is_left_out);
     tcase_add_loop_test(failures, half_updated_rows_are_lost_until_written, 0, COUNT_OF(pairs));
     tcase_add_test(failures, an_older_copy_never_stands_in_for_lost_rows);
-    tcase_add_test(failures, the_last_device_gets_further_chances);
-    tcase_add_test(failures, the_last_device_builds_new_kernels_after_a_failure);
     tcase_add_test(failures, the_wait_reports_a_queued_run_that_failed);
     tcase_add_loop_test(failures, a_queued_run_that_fails_midway_repeats_no_item, 0, COUNT_OF(pairs));
+    TCase *last = test_case(suite, "last");
+    tcase_add_test(last, the_last_device_gets_further_chances);
+    tcase_add_test(last, the_last_device_builds_new_kernels_after_a_failure);
     tcase_add_loop_test(test_case(suite, "quirks"), small_limits_and_bad_times_change_no_result, 0,
                         COUNT_OF(oddities));
     TCase *blocking = test_case(suite, "blocking");

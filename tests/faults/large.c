@@ -82,6 +82,8 @@ START_TEST(a_fault_in_a_staged_transfer_spoils_no_row)
 {
     static const char *const calls[] = {"cl*[de]Buffer", "clEnqueueMap*", "clWaitForEvents"};
     driver_fault fault = (driver_fault)_i;
+    if (fault == DRIVER_LOSE)
+        test_leave_native(); /* it takes a second device */
     driver_set_quirks((driver_quirks){.discrete = true});
     size_t strikes = 0;
     for (size_t call = 0; call < COUNT_OF(calls); call++) {

@@ -43,8 +43,10 @@ static void start_on(yoke_manager *devices, const char *body)
     free(source);
 }
 
+/* The tests count on two devices of one core each, which split any range and do not race within it. */
 static void start(const char *device_keys, const char *body)
 {
+    test_leave_native();
     start_on(test_manager(TWO_SEPARATE, device_keys), body);
 }
 
@@ -217,6 +219,7 @@ static void start_logging(const char *body)
 
 START_TEST(without_a_helper_a_run_is_safe_and_a_trusted_one_splits)
 {
+    test_leave_native(); /* it takes two devices */
     setenv("YOKE_ANALYZER", _i ? "/bin/false" : "/no/such/helper", 1);
     start_logging("y[i] += x[19999 - i] * x[i];");
     assert_ok(
@@ -234,6 +237,7 @@ START_TEST(without_a_helper_a_run_is_safe_and_a_trusted_one_splits)
  * returned. */
 START_TEST(a_queued_run_does_not_wait_for_the_helper)
 {
+    test_leave_native(); /* unlike devices would each ask the helper, and the gate opens once */
     char *gate = test_path("helper.gate");
     char *helper = test_file("helper", "#!/bin/sh\ntest -p \"$0.gate\" || exec echo '{\"unknown\": \"\"}'\n"
                                        "read -r line <\"$0.gate\"\n");

@@ -151,6 +151,7 @@ END_TEST
 
 START_TEST(a_run_whose_input_is_lost_keeps_its_output)
 {
+    test_leave_native(); /* only a device that works in place spoils the host's copy */
     start(ONE_CPU, NULL);
     block_the_queue();
     driver_arm(DRIVER_BREAK, LAUNCH, 0);
@@ -230,6 +231,7 @@ END_TEST
 /* The second dear run is made at once or queued, and on any device or a named one. */
 START_TEST(after_a_jump_in_cost_the_next_run_is_cut)
 {
+    test_leave_native(); /* it takes one device */
     driver_set_quirks((driver_quirks){.discrete = true});
     start(ONE_CPU, NULL);
     yoke_range range = {.size = {ROWS}, .device = _i / 2 ? yoke_manager_device(manager, 0) : NULL};

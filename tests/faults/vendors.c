@@ -20,6 +20,7 @@ static yoke_kernel *increment;
 
 static void start(driver_quirks quirks, const char *device_keys)
 {
+    test_leave_native(); /* PoCL's one device poses as each vendor's */
     driver_set_quirks(quirks);
     manager = test_manager(ONE_CPU, device_keys);
     device = yoke_manager_device(manager, 0);
@@ -119,7 +120,6 @@ static void *compete(void *unused)
 /* With transfers staged on several threads, with streaming, and in place. */
 START_TEST(a_pocl_device_is_called_by_one_thread_at_a_time)
 {
-    test_leave_native();
     driver_quirks quirks = {.discrete = _i < 2};
     start(quirks, _i == 1 ? "\"MEMORY_BUDGET\": \"8 MiB\"" : NULL);
     quirks.before_call = linger;
