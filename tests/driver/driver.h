@@ -73,4 +73,11 @@ size_t driver_device_bytes(const void *context);
  * with an offset of 2^31. Such a call is refused. */
 const char *driver_misused_call(void);
 
+/* For a test that has destroyed all that it made: no call was misused, and no object is left. */
+#define assert_driver_clean()                                                                                \
+    do {                                                                                                     \
+        ck_assert_pstr_eq(driver_misused_call(), NULL);                                                      \
+        ck_assert_uint_eq(driver_live_objects(), 0);                                                         \
+    } while (0)
+
 #endif

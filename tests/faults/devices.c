@@ -44,8 +44,7 @@ static void finish(void)
 {
     job_close(&work);
     yoke_manager_destroy(work.manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
+    assert_driver_clean();
 }
 
 static void must_do(job_step step)

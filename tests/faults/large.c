@@ -33,8 +33,7 @@ static void finish(void)
         yoke_buffer_destroy(buffers[i]);
     yoke_kernel_destroy(bump);
     yoke_manager_destroy(manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
+    assert_driver_clean();
 }
 
 static yoke_status write_row_numbers(yoke_buffer *buffer)

@@ -40,7 +40,7 @@ static void assert_nothing_changed(void)
     job_must_do(&work, some_runs);
     job_close(&work);
     yoke_manager_destroy(work.manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 
 /* Both the waiting and the queued form refuse at once. */
@@ -313,8 +313,7 @@ START_TEST(objects_may_be_destroyed_in_any_order_with_work_queued)
             assert_ok(job_do(&work, (job_step){READ, .to = B}));
         destroy_one(order[i]);
     }
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
     ck_assert_uint_eq(heap_live_blocks(), blocks);
 }
 END_TEST

@@ -47,7 +47,7 @@ static void finish(void)
     yoke_kernel_destroy(increment);
     yoke_kernel_destroy(copy);
     yoke_manager_destroy(manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 
 static yoke_status queue_increment(yoke_buffer *buffer)

@@ -27,8 +27,7 @@ static void finish(void)
 {
     ck_assert_pstr_eq(yoke_device_failure(device), NULL);
     yoke_manager_destroy(manager);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 
 static yoke_status set(yoke_memory *memory, size_t offset, size_t count, size_t size, uint32_t value)
@@ -216,11 +215,10 @@ START_TEST(a_run_may_be_longer_than_one_launch)
     for (size_t i = 0; i < GROUPS; i++)
         if (got[i] != i * GROUP)
             ck_abort_msg("group %zu started at %zu", i, (size_t)got[i]);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
     yoke_buffer_destroy(starts);
     yoke_kernel_destroy(kernel);
     yoke_manager_destroy(manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 END_TEST
 

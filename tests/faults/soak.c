@@ -68,7 +68,7 @@ START_TEST(memory_stays_flat)
     ck_assert_uint_le(driver_live_objects(), objects + 16);
     ck_assert_uint_le(heap_live_blocks(), blocks + 16);
     yoke_manager_destroy(manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 END_TEST
 

@@ -31,8 +31,7 @@ static void finish(void)
 {
     yoke_kernel_destroy(increment);
     yoke_manager_destroy(manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
+    assert_driver_clean();
 }
 
 static void increment_twice(size_t rows)

@@ -10,8 +10,7 @@ static void play_on(size_t count, bool share_context, driver_vendor vendor, cons
     yoke_manager *manager = test_gpus(count, share_context, (driver_quirks){.vendor = vendor}, device_keys);
     play_against_model(manager, 100 + count + vendor, holds_one_buffer);
     yoke_manager_destroy(manager);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 
 START_TEST(equals_the_model)
@@ -41,7 +40,7 @@ START_TEST(equals_the_model_on_two_devices)
     yoke_manager *manager = test_manager(TWO_CPUS, _i ? ROOM_FOR_TWO : NULL);
     play_against_model(manager, 99, false);
     yoke_manager_destroy(manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 
 Suite *test_suite(void)

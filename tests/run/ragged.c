@@ -296,8 +296,7 @@ START_TEST(changing_matrices_are_right_on_gpus)
 {
     driver_quirks quirks = {.max_allocation = _i == 1 ? 150000 : 0};
     play(test_gpus(3, true, quirks, budgets[_i]), 10 + _i);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 
 /* Row i gets counts[i] values, after a scan on the devices. */

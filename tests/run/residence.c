@@ -31,8 +31,7 @@ static double mib_per_pass(yoke_manager *manager, size_t mib, size_t count)
     }
     yoke_kernel_destroy(kernel);
     yoke_manager_destroy(manager);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
     return uploaded;
 }
 

@@ -36,8 +36,7 @@ START_TEST(equal_one_device_on_four_gpus)
     yoke_manager *manager = test_gpus(4, true, quirks, budgets[_i]);
     play_shapes(manager, seed_for(90 + _i), _i == 2);
     yoke_manager_destroy(manager);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 
 Suite *test_suite(void)
