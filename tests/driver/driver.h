@@ -29,8 +29,7 @@ typedef enum driver_clock {
     CLOCK_ZERO,
     CLOCK_BACKWARDS, /* commands end before they start */
     CLOCK_WILD,
-    CLOCK_ABSENT,
-    DRIVER_CLOCK_COUNT
+    CLOCK_ABSENT
 } driver_clock;
 
 /* Whose name the platform bears beside its own. */

@@ -35,7 +35,7 @@ typedef struct block {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below */
 static void *blocks;
-static size_t live_blocks, live_bytes;
+static size_t live_blocks;
 
 static struct {
     bool armed, persistent;
@@ -62,22 +62,12 @@ const char *heap_disarm(void)
     return struck;
 }
 
-static size_t read_locked(const size_t *counter)
-{
-    pthread_mutex_lock(&lock);
-    size_t value = *counter;
-    pthread_mutex_unlock(&lock);
-    return value;
-}
-
 size_t heap_live_blocks(void)
 {
-    return read_locked(&live_blocks);
-}
-
-size_t heap_live_bytes(void)
-{
-    return read_locked(&live_bytes);
+    pthread_mutex_lock(&lock);
+    size_t count = live_blocks;
+    pthread_mutex_unlock(&lock);
+    return count;
 }
 
 static bool fails(const char *call)
@@ -109,7 +99,6 @@ static size_t forget(const void *address)
     if (known) {
         tdelete(known, &blocks, by_address);
         live_blocks--;
-        live_bytes -= bytes;
     }
     pthread_mutex_unlock(&lock);
     __real_free(known);
@@ -129,7 +118,6 @@ static void *remember(void *address, size_t bytes)
     if (!tsearch(made, &blocks, by_address))
         abort();
     live_blocks++;
-    live_bytes += bytes;
     pthread_mutex_unlock(&lock);
     return address;
 }

@@ -15,6 +15,5 @@ const char *heap_disarm(void);
 
 /* Allocations and mappings that have not been freed. */
 size_t heap_live_blocks(void);
-size_t heap_live_bytes(void);
 
 #endif
