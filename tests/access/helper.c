@@ -106,8 +106,9 @@ START_TEST(the_helper_runs_as_seldom_as_it_can)
              getenv("YOKE_TEST_BUILD"));
     use_script(text);
     setenv("YOKE_CACHE_DIR", cache, 1);
+    test_leave_native(); /* the counts are for one device */
     yoke_manager *manager = test_manager(ONLY_OCLGRIND, NULL);
-    for (size_t i = 0; i < COUNT_OF(sources) && yoke_manager_device_count(manager) == 1; i++) {
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
         struct stat status;
         snprintf(text, sizeof text, "%s%s", sources[i].head, plain);
         ck_assert_int_eq(truncate(runs, 0), 0);
@@ -210,6 +211,7 @@ START_TEST(what_cannot_be_established_is_unknown)
         {"#if __has_include(<stdio.h>)\n#endif\n", "", "left to the driver"},
         {"", "-DTEXT=\"a\"", "quotes"},
         {"", "-fwrapv", "-fwrapv"}};
+    test_leave_native(); /* other drivers refuse these options */
     yoke_manager *manager = test_manager(ONLY_OCLGRIND, NULL);
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char source[512];
@@ -242,7 +244,6 @@ Suite *test_suite(void)
     TCase *text = test_case(suite, "text");
     tcase_add_test(text, the_macros_that_matter_are_found);
     tcase_add_test(text, each_device_has_its_own_macros);
-    if (!test_is_native()) /* other drivers refuse its options */
-        tcase_add_test(text, what_cannot_be_established_is_unknown);
+    tcase_add_test(text, what_cannot_be_established_is_unknown);
     return suite;
 }

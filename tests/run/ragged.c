@@ -214,6 +214,7 @@ static void note_share(const char *message, void *context)
 
 START_TEST(equal_devices_start_with_equal_values_and_not_equal_rows)
 {
+    test_leave_native();
     setenv("YOKE_CACHE_DIR", "off", 1); /* no times of earlier processes */
     test_use_machine(TWO_CPUS);
     yoke_manager *manager = NULL;
@@ -399,6 +400,7 @@ START_TEST(a_local_gather_brings_only_the_rows_between_its_bounds)
 
 START_TEST(indices_that_cannot_help_stay_on_their_devices)
 {
+    test_leave_native(); /* it counts on the number of devices */
     matrix *self = open_matrix(test_manager(_i ? TWO_SEPARATE : ONE_CPU, SEPARATE), EVEN, false);
     test_split_evenly(self->manager);
     gather(self, yoke_buffer_arg(self->values), _i ? MOST_VALUES : 1000);
@@ -413,6 +415,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(rows, each_device_gets_its_own_values_once, 0, 2);
     tcase_add_test(rows, a_banded_matrix_needs_only_the_near_part_of_the_vector);
     tcase_add_loop_test(rows, rows_that_are_written_in_place_split, EVEN, HUBS_FIRST + 1);
+    tcase_add_test(rows, equal_devices_start_with_equal_values_and_not_equal_rows);
     TCase *changes = test_case(suite, "changes");
     tcase_add_loop_test(changes, changing_matrices_are_right_on_cpus, 0, 6);
     tcase_add_loop_test(changes, changing_matrices_are_right_on_gpus, 0, test_count(1, 4));
@@ -422,9 +425,6 @@ Suite *test_suite(void)
     tcase_add_test(declared, senseless_offsets_are_refused);
     TCase *gathers = test_case(suite, "gathers");
     tcase_add_loop_test(gathers, a_local_gather_brings_only_the_rows_between_its_bounds, 0, 3);
-    if (test_is_native()) /* these count on the machine's devices */
-        return suite;
-    tcase_add_test(rows, equal_devices_start_with_equal_values_and_not_equal_rows);
     tcase_add_loop_test(gathers, indices_that_cannot_help_stay_on_their_devices, 0, 2);
     return suite;
 }

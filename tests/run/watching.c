@@ -106,13 +106,13 @@ START_TEST(models_persist_in_the_cache)
 
 START_TEST(a_hopeless_device_gets_nothing)
 {
+    test_leave_native(); /* that device is Oclgrind */
     setenv("YOKE_CACHE_DIR", "off", 1);
     yoke_manager *manager = test_manager(CPU_AND_OCLGRIND, NULL);
     yoke_kernel *kernel = make_add_one(manager);
     run_twice(manager, kernel);
-    for (size_t i = 0; i < yoke_manager_device_count(manager); i++)
-        if (manager->devices[i].traits.serial)
-            ck_assert_uint_eq(kernel_stats(kernel, i).items, 0);
+    size_t hopeless = manager->devices[0].traits.serial ? 0 : 1;
+    ck_assert_uint_eq(kernel_stats(kernel, hopeless).items, 0);
     yoke_kernel_destroy(kernel);
     yoke_manager_destroy(manager);
 }
