@@ -316,9 +316,10 @@ END_TEST
 /* A seed of an older version would leave the fuzzer nothing to start from. */
 START_TEST(the_fuzzers_seed_is_a_summary)
 {
+    static const char *const seeds[] = {"loops", "grid"};
     char path[4096];
     char *text = NULL;
-    snprintf(path, sizeof path, "%s/tests/fuzz/seeds/summary/loops.json", getenv("YOKE_TEST_SOURCE"));
+    snprintf(path, sizeof path, "%s/tests/fuzz/seeds/summary/%s.json", getenv("YOKE_TEST_SOURCE"), seeds[_i]);
     assert_ok(yk_read_source_file(path, &text));
     assert_ok(yk_summary_read(text, strlen(text), &summary));
     free(text);
@@ -341,6 +342,6 @@ Suite *test_suite(void)
     tcase_add_test(cases, large_ranges_wrap_where_their_types_do);
     tcase_add_loop_test(cases, the_memo_heeds_only_what_addresses_depend_on, 0, 2);
     tcase_add_loop_test(cases, the_primitives_hold_no_unknown_code, 0, 3);
-    tcase_add_test(cases, the_fuzzers_seed_is_a_summary);
+    tcase_add_loop_test(cases, the_fuzzers_seed_is_a_summary, 0, 2);
     return suite;
 }
