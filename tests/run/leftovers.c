@@ -68,13 +68,14 @@ START_TEST(a_window_over_the_constant_limit_is_cut)
     assert_words(b, 256, 0);
 }
 
-/* The kernel's name is a macro, so it cannot run on a window that starts within the buffer. */
+/* A macro makes the kernel's head and it has a local variable, so it cannot run on a window that starts
+ * within the buffer. */
 START_TEST(a_repeated_run_takes_no_window_that_it_cannot_use)
 {
     manager = test_manager(TWO_CPUS, SEPARATE);
     split_as(manager, 1, 1);
     kernel = make_kernel(manager,
-                         "#define NAME touch\n kernel void NAME(global uint *x) { volatile local uint kept;"
+                         "#define HEAD touch(global uint *x)\n kernel void HEAD { volatile local uint kept;"
                          "kept = x[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);"
                          "x[get_global_id(0)] = kept; }",
                          "touch");
