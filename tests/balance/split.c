@@ -1,4 +1,4 @@
-/* How a plan weighs rows that would move, and a device that seems weak. */
+/* How the balancer splits a run, given moves, memory and weak devices, and when it times or cuts one. */
 #include <stdlib.h>
 
 #include "balance/state.h"
@@ -189,7 +189,7 @@ START_TEST(a_far_larger_run_starts_with_small_pieces)
 
 Suite *test_suite(void)
 {
-    Suite *suite = suite_create("balance/plan");
+    Suite *suite = suite_create("balance/split");
     TCase *simulated = test_case(suite, "simulated");
     tcase_add_checked_fixture(simulated, set_up, tear_down);
     tcase_add_test(simulated, rows_move_only_when_that_pays);
