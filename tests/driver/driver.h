@@ -69,7 +69,7 @@ size_t driver_device_bytes(const void *context);
 
 /* The first call, or NULL, that was given a handle that the program did not hold, or that some real driver
  * gets wrong: a fill past pattern 2^31, or on a `discrete` device a launch of 2^32 items in a dimension or
- * with an offset of 2^31. Such a call is refused. */
+ * with an offset of 2^31, or a rectangle that leaves the buffer's whole lines. Such a call is refused. */
 const char *driver_misused_call(void);
 
 /* For a test that has destroyed all that it made: no call was misused, and no object is left. */

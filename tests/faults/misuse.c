@@ -1,4 +1,4 @@
-/* Misuse gets an error that names the cause, and changes nothing. */
+/* Misuse gets an error that names the cause, and changes nothing. Use that is odd but allowed works. */
 #include <math.h>
 #include <stdlib.h>
 #include <sys/wait.h>

@@ -165,7 +165,7 @@ START_TEST(a_run_whose_input_is_lost_keeps_its_output)
 }
 END_TEST
 
-/* Behind other work, a run on a named device is launched and not waited for. */
+/* After the kernel's first run, a queued one is launched by its caller and not waited for. */
 START_TEST(rows_cleared_after_a_failed_launch_are_zero)
 {
     start(machines[_i], NULL);

@@ -1,4 +1,4 @@
-/* The calls of <yoke/primitives.h>. */
+/* The calls of <yoke/primitives.h> that fill, reduce, find, scan, resample, shuffle and sort. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>

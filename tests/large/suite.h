@@ -1,5 +1,5 @@
-/* Every public operation on two sizes: YOKE_TEST_MIB mebibytes in rows of odd size, and six times as much.
- * With 3072, the first has bytes and rows past 2^31, and the second past 2^32. */
+/* Buffers, the toolkit and the basic primitives on two sizes: YOKE_TEST_MIB mebibytes in rows of odd size,
+ * and six times as much. With 3072, the first has bytes and rows past 2^31, and the second past 2^32. */
 #ifndef TESTS_LARGE_SUITE_H
 #define TESTS_LARGE_SUITE_H
 
