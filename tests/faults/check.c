@@ -198,6 +198,7 @@ END_TEST
 START_TEST(a_right_kernel_passes_and_runs_once)
 {
     const example *it = &right[_i];
+    setenv("YOKE_DEVICES", "0:0", 1); /* real devices could split the two runs differently */
     try_example(it, ONE_CPU, false, &unchecked);
     assert_ok(unchecked.status);
     setenv("YOKE_CHECK", "1", 1);
