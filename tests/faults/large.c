@@ -33,8 +33,7 @@ static void finish(void)
         yoke_buffer_destroy(buffers[i]);
     yoke_kernel_destroy(bump);
     yoke_manager_destroy(manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
+    assert_driver_clean();
 }
 
 static yoke_status write_row_numbers(yoke_buffer *buffer)
@@ -82,6 +81,8 @@ START_TEST(a_fault_in_a_staged_transfer_spoils_no_row)
 {
     static const char *const calls[] = {"cl*[de]Buffer", "clEnqueueMap*", "clWaitForEvents"};
     driver_fault fault = (driver_fault)_i;
+    if (fault == DRIVER_LOSE)
+        test_leave_native(); /* it takes a second device */
     driver_set_quirks((driver_quirks){.discrete = true});
     size_t strikes = 0;
     for (size_t call = 0; call < COUNT_OF(calls); call++) {

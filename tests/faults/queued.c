@@ -47,7 +47,7 @@ static void finish(void)
     yoke_kernel_destroy(increment);
     yoke_kernel_destroy(copy);
     yoke_manager_destroy(manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
+    assert_driver_clean();
 }
 
 static yoke_status queue_increment(yoke_buffer *buffer)
@@ -151,6 +151,7 @@ END_TEST
 
 START_TEST(a_run_whose_input_is_lost_keeps_its_output)
 {
+    test_leave_native(); /* only a device that works in place spoils the host's copy */
     start(ONE_CPU, NULL);
     block_the_queue();
     driver_arm(DRIVER_BREAK, LAUNCH, 0);
@@ -164,7 +165,7 @@ START_TEST(a_run_whose_input_is_lost_keeps_its_output)
 }
 END_TEST
 
-/* Behind other work, a run on a named device is launched and not waited for. */
+/* After the kernel's first run, a queued one is launched by its caller and not waited for. */
 START_TEST(rows_cleared_after_a_failed_launch_are_zero)
 {
     start(machines[_i], NULL);
@@ -230,6 +231,7 @@ END_TEST
 /* The second dear run is made at once or queued, and on any device or a named one. */
 START_TEST(after_a_jump_in_cost_the_next_run_is_cut)
 {
+    test_leave_native(); /* it takes one device */
     driver_set_quirks((driver_quirks){.discrete = true});
     start(ONE_CPU, NULL);
     yoke_range range = {.size = {ROWS}, .device = _i / 2 ? yoke_manager_device(manager, 0) : NULL};

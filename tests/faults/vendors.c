@@ -20,6 +20,7 @@ static yoke_kernel *increment;
 
 static void start(driver_quirks quirks, const char *device_keys)
 {
+    test_leave_native(); /* PoCL's one device poses as each vendor's */
     driver_set_quirks(quirks);
     manager = test_manager(ONE_CPU, device_keys);
     device = yoke_manager_device(manager, 0);
@@ -30,8 +31,7 @@ static void finish(void)
 {
     yoke_kernel_destroy(increment);
     yoke_manager_destroy(manager);
-    ck_assert_uint_eq(driver_live_objects(), 0);
-    ck_assert_pstr_eq(driver_misused_call(), NULL);
+    assert_driver_clean();
 }
 
 static void increment_twice(size_t rows)
@@ -119,7 +119,6 @@ static void *compete(void *unused)
 /* With transfers staged on several threads, with streaming, and in place. */
 START_TEST(a_pocl_device_is_called_by_one_thread_at_a_time)
 {
-    test_leave_native();
     driver_quirks quirks = {.discrete = _i < 2};
     start(quirks, _i == 1 ? "\"MEMORY_BUDGET\": \"8 MiB\"" : NULL);
     quirks.before_call = linger;
