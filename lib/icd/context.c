@@ -2,12 +2,15 @@
 #include "icd/answer.h"
 #include "icd/platform.h"
 #include "icd/slots.h"
+#include "icd/spares.h"
 
 typedef void(CL_CALLBACK *notifier)(const char *message, const void *data, size_t size, void *user_data);
 
 static void destroy(void *self)
 {
-    yoke_buffer_destroy(((cl_context)self)->no_buffer);
+    cl_context context = self;
+    yk_spares_free(context);
+    yoke_buffer_destroy(context->no_buffer);
 }
 
 /* No key may come twice, so the list is short. */
@@ -47,6 +50,7 @@ static cl_context create_if(cl_int code, const cl_context_properties *properties
     cl_context context = code ? NULL : yk_object_create(YK_CONTEXT, NULL, destroy);
     if (!context)
         return yk_hand_out(NULL, code ? code : CL_OUT_OF_HOST_MEMORY, code_out);
+    TAILQ_INIT(&context->spares.list);
     context->notify = notify;
     context->user_data = user_data;
     return yk_hand_out(context, open_context(context, properties), code_out);

@@ -5,6 +5,7 @@
 #include "icd/answer.h"
 #include "icd/platform.h"
 #include "icd/slots.h"
+#include "icd/spares.h"
 #include "memory/buffer.h"
 
 static const cl_mem_flags KERNEL_ACCESS = CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY;
@@ -22,12 +23,20 @@ typedef struct yk_destructor {
     void *user_data;
 } yk_destructor;
 
-/* Destroying the buffer waits for its work, which keeps a loop that makes buffers from running ahead. */
+/* Only destroying waits for the buffer's work, as it must where the host has its address or is to be told. */
+static void close_buffer(cl_mem mem)
+{
+    if (mem->buffer && !mem->host_pointer && !mem->buffer->host.is_fixed && !mem->destructors)
+        yk_spares_give(mem->object.context, mem->buffer);
+    else
+        yoke_buffer_destroy(mem->buffer);
+}
+
 static void destroy(void *self)
 {
     cl_mem mem = self;
     if (!mem->parent)
-        yoke_buffer_destroy(mem->buffer);
+        close_buffer(mem);
     for (yk_destructor *it = mem->destructors, *next; it; it = next) {
         next = it->next;
         it->call(mem, it->user_data);
@@ -65,7 +74,7 @@ static yoke_status open_buffer(cl_mem mem, size_t size, void *host)
         return yk_buffer_create_over(manager, size, host, &mem->buffer);
     }
     size_t padded = yk_min(yoke_round_up(size, PADDING), yk_largest_stretched(manager));
-    yoke_status status = yoke_stretched_create(manager, padded, 1, &mem->buffer);
+    yoke_status status = yk_spares_take(mem->object.context, padded, &mem->buffer);
     return status || !host ? status : yoke_buffer_write(mem->buffer, 0, size, host);
 }
 

@@ -11,11 +11,18 @@
 #include "icd/object.h"
 #include "platform/lock.h"
 
+/* spares.c, under the manager's lock. */
+typedef struct yk_spares {
+    TAILQ_HEAD(, yk_spare) list; /* oldest first */
+    size_t count, bytes;
+} yk_spares;
+
 /* context.c */
 struct _cl_context {
     yk_object object;
     yoke_manager *manager;
     yoke_buffer *no_buffer; /* has no bytes, which a kernel sees as NULL */
+    yk_spares spares;
     cl_context_properties properties[5];
     size_t property_count;
     void(CL_CALLBACK *notify)(const char *message, const void *data, size_t size, void *user_data);

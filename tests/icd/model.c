@@ -248,6 +248,17 @@ static void gather(game *it, view to, view from)
         to.words[i] = from.words[to.words[i] % from.count];
 }
 
+/* The buffer is released with its commands under way, and is mostly an earlier one's spare. */
+static void add_through_temporary(game *it, view to, view from)
+{
+    size_t count = (size_t)1024 << below(it, 3);
+    view temporary = {new_buffer(4 * count), calloc(count, 4), count};
+    add(it, temporary, from);
+    add(it, to, temporary);
+    assert_cl(cl->clReleaseMemObject(temporary.mem));
+    free(temporary.words);
+}
+
 static game *new_game(uint64_t seed, cl_command_queue_properties properties)
 {
     game *it = calloc(1, sizeof *it);
@@ -273,8 +284,9 @@ static game *new_game(uint64_t seed, cl_command_queue_properties properties)
 static void *play(void *argument)
 {
     static void (*const moves[])(game *, view, view) = {
-        write_span, check_words, copy_span,  fill,  move_box, check_box, map,
-        add,        add,         add_halves, place, tally,    gather,    close_gate};
+        write_span, check_words, copy_span, fill,       move_box,
+        check_box,  map,         add,       add,        add_halves,
+        place,      tally,       gather,    close_gate, add_through_temporary};
     game *it = argument;
     for (size_t step = 0; step < STEPS; step++) {
         size_t buffer = below(it, BUFFERS);
@@ -329,11 +341,46 @@ START_TEST(threads_with_a_queue_each_do_not_meet)
         pthread_join(threads[i], NULL);
 }
 
+static size_t allocations;
+
+static void count_allocation(const char *name)
+{
+    allocations += strcmp(name, "clCreateBuffer") == 0;
+}
+
+static void use_temporary(cl_kernel add, size_t items)
+{
+    cl_mem mem = new_buffer(4 * items);
+    assert_cl(enqueue_add(the_queue, add, mem, NULL, 5, items, NULL, NULL));
+    ck_assert_uint_eq(first_word(the_queue, mem), 5);
+    assert_cl(cl->clReleaseMemObject(mem));
+}
+
+START_TEST(released_buffers_serve_again_within_a_bound)
+{
+    test_leave_native();
+    find_platform(TWO_SEPARATE, "even", "\"MEMORY_BUDGET\": \"1 MiB\"");
+    driver_set_quirks((driver_quirks){.before_call = count_allocation});
+    open_platform();
+    cl_kernel add = new_kernel("add");
+    use_temporary(add, 4096);
+    allocations = 0;
+    for (size_t i = 0; i < 5; i++)
+        use_temporary(add, 4096);
+    ck_assert_uint_eq(allocations, 0);
+    for (size_t items = 1024; items < 30000; items += 1024)
+        use_temporary(add, items);
+    yoke_device_stats stats;
+    assert_ok(yoke_device_get_stats(yoke_manager_device(yk_the_manager(), 0), &stats));
+    ck_assert_uint_le(stats.bytes_allocated, (1 << 20) / 16);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("icd/model");
     tcase_add_loop_test(test_case(suite, "commands"), commands_equal_those_on_arrays, 0,
                         test_count(2, COUNT_OF(settings)));
     tcase_add_test(test_case(suite, "threads"), threads_with_a_queue_each_do_not_meet);
+    tcase_add_test(test_case(suite, "spares"), released_buffers_serve_again_within_a_bound);
     return suite;
 }
