@@ -1,4 +1,5 @@
 /* Histograms of bin numbers, and of values over a range. */
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -103,6 +104,10 @@ static yoke_status find_floating_edges(const histogram_request *request, yk_binn
             ((double *)edges)[i] = (double)edge;
     }
     binning->bins_per_unit = (double)((long double)binning->bins / (high - low));
+    /* A device may take tiny numbers for zero. */
+    double greatest = (double)fmaxl(-low, high);
+    binning->edge_error =
+        narrow ? greatest * FLT_EPSILON + 4 * FLT_MIN : greatest * DBL_EPSILON + 4 * DBL_MIN;
     return YOKE_OK;
 }
 
@@ -132,6 +137,7 @@ static yoke_status find_integer_edges(const histogram_request *request, yk_binni
         remainder %= bins;
     }
     binning->bins_per_unit = (double)bins / ((double)distance + 1);
+    binning->edge_error = 1;
     return YOKE_OK;
 }
 

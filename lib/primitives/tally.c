@@ -11,8 +11,9 @@ enum {
     MOST_LOCAL_BYTES = 32 << 10,
     CPU_COPIES = 4,
     MOST_BINS_AT_ONCE = 1 << 28,
-    ROOM_PER_BIN = 48, /* so that counts and edges take at most a quarter of a device */
-    MAX_ARGS = 12
+    ROOM_PER_BIN = 48,   /* so that counts and edges take at most a quarter of a device */
+    GUESS_EPSILONS = 16, /* more than the roundings of the kernel's guess of a bin */
+    MAX_ARGS = 13
 };
 
 /* One pass over all elements, for some of the bins. */
@@ -72,12 +73,15 @@ static yoke_status start_portion(yk_call *call, const void *context, yk_portion 
     uint64_t flip = yk_flip(binning->order), base = binning->base + (self->bins.begin << binning->shift);
     uint32_t last_edge = self->edges ? (uint32_t)self->edges->rows - 1 : 0;
     float narrow_scale = (float)fmin(binning->bins_per_unit, FLT_MAX);
+    float slack = (float)fmin(
+        binning->edge_error * binning->bins_per_unit + GUESS_EPSILONS * FLT_EPSILON * (bins + 1.0), 1);
     if (self->edges) {
         args[count++] = yoke_whole(yoke_in(self->edges));
         args[count++] = yoke_value(&last_edge, sizeof last_edge);
         args[count++] = yoke_value(&binning->high, binning->element_size);
         args[count++] = binning->type == YOKE_F64 ? yoke_value(&binning->bins_per_unit, sizeof(double))
                                                   : yoke_value(&narrow_scale, sizeof narrow_scale);
+        args[count++] = yoke_value(&slack, sizeof slack);
     } else {
         args[count++] = yoke_value(&flip, sizeof flip);
         args[count++] = yoke_value(&base, sizeof base);

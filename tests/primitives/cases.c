@@ -212,6 +212,47 @@ void check_histogram(size_t rows, size_t width, yoke_type type, size_t bins, siz
     drop_all();
 }
 
+static long double nearest(yoke_type type, long double value)
+{
+    return type == YOKE_F32 ? (long double)(float)value : (long double)(double)value;
+}
+
+static long double next_to(yoke_type type, long double value, float direction)
+{
+    return type == YOKE_F32 ? nextafterf((float)value, direction) : nextafter((double)value, direction);
+}
+
+void check_histogram_edges(yoke_type type, size_t bins, double low, double high)
+{
+    size_t size = size_of(type), rows = 8 * bins;
+    long double first = nearest(type, low), last = nearest(type, high);
+    long double *edges = allocate(bins * sizeof *edges);
+    for (size_t i = 0; i < bins; i++)
+        edges[i] = nearest(type, first + (last - first) * (long double)i / (long double)bins);
+    void *elements = allocate(rows * size), *ends = allocate(2 * size);
+    put(type, ends, 0, first);
+    put(type, ends, 1, last);
+    uint32_t *expected = allocate(bins * sizeof *expected);
+    for (size_t i = 0; i < rows; i++) {
+        long double value = edges[i / 8];
+        long double away = ldexpl((last - first) / (long double)bins, -1 - (int)random_below(24));
+        if (i % 8 >= 3)
+            value = nearest(type, i % 2 ? value + away : value - away);
+        else if (i % 8)
+            value = next_to(type, value, i % 2 ? INFINITY : -INFINITY);
+        put(type, elements, i, value);
+        size_t reached = 0;
+        while (reached < bins && edges[reached] <= value)
+            reached++;
+        if (reached > 0 && value <= last)
+            expected[reached - 1]++;
+    }
+    yoke_buffer *counts = buffer_of(bins, sizeof *expected, NULL);
+    assert_ok(yoke_histogram(counts, buffer_of(rows, size, elements), type, ends, (char *)ends + size, NULL));
+    assert_holds(counts, expected);
+    drop_all();
+}
+
 typedef struct ranked {
     long double key; /* negated for descending order */
     size_t place;

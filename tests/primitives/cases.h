@@ -22,6 +22,8 @@ typedef struct grouping {
 void check_reduce_by_key(grouping shape);
 
 void check_bincount(size_t rows, size_t size, size_t bins, size_t mask_size);
+/* Floats and doubles on, beside and between the edges of so many bins from `low` to `high`. */
+void check_histogram_edges(yoke_type type, size_t bins, double low, double high);
 void check_histogram(size_t rows, size_t width, yoke_type type, size_t bins, size_t mask_size);
 
 typedef struct ranking {

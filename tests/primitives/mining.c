@@ -91,6 +91,18 @@ START_TEST(elements_are_counted_in_their_bins)
     stop();
 }
 
+/* Some ranges are so far from 0 that their edges are coarse, or the same. */
+START_TEST(an_element_near_an_edge_is_on_its_right_side)
+{
+    start(ON_CPU);
+    static const double ranges[][2] = {{-1, 1},        {0.1, 0.7},    {1000.1, 1003.3}, {-70001, -70000},
+                                       {1, 1.0000002}, {-3e38, 3e38}, {1e-30, 7e-30}};
+    for (size_t i = 0; i < COUNT_OF(ranges); i++)
+        for (size_t bins = 3; bins < 2000; bins = 4 * bins + i)
+            check_histogram_edges(_i ? YOKE_F64 : YOKE_F32, bins, ranges[i][0], ranges[i][1]);
+    stop();
+}
+
 START_TEST(the_top_k_are_the_first_of_a_stable_sort)
 {
     bool varied = begin(_i);
@@ -104,6 +116,8 @@ START_TEST(the_top_k_are_the_first_of_a_stable_sort)
         check_top_k((ranking){longest, 0, 20, 0, 1, 4, YOKE_U32, YOKE_ASCENDING});
         check_top_k((ranking){50, 20, 8, 4, 1, 8, YOKE_I64, YOKE_DESCENDING});
     }
+    if (varied && test_is_full()) /* more than a GPU keeps in registers */
+        check_top_k((ranking){3, 1203, 17, 50, 0, 4, YOKE_F32, YOKE_ASCENDING});
     if (varied && test_is_exhaustive()) {
         check_top_k((ranking){longest, 0, 20, 0, 1, 8, YOKE_F64, YOKE_ASCENDING});
         check_top_k((ranking){30, 0, 20, 3, 1, 8, YOKE_F64, YOKE_DESCENDING});
@@ -189,6 +203,8 @@ Suite *test_suite(void)
     add_on_own_setups(suite, "groups", equal_keys_become_one_row);
     add_on_own_setups(suite, "bins", elements_are_counted_in_their_bins);
     tcase_add_test(case_on(suite, "bins", ON_CPU), a_histogram_may_span_all_integers);
+    tcase_add_loop_test(case_on(suite, "bins", ON_CPU), an_element_near_an_edge_is_on_its_right_side, 0,
+                        test_count(1, 2));
     add_on_own_setups(suite, "top", the_top_k_are_the_first_of_a_stable_sort);
     if (!test_is_native())
         tcase_add_test(case_on(suite, "placement", ON_CLONED), rows_are_worked_on_where_they_lie);
