@@ -10,6 +10,8 @@
 enum {
     BEST_GROUP = 256,
     LANES_TO_FILL_GPUS = 1 << 17,
+    NEIGHBOUR_LANES = 4,    /* that a long row has even so, for their loads to coalesce */
+    MOST_KEPT = 16,         /* picks that a GPU's lane keeps in registers */
     ELEMENTS_PER_PICK = 16, /* at least, in each of several lanes */
     CPU_BLOCK_BYTES = 256 << 10,
     BLOCKS_IN_MEMORY = 16 /* at least, so that blocks can stream through any device */
@@ -53,8 +55,8 @@ static bool on_gpus(const yk_call *call)
 
 static size_t count_lanes(const yk_call *call, const yk_top *top, const yoke_buffer *from)
 {
-    size_t most =
-        yk_min(from->row_size / top->values->row_size / ELEMENTS_PER_PICK, LANES_TO_FILL_GPUS / from->rows);
+    size_t most = yk_min(from->row_size / top->values->row_size / ELEMENTS_PER_PICK,
+                         yk_max(LANES_TO_FILL_GPUS / from->rows, NEIGHBOUR_LANES));
     return on_gpus(call) ? yoke_previous_power_of_two(yk_max(most, 1)) : 1;
 }
 
@@ -80,11 +82,14 @@ static yoke_status run_level(yk_call *call, const yk_top *top, const level *at)
     size_t size = yk_type_size(top->type), length = at->from->row_size / size,
            k = top->values->row_size / size;
     yk_tiling tiling = cut_lanes(call, at);
+    yk_short_options kept = {""};
+    if (k <= MOST_KEPT && on_gpus(call))
+        snprintf(kept.text, sizeof kept.text, " -DKEPT=%zu", k);
     yoke_kernel *kernel;
-    yoke_status status =
-        yk_builtin(call, &kernel, &tiling.group, "top_rows.cl", "top_rows", "-DPLACE=%s %s%s%s",
-                   yk_word_name(top->places->row_size / k), yk_key_options(top->type).text,
-                   yk_mask_options(at->mask, length).text, at->from == top->from ? "" : " -DPICKED");
+    yoke_status status = yk_builtin(call, &kernel, &tiling.group, "top_rows.cl", "top_rows",
+                                    "-DPLACE=%s %s%s%s%s", yk_word_name(top->places->row_size / k),
+                                    yk_key_options(top->type).text, yk_mask_options(at->mask, length).text,
+                                    kept.text, at->from == top->from ? "" : " -DPICKED");
     uint64_t shape[] = {length, at->lanes, k, yk_flip(top->order)};
     yoke_arg args[] = {yk_tiling_value(&tiling),
                        yk_by_block(&tiling, yoke_in(at->from)),
