@@ -13,9 +13,10 @@ enum {
 };
 
 const char pattern_source[] =
-    "typedef struct { ulong start, stride, shift, log_size, times; } pattern;\n"
+    "typedef struct { ulong start, stride, shift, log_size, times, period, jump; } pattern;\n"
     "uchar byte_at(pattern p, ulong at) {\n"
-    "    ulong element = (p.start + (at >> p.log_size) * p.stride) >> p.shift;\n"
+    "    ulong i = at >> p.log_size, jumps = p.period ? i / p.period : 0;\n"
+    "    ulong element = (p.start + i * p.stride + jumps * p.jump) >> p.shift;\n"
     "    return (element >> 8 * (at & ((1 << p.log_size) - 1))) * p.times;\n"
     "}\n"
     "kernel void add(global uchar *x, ulong row_size, pattern p, ulong begin, ulong end) {\n"
@@ -43,6 +44,13 @@ pattern progression(size_t element_size, uint64_t start, uint64_t stride)
     return (pattern){.start = start, .stride = stride, .log_size = yoke_log2(element_size), .times = 1};
 }
 
+pattern with_jumps(pattern original, uint64_t period, uint64_t jump)
+{
+    original.period = period;
+    original.jump = jump;
+    return original;
+}
+
 pattern moved(pattern original, size_t from, size_t to)
 {
     original.start += (from - to) * original.stride;
@@ -51,7 +59,9 @@ pattern moved(pattern original, size_t from, size_t to)
 
 static unsigned char byte_at(pattern it, size_t at)
 {
-    uint64_t element = (it.start + (at >> it.log_size) * it.stride) >> it.shift;
+    uint64_t i = at >> it.log_size;
+    uint64_t jumps = it.period ? i / it.period : 0;
+    uint64_t element = (it.start + i * it.stride + jumps * it.jump) >> it.shift;
     size_t within = at & (((size_t)1 << it.log_size) - 1);
     return (unsigned char)((element >> 8 * within) * it.times);
 }

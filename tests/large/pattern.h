@@ -4,9 +4,10 @@
 
 #include "large/suite.h"
 
-/* Element i has 2^log_size bytes, and is (start + i * stride) >> shift. Each byte is then taken `times`. */
+/* Element i has 2^log_size bytes, and is (start + i * stride + i / period * jump) >> shift, without jumps if
+ * `period` is 0. Each byte is then taken `times`. */
 typedef struct pattern {
-    uint64_t start, stride, shift, log_size, times;
+    uint64_t start, stride, shift, log_size, times, period, jump;
 } pattern;
 
 /* Bytes that depend on every bit of their offset. */
@@ -14,7 +15,10 @@ pattern noise(uint64_t times);
 
 pattern progression(size_t element_size, uint64_t start, uint64_t stride);
 
-/* What becomes of it when its element `from` is moved to `to`. */
+/* The same, but it goes `jump` further after every `period` elements. */
+pattern with_jumps(pattern original, uint64_t period, uint64_t jump);
+
+/* What becomes of one without jumps when its element `from` is moved to `to`. */
 pattern moved(pattern original, size_t from, size_t to);
 
 /* Has the kernels "add" (bytes, row_size, pattern, begin, end) and "compare" (the same and a flag), in which

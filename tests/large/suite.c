@@ -75,5 +75,6 @@ Suite *test_suite(void)
     add_buffer_tests(suite);
     add_direct_tests(suite);
     add_primitive_tests(suite);
+    add_mining_tests(suite);
     return suite;
 }

@@ -1,4 +1,4 @@
-/* Buffers, the toolkit and the basic primitives on two sizes: YOKE_TEST_MIB mebibytes in rows of odd size,
+/* Buffers, the toolkit and the primitives on two sizes: YOKE_TEST_MIB mebibytes in rows of odd size,
  * and six times as much. With 3072, the first has bytes and rows past 2^31, and the second past 2^32. */
 #ifndef TESTS_LARGE_SUITE_H
 #define TESTS_LARGE_SUITE_H
@@ -27,6 +27,7 @@ void add_both_sizes(Suite *suite, const char *name, const TTest *test);
 
 void add_buffer_tests(Suite *suite);
 void add_primitive_tests(Suite *suite);
+void add_mining_tests(Suite *suite);
 void add_direct_tests(Suite *suite);
 
 #endif
