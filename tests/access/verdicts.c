@@ -280,35 +280,50 @@ END_TEST
 START_TEST(the_primitives_hold_no_unknown_code)
 {
     static const char *const devices[] = {"-DYOKE_CPU", "-DYOKE_NVIDIA=90", NULL};
-    static const char *const kernels[][2] = {{"bitonic", "bitonic"},
-                                             {"find", "find"},
-                                             {"generate", "fill"},
-                                             {"generate", "sequence"},
-                                             {"permute", "permute"},
-                                             {"radix", "radix_count"},
-                                             {"radix", "radix_scatter"},
-                                             {"radix_serial", "radix_count"},
-                                             {"radix_serial", "radix_scatter"},
-                                             {"reduce", "reduce"},
-                                             {"resample", "copy_rows"},
-                                             {"scan", "scan"}};
+    static const struct {
+        const char *file, *name, *defines;
+    } kernels[] = {{"bitonic", "bitonic", ""},
+                   {"find", "find", ""},
+                   {"generate", "fill", ""},
+                   {"generate", "sequence", ""},
+                   {"histogram", "histogram", "#define MASK uchar\n"},
+                   {"histogram", "histogram",
+                    "#define EDGES\n#define WRAPPING uint\n#define REAL float\n#define SPILLED\n"},
+                   {"mark", "mark", "#define HEADS\n"},
+                   {"mark", "mark", "#define UP_TO\n#define MASK uchar\n"},
+                   {"pack", "number_marks", ""},
+                   {"pack", "pack", "#define BATCH 32\n"},
+                   {"pack", "pack", "#define BATCH 32\n#define NARROW\n"},
+                   {"permute", "permute", ""},
+                   {"radix", "radix_count", ""},
+                   {"radix", "radix_scatter", ""},
+                   {"radix_serial", "radix_count", ""},
+                   {"radix_serial", "radix_scatter", ""},
+                   {"reduce", "reduce", ""},
+                   {"resample", "copy_rows", ""},
+                   {"sample", "sample_keys", ""},
+                   {"scan", "scan", ""},
+                   {"segments", "find_leads", "#define NARROW\n"},
+                   {"segments", "reduce_segments", ""},
+                   {"segments", "reduce_segments", "#define NARROW\n"},
+                   {"top_rows", "top_rows", "#define PLACE uint\n#define MASK uchar\n"}};
     for (size_t i = 0; i < COUNT_OF(kernels); i++) {
         char source[512];
-        if (_i == 0 && strcmp(kernels[i][0], "radix") == 0) /* a CPU takes the serial one */
+        if (_i == 0 && strcmp(kernels[i].file, "radix") == 0) /* a CPU takes the serial one */
             continue;
         snprintf(source, sizeof source,
-                 "#define GROUP 64\n#define DEPTH 4\n#define CAPACITY 256\n#define FIXED_WIDTH 1\n#define "
-                 "ELEMENT uint\n"
-                 "#define WORD uint\n#define INDEX uint\n#define KEY uint\n#define VALUE uint\n"
-                 "#ifdef YOKE_NVIDIA\n#define CHAINED\n#endif\n#define BUILD_%s\n#include "
-                 "<yoke/primitives/%s.cl>\n",
-                 kernels[i][1], kernels[i][0]);
+                 "#define GROUP 64\n#define DEPTH 4\n#define CAPACITY 256\n#define FIXED_WIDTH 1\n"
+                 "#define ELEMENT uint\n#define WORD uint\n#define INDEX uint\n#define KEY uint\n"
+                 "#define KEY_SIZE 4\n#define VALUE uint\n#ifdef YOKE_NVIDIA\n#define CHAINED\n#endif\n"
+                 "%s#define BUILD_%s\n#include <yoke/primitives/%s.cl>\n",
+                 kernels[i].defines, kernels[i].name, kernels[i].file);
         yk_summary_free(summary);
         summary = test_summary(source, devices[_i]);
-        const yk_kernel_summary *kernel = yk_summary_find(summary, kernels[i][1]);
-        ck_assert_msg(kernel && kernel->access_count > 0, "%s", kernels[i][1]);
+        const yk_kernel_summary *kernel = yk_summary_find(summary, kernels[i].name);
+        ck_assert_msg(kernel && kernel->access_count > 0, "%s", kernels[i].name);
         for (size_t k = 0; k < kernel->access_count; k++)
-            ck_assert_int_ne(kernel->accesses[k].kind, YK_ACCESS_UNKNOWN);
+            ck_assert_msg(kernel->accesses[k].kind != YK_ACCESS_UNKNOWN, "%s\n%s", kernels[i].name,
+                          kernels[i].defines);
     }
 }
 END_TEST
