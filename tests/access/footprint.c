@@ -13,29 +13,24 @@ enum {
 static uint64_t seed;
 static yk_span ranges[ITEMS], tree[2 * ITEMS];
 
-static size_t below(size_t limit)
-{
-    return test_random(&seed) % limit;
-}
-
 static yk_span span_within(size_t limit)
 {
-    size_t begin = below(limit);
-    return (yk_span){begin, begin + below(limit - begin + 1)};
+    size_t begin = test_below(&seed, limit);
+    return (yk_span){begin, begin + test_below(&seed, limit - begin + 1)};
 }
 
 static yk_pattern random_pattern(void)
 {
     yk_pattern pattern = {.modes = YK_MAY_WRITE | YK_MUST_WRITE, .items = span_within(ITEMS)};
-    pattern.unit_items = 1 + below(4);
-    pattern.base = (int64_t)below(SIZE) - 50;
-    pattern.step = (int64_t)below(13) - 6;
-    pattern.length = 1 + below(8);
-    pattern.repeats = below(5);
-    pattern.stride = 1 + below(120);
-    pattern.bounds = below(2) ? span_within(SIZE) : (yk_span){0, SIZE};
+    pattern.unit_items = 1 + test_below(&seed, 4);
+    pattern.base = (int64_t)test_below(&seed, SIZE) - 50;
+    pattern.step = (int64_t)test_below(&seed, 13) - 6;
+    pattern.length = 1 + test_below(&seed, 8);
+    pattern.repeats = test_below(&seed, 5);
+    pattern.stride = 1 + test_below(&seed, 120);
+    pattern.bounds = test_below(&seed, 2) ? span_within(SIZE) : (yk_span){0, SIZE};
     size_t units = yoke_divide_up(yk_span_size(pattern.items), pattern.unit_items);
-    if (below(5) > 0 || units == 0)
+    if (test_below(&seed, 5) > 0 || units == 0)
         return pattern;
     for (size_t i = 0; i < units; i++)
         tree[units + i] = ranges[i] = span_within(SIZE);

@@ -24,11 +24,6 @@ static cl_device_id device;
 static cl_command_queue queue;
 static cl_mem memories[TRACED_BUFFERS];
 
-static size_t below(size_t limit)
-{
-    return test_random(&seed) % limit;
-}
-
 static void listen_to(const trace_event *event)
 {
     record_event(&run, event);
@@ -71,13 +66,13 @@ static void stop_oclgrind(void)
 static void choose_grid(size_t group[3])
 {
     static const size_t longest[] = {24, 6, 3};
-    run.grid = (yk_grid){.dimensions = below(2) ? 1 : 2 + (below(3) == 0)};
-    bool fixed = below(3);
+    run.grid = (yk_grid){.dimensions = test_below(&seed, 2) ? 1 : 2 + (test_below(&seed, 3) == 0)};
+    bool fixed = test_below(&seed, 3);
     for (unsigned d = 0; d < run.grid.dimensions; d++) {
         size_t most = longest[run.grid.dimensions - 1];
-        group[d] = 1 + below(yk_min(most / 2 + 1, 8));
-        run.grid.size[d] = group[d] * (1 + below(most / group[d]));
-        run.grid.offset[d] = below(6) ? 0 : below(10);
+        group[d] = 1 + test_below(&seed, yk_min(most / 2 + 1, 8));
+        run.grid.size[d] = group[d] * (1 + test_below(&seed, most / group[d]));
+        run.grid.offset[d] = test_below(&seed, 6) ? 0 : test_below(&seed, 10);
         run.grid.group[d] = fixed ? group[d] : 0;
     }
 }
@@ -89,13 +84,13 @@ static void launch(cl_kernel kernel)
     static cl_long p;
     size_t group[3];
     choose_grid(group);
-    n = (cl_int)(below(2) ? run.grid.size[0] - below(2) : below(40));
-    m = (cl_uint)below(12);
-    p = (cl_long)below(21) - 10;
+    n = (cl_int)(test_below(&seed, 2) ? run.grid.size[0] - test_below(&seed, 2) : test_below(&seed, 40));
+    m = (cl_uint)test_below(&seed, 12);
+    p = (cl_long)test_below(&seed, 21) - 10;
     for (size_t i = 0; i < INDEX_COUNT; i++)
-        run.indices[i] = (int)(i + below(5)) - 1;
+        run.indices[i] = (int)(i + test_below(&seed, 5)) - 1;
     for (cl_uint i = 0; i < TRACED_BUFFERS; i++) {
-        size_t passed = i == 1 && below(8) == 0 ? 2 * below(2) : i;
+        size_t passed = i == 1 && test_below(&seed, 8) == 0 ? 2 * test_below(&seed, 2) : i;
         run.arguments[i] = (yk_argument){.buffer = &traced_sizes[passed], .size = traced_sizes[passed]};
         clSetKernelArg(kernel, i, sizeof(cl_mem), &memories[passed]);
     }
@@ -186,9 +181,7 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    const char *rounds = getenv("YOKE_TEST_ROUNDS");
     Suite *suite = suite_create("soundness");
-    tcase_add_loop_test(test_case(suite, "random"), no_claim_is_false, 0,
-                        2 * (rounds ? (int)strtol(rounds, NULL, 10) : 1));
+    tcase_add_loop_test(test_case(suite, "random"), no_claim_is_false, 0, 2 * (int)test_rounds());
     return suite;
 }

@@ -5,8 +5,6 @@
 
 #include "run/fixture.h"
 
-#define ARGS(...) (yoke_arg[]){__VA_ARGS__}, COUNT_OF(((yoke_arg[]){__VA_ARGS__}))
-
 enum {
     ITEMS = 20000,
     FLAT = 8 * ITEMS

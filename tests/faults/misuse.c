@@ -9,7 +9,6 @@
 #include "faults/job.h"
 
 #define assert_refused(call, words) assert_fails(call, YOKE_ERROR_ARGUMENT, words)
-#define ARGS(...) (yoke_arg[]){__VA_ARGS__}, COUNT_OF(((yoke_arg[]){__VA_ARGS__}))
 
 static const job_step some_runs[] = {
     {.action = SPLIT_EVENLY}, {WRITE, .to = A}, {WRITE, .to = TABLE},   {MAP, B, .from = A},

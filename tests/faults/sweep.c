@@ -85,8 +85,6 @@ typedef struct scenario {
     bool balanced; /* leaves out the steps that fix the split */
 } scenario;
 
-#define SEPARATE "\"IN_PLACE\": false"
-
 static const scenario scenarios[] = {
     {"start", first_run, SEPARATE, .from_start = true},
     {"runs in place", runs, .device_keys = ""},

@@ -112,7 +112,7 @@ static void check_scene(job which, const scene *on, bool done)
 /* The rows are few, so the host keeps a copy. True if the fault struck. */
 static bool try_fault(test_machine machine, job which, driver_fault fault, const char *calls, size_t n)
 {
-    the.manager = test_manager(machine, "\"IN_PLACE\": false");
+    the.manager = test_manager(machine, SEPARATE);
     scene on = set_scene(3000);
     driver_arm(fault, calls, n);
     yoke_status status = do_job(which, &on);
@@ -208,7 +208,7 @@ START_TEST(two_gpus_swap_their_keys)
 static void check_all_jobs(driver_quirks quirks, test_machine machine, size_t rows)
 {
     driver_set_quirks(quirks);
-    the.manager = test_manager(machine, "\"IN_PLACE\": false");
+    the.manager = test_manager(machine, SEPARATE);
     for (job which = 0; which < JOB_COUNT; which++, drop_all()) {
         scene on = set_scene(rows);
         assert_ok(do_job(which, &on));

@@ -198,7 +198,7 @@ START_TEST(without_clang_the_source_runs_as_given)
     example given = {"#include <yoke/real.h>\n" FRAGILE, "-DYOKE_PRECISION=32", 0};
     if (!helpers[_i][0]) /* only clang refuses this one */
         given.source = "#ifdef YOKE_ANALYSIS\nnot C\n#endif\n#include <yoke/real.h>\n" FRAGILE;
-    start_with("\"IN_PLACE\": false");
+    start_with(SEPARATE);
     setenv("YOKE_ANALYZER", helpers[_i], 1);
     ck_assert_uint_eq(compare(&given, &(example){FRAGILE, "-Dreal=float", 0}, 3989, 0), 1);
     ck_assert_uint_eq(builds, yoke_manager_device_count(manager));

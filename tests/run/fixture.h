@@ -4,8 +4,6 @@
 
 #include "support/support.h"
 
-#define SEPARATE "\"IN_PLACE\": false"
-
 /* A stretched buffer of uint32_t in which word i holds i. */
 yoke_buffer *numbered_buffer(yoke_manager *manager, size_t rows, size_t words_per_row);
 

@@ -1,6 +1,5 @@
 #include "run/model.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -78,18 +77,13 @@ typedef struct scene {
 
 static bool one_whole_buffer; /* is all that a device can hold */
 
-static size_t below(world *w, size_t limit)
-{
-    return (size_t)(test_random(&w->seed) % limit);
-}
-
 /* Often all, and often none, one or very few. */
 static void pick_range(world *w, size_t limit, size_t *first, size_t *count)
 {
-    size_t kind = below(w, 4);
-    *first = kind < 2 ? 0 : below(w, limit + 1);
+    size_t kind = test_below(&w->seed, 4);
+    *first = kind < 2 ? 0 : test_below(&w->seed, limit + 1);
     size_t room = limit - *first;
-    *count = kind < 2 ? room : below(w, (kind == 2 && room > 3 ? 3 : room) + 1);
+    *count = kind < 2 ? room : test_below(&w->seed, (kind == 2 && room > 3 ? 3 : room) + 1);
 }
 
 static void launch(world *w, int kernel, scene s, size_t group, yoke_arg in, yoke_arg out, yoke_arg third)
@@ -97,14 +91,15 @@ static void launch(world *w, int kernel, scene s, size_t group, yoke_arg in, yok
     yoke_range range = {.size = {s.count}, .group = {group}, .first = s.first};
     yoke_arg args[] = {in, out, third};
     for (size_t i = 0; i < COUNT_OF(args); i++)
-        args[i] = below(w, 2) ? yoke_trusted(args[i]) : args[i];
-    assert_ok((below(w, 2) ? yoke_run_range : yoke_run_range_async)(w->kernels[kernel], &range, args, 3));
+        args[i] = test_below(&w->seed, 2) ? yoke_trusted(args[i]) : args[i];
+    assert_ok((test_below(&w->seed, 2) ? yoke_run_range : yoke_run_range_async)(w->kernels[kernel], &range,
+                                                                                args, 3));
 }
 
 static void run_scale(world *w, scene s)
 {
-    uint32_t k = (uint32_t)below(w, 100);
-    s.out = below(w, 4) ? s.out : s.in; /* one buffer, passed twice */
+    uint32_t k = (uint32_t)test_below(&w->seed, 100);
+    s.out = test_below(&w->seed, 4) ? s.out : s.in; /* one buffer, passed twice */
     launch(w, SCALE, s, 0, yoke_in(w->buffers[s.in]), yoke_out(w->buffers[s.out]), yoke_value(&k, sizeof k));
     for (size_t i = s.first; i < s.first + s.count; i++)
         w->model[s.out][i] = w->model[s.in][i] * 3 + k + (uint32_t)i;
@@ -131,7 +126,7 @@ static void run_blur(world *w, scene s)
 
 static void run_count(world *w, scene s)
 {
-    uint32_t op = (uint32_t)below(w, 3);
+    uint32_t op = (uint32_t)test_below(&w->seed, 3);
     launch(w, COUNT, s, 0, yoke_in(w->buffers[s.in]), yoke_merge(w->bins, YOKE_U32, (yoke_op)op),
            yoke_value(&op, sizeof op));
     for (size_t i = s.first; i < s.first + s.count; i++) {
@@ -153,7 +148,7 @@ static void run_mirror(world *w, scene s)
 
 static void run_fold(world *w, scene s)
 {
-    uint32_t k = (uint32_t)below(w, 100);
+    uint32_t k = (uint32_t)test_below(&w->seed, 100);
     s.first -= s.first % GROUP;
     s.count -= s.count % GROUP;
     launch(w, FOLD, s, GROUP, yoke_in(w->buffers[s.in]),
@@ -187,10 +182,10 @@ static void write_rows(world *w, scene s)
     for (size_t i = 0; i < s.count; i++)
         rows[i] = (uint32_t)test_random(&w->seed);
     void *mapped = NULL;
-    if (s.out == WRAPPED && below(w, 2)) {
+    if (s.out == WRAPPED && test_below(&w->seed, 2)) {
         assert_ok(yoke_wait(w->manager));
         memcpy(w->array + s.first, rows, s.count * sizeof *rows);
-    } else if (below(w, 3)) {
+    } else if (test_below(&w->seed, 3)) {
         assert_ok(yoke_buffer_write(w->buffers[s.out], s.first, s.count, rows));
     } else {
         assert_ok(yoke_buffer_map(w->buffers[s.out], s.first, s.count, YOKE_WRITE, &mapped));
@@ -202,11 +197,11 @@ static void write_rows(world *w, scene s)
 /* Many short writes and clears, close together or apart. */
 static void sprinkle(world *w, scene s)
 {
-    size_t spread = 2 + below(w, 40);
-    for (size_t row = s.first; row + 1 < s.first + s.count; row += 1 + below(w, spread)) {
+    size_t spread = 2 + test_below(&w->seed, 40);
+    for (size_t row = s.first; row + 1 < s.first + s.count; row += 1 + test_below(&w->seed, spread)) {
         uint32_t *rows = w->model[s.out] + row;
-        size_t count = 1 + below(w, 2);
-        bool clears = below(w, 5) == 0;
+        size_t count = 1 + test_below(&w->seed, 2);
+        bool clears = test_below(&w->seed, 5) == 0;
         for (size_t i = 0; i < count; i++)
             rows[i] = clears ? 0 : (uint32_t)test_random(&w->seed);
         assert_ok(clears ? yoke_buffer_clear(w->buffers[s.out], row, count)
@@ -218,7 +213,7 @@ static void read_rows(world *w, scene s)
 {
     static uint32_t got[MOST_ROWS];
     void *rows = got;
-    if (below(w, 3))
+    if (test_below(&w->seed, 3))
         assert_ok(yoke_buffer_read(w->buffers[s.in], s.first, s.count, got));
     else
         assert_ok(yoke_buffer_map(w->buffers[s.in], s.first, s.count, YOKE_READ, &rows));
@@ -233,13 +228,13 @@ static void rearrange(world *w, scene s)
 {
     static yoke_status (*const movers[])(yoke_buffer *, size_t, size_t) = {
         yoke_buffer_prefetch, yoke_buffer_prefetch_async, yoke_buffer_fetch, yoke_buffer_fetch_async};
-    size_t kind = below(w, 4);
+    size_t kind = test_below(&w->seed, 4);
     if (kind == 0) {
         assert_ok(yoke_buffer_clear(w->buffers[s.out], s.first, s.count));
         memset(w->model[s.out] + s.first, 0, s.count * sizeof(uint32_t));
     } else if (kind == 1) {
-        size_t to_row = below(w, w->rows - s.count + 1);
-        s.in = below(w, 3) ? s.in : s.out;
+        size_t to_row = test_below(&w->seed, w->rows - s.count + 1);
+        s.in = test_below(&w->seed, 3) ? s.in : s.out;
         assert_ok(yoke_buffer_copy(w->buffers[s.out], to_row, w->buffers[s.in], s.first, s.count));
         memmove(w->model[s.out] + to_row, w->model[s.in] + s.first, s.count * sizeof(uint32_t));
     } else if (kind == 2 && s.out != WRAPPED) {
@@ -247,7 +242,7 @@ static void rearrange(world *w, scene s)
         assert_ok(yoke_buffer_resize(w->buffers[s.out], w->rows));
         memset(w->model[s.out] + s.first + s.count, 0, (w->rows - s.first - s.count) * sizeof(uint32_t));
     } else {
-        assert_ok(movers[below(w, COUNT_OF(movers))](w->buffers[s.in], s.first, s.count));
+        assert_ok(movers[test_below(&w->seed, COUNT_OF(movers))](w->buffers[s.in], s.first, s.count));
     }
 }
 
@@ -259,8 +254,9 @@ static void change_split(world *w, scene s)
     double weights[64];
     double total = 0;
     for (size_t i = 0; i < devices; i++)
-        total += weights[i] = (double)below(w, 4);
-    assert_ok(yoke_manager_set_split(w->manager, total > 0 && below(w, 4) ? weights : NULL, devices));
+        total += weights[i] = (double)test_below(&w->seed, 4);
+    assert_ok(
+        yoke_manager_set_split(w->manager, total > 0 && test_below(&w->seed, 4) ? weights : NULL, devices));
 }
 
 static void compare_all(world *w)
@@ -290,10 +286,10 @@ static void play(world *w, uint32_t rows)
     assert_ok(yoke_cloned_create(w->manager, rows, sizeof(uint32_t), &w->buffers[CLONED]));
     assert_ok(yoke_cloned_create(w->manager, BINS, sizeof(uint32_t), &w->bins));
     for (int step = 1; step <= STEPS; step++) {
-        scene s = {.in = below(w, DATA_BUFFERS)};
-        s.out = (s.in + 1 + below(w, DATA_BUFFERS - 1)) % DATA_BUFFERS;
+        scene s = {.in = test_below(&w->seed, DATA_BUFFERS)};
+        s.out = (s.in + 1 + test_below(&w->seed, DATA_BUFFERS - 1)) % DATA_BUFFERS;
         pick_range(w, rows, &s.first, &s.count);
-        steps[below(w, COUNT_OF(steps))](w, s);
+        steps[test_below(&w->seed, COUNT_OF(steps))](w, s);
         if (step % 12 == 0)
             compare_all(w);
     }
@@ -311,8 +307,7 @@ void play_against_model(yoke_manager *manager, uint64_t seed, bool holds_one_buf
     w.manager = manager;
     for (int i = 0; i < KERNELS; i++)
         assert_ok(yoke_kernel_create(w.manager, sources[i], names[i], NULL, &w.kernels[i]));
-    const char *rounds = getenv("YOKE_TEST_ROUNDS");
-    for (size_t i = 0; i < COUNT_OF(sizes) * (rounds ? strtoul(rounds, NULL, 10) : 1); i++)
+    for (size_t i = 0; i < COUNT_OF(sizes) * test_rounds(); i++)
         play(&w, sizes[i % COUNT_OF(sizes)]);
     for (int i = 0; i < KERNELS; i++)
         yoke_kernel_destroy(w.kernels[i]);

@@ -60,7 +60,7 @@ typedef struct matrix {
 
 static uint32_t below(matrix *self, size_t limit)
 {
-    return (uint32_t)(test_random(&self->seed) % limit);
+    return (uint32_t)test_below(&self->seed, limit);
 }
 
 static uint32_t row_length(matrix *self, form kind, size_t row)
@@ -263,8 +263,7 @@ static void play(yoke_manager *manager, int number)
     bool wraps = number % 2;
     matrix *self = open_matrix(manager, (form)(number % FORM_COUNT), wraps);
     yoke_kernel *copy = make_kernel(manager, source, "copy");
-    const char *seed = getenv("YOKE_TEST_SEED");
-    self->seed = (seed ? 100 * strtoul(seed, NULL, 10) : 0) + (uint64_t)number;
+    self->seed = test_seed(number);
     for (int step = 0; step < 60; step++) {
         uint32_t choice = below(self, 12);
         size_t first = below(self, ROWS);

@@ -66,11 +66,6 @@ typedef struct move {
     yoke_range range;
 } move;
 
-static size_t below(game *self, size_t limit)
-{
-    return test_random(&self->seed) % limit;
-}
-
 static void open_reference(game *self)
 {
     cl_device_id id = yoke_device_id(yoke_manager_device(self->manager, 0));
@@ -112,20 +107,21 @@ static void compare(game *self, size_t buffer, int shape)
 
 static move draw_move(game *self, int shape)
 {
-    size_t n = 4000 + below(self, WORDS - MOST_SHIFT - GROUP - 4000);
-    size_t w = 64 + below(self, 400);
-    move it = {.to = below(self, BUFFERS),
-               .values = {shape, (int)n, (int)w, (int)below(self, MOST_SHIFT), (int)below(self, MOST_SHIFT)},
-               .range.size = {(n + below(self, 300)) / GROUP * GROUP}};
-    it.from = (it.to + 1 + below(self, BUFFERS - 1)) % BUFFERS;
+    size_t n = 4000 + test_below(&self->seed, WORDS - MOST_SHIFT - GROUP - 4000);
+    size_t w = 64 + test_below(&self->seed, 400);
+    move it = {.to = test_below(&self->seed, BUFFERS),
+               .values = {shape, (int)n, (int)w, (int)test_below(&self->seed, MOST_SHIFT),
+                          (int)test_below(&self->seed, MOST_SHIFT)},
+               .range.size = {(n + test_below(&self->seed, 300)) / GROUP * GROUP}};
+    it.from = (it.to + 1 + test_below(&self->seed, BUFFERS - 1)) % BUFFERS;
     if (shape == GRID || shape == TRANSPOSED)
         it.range = (yoke_range){.dimensions = 2, .size = {w, n / w}};
     else if (shape == GRID_STRIDE || shape == COLUMNS)
         it.range.size[0] = w;
-    else if (shape == PER_GROUP || below(self, 3) == 0)
+    else if (shape == PER_GROUP || test_below(&self->seed, 3) == 0)
         it.range.group[0] = GROUP;
-    else if (below(self, 3) == 0)
-        it.range.first = below(self, 500);
+    else if (test_below(&self->seed, 3) == 0)
+        it.range.first = test_below(&self->seed, 500);
     return it;
 }
 
@@ -180,22 +176,22 @@ static void change_split(game *self)
     double weights[64] = {0};
     size_t count = yoke_manager_device_count(self->manager);
     for (size_t i = 0; i < count; i++)
-        weights[i] = (double)below(self, 5);
-    weights[below(self, 2)] += 1;
-    assert_ok(yoke_manager_set_split(self->manager, below(self, 4) ? weights : NULL, count));
+        weights[i] = (double)test_below(&self->seed, 5);
+    weights[test_below(&self->seed, 2)] += 1;
+    assert_ok(yoke_manager_set_split(self->manager, test_below(&self->seed, 4) ? weights : NULL, count));
 }
 
 static void take_step(game *self)
 {
-    move it = draw_move(self, (int)below(self, SHAPES));
-    if (below(self, 3) == 0)
+    move it = draw_move(self, (int)test_below(&self->seed, SHAPES));
+    if (test_below(&self->seed, 3) == 0)
         change_split(self);
-    if (below(self, 4) == 0)
-        overwrite(self, below(self, BUFFERS), below(self, WORDS / 2), 1 + below(self, WORDS / 2),
-                  below(self, 3) == 0);
-    for (size_t left = 1 + below(self, 2); left > 0; left--)
-        run(self, &it, below(self, 2));
-    if (below(self, 4) == 0)
+    if (test_below(&self->seed, 4) == 0)
+        overwrite(self, test_below(&self->seed, BUFFERS), test_below(&self->seed, WORDS / 2),
+                  1 + test_below(&self->seed, WORDS / 2), test_below(&self->seed, 3) == 0);
+    for (size_t left = 1 + test_below(&self->seed, 2); left > 0; left--)
+        run(self, &it, test_below(&self->seed, 2));
+    if (test_below(&self->seed, 4) == 0)
         compare(self, it.to, it.values[0]);
 }
 

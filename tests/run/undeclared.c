@@ -1,22 +1,13 @@
 /* The runs of shapes.h on CPUs and on 4 GPUs, with room for all buffers, for a run's, and for a part. */
-#include <stdlib.h>
-
 #include "run/gpus.h"
 #include "run/shapes.h"
 
 static const char *const budgets[] = {NULL, HOLDS_A_RUN, HOLDS_A_PART};
 
-/* YOKE_TEST_SEED gives other runs. */
-static uint64_t seed_for(int number)
-{
-    const char *text = getenv("YOKE_TEST_SEED");
-    return (text ? 100 * strtoul(text, NULL, 10) : 0) + (uint64_t)number;
-}
-
 static void play_on(test_machine machine, int budget)
 {
     yoke_manager *manager = test_manager(machine, budgets[budget]);
-    play_shapes(manager, seed_for(10 * (int)machine + budget), budget == 2);
+    play_shapes(manager, test_seed(10 * (int)machine + budget), budget == 2);
     yoke_manager_destroy(manager);
 }
 
@@ -34,7 +25,7 @@ START_TEST(equal_one_device_on_four_gpus)
 {
     driver_quirks quirks = {.vendor = _i % 2 ? VENDOR_REAL : VENDOR_NVIDIA};
     yoke_manager *manager = test_gpus(4, true, quirks, budgets[_i]);
-    play_shapes(manager, seed_for(90 + _i), _i == 2);
+    play_shapes(manager, test_seed(90 + _i), _i == 2);
     yoke_manager_destroy(manager);
     assert_driver_clean();
 }

@@ -118,7 +118,7 @@ yoke_manager *test_manager(test_machine machine, const char *device_keys)
     char text[1024];
     snprintf(text, sizeof text,
              "{\"ALLOW_DUPLICATES\": true, \"PLATFORMS\": {\"*\": {\"DEVICES\": {\"*\": {%s%s}}}}}",
-             machine == TWO_SEPARATE || machine == THREE_SEPARATE ? "\"IN_PLACE\": false, " : "",
+             machine == TWO_SEPARATE || machine == THREE_SEPARATE ? SEPARATE ", " : "",
              device_keys ? device_keys : "");
     char *path = test_file("machine.json", text);
     yoke_manager *manager = NULL;
@@ -142,4 +142,25 @@ uint64_t test_random(uint64_t *state)
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
     bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
     return bits ^ (bits >> 31);
+}
+
+size_t test_below(uint64_t *state, size_t limit)
+{
+    return (size_t)(test_random(state) % limit);
+}
+
+static size_t number_from(const char *variable, size_t if_unset)
+{
+    const char *text = getenv(variable);
+    return text ? strtoul(text, NULL, 10) : if_unset;
+}
+
+uint64_t test_seed(int number)
+{
+    return 100 * number_from("YOKE_TEST_SEED", 0) + (uint64_t)number;
+}
+
+size_t test_rounds(void)
+{
+    return number_from("YOKE_TEST_ROUNDS", 1);
 }

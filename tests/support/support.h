@@ -22,6 +22,12 @@ void test_assert_failure(yoke_status got, yoke_status expected, const char *word
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* The last two parameters of a run: these arguments, and their number. */
+#define ARGS(...) (yoke_arg[]){__VA_ARGS__}, COUNT_OF(((yoke_arg[]){__VA_ARGS__}))
+
+/* The config key that gives a device memory of its own, as a GPU has. */
+#define SEPARATE "\"IN_PLACE\": false"
+
 typedef enum test_machine {
     ONE_CPU,               /* PoCL, working in the host's memory */
     TWO_CPUS,              /* two one-core PoCL devices, likewise */
@@ -82,5 +88,14 @@ void test_enter_folder(void);
 
 /* The next number of the sequence that `state` seeds. */
 uint64_t test_random(uint64_t *state);
+
+/* The same, modulo `limit`. */
+size_t test_below(uint64_t *state, size_t limit);
+
+/* The seed for a test's case `number`, which is below 100. YOKE_TEST_SEED gives others. */
+uint64_t test_seed(int number);
+
+/* How many times as long a search is to be: YOKE_TEST_ROUNDS, or 1. */
+size_t test_rounds(void);
 
 #endif
