@@ -35,7 +35,7 @@ typedef struct view {
 
 static size_t below(game *it, size_t limit)
 {
-    return (size_t)(test_random(&it->random) % limit);
+    return test_below(&it->random, limit);
 }
 
 static view view_of(game *it, size_t buffer)
@@ -317,11 +317,10 @@ static const struct {
 
 START_TEST(commands_equal_those_on_arrays)
 {
-    const char *seed = getenv("YOKE_TEST_SEED");
     find_platform(settings[_i].machine, settings[_i].split, settings[_i].device_keys);
     driver_set_quirks((driver_quirks){.discrete = settings[_i].discrete});
     open_platform();
-    play(new_game((seed ? 100 * strtoul(seed, NULL, 10) : 0) + (uint64_t)_i, 0));
+    play(new_game(test_seed(_i), 0));
     ck_assert_pstr_eq(driver_misused_call(), NULL);
     for (size_t i = 0; _i == 0 && i < yoke_manager_device_count(yk_the_manager()); i++) {
         yoke_device_stats stats;

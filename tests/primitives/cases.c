@@ -6,7 +6,7 @@
 
 static size_t random_below(size_t bound)
 {
-    return test_random(&the.seed) % bound;
+    return test_below(&the.seed, bound);
 }
 
 /* The machines are little-endian. */
