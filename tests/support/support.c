@@ -62,7 +62,7 @@ void test_use_machine(test_machine machine)
         return;
     if (machine != ONE_CPU)
         test_spare_compiles();
-    char *vendors = test_path("vendors");
+    char *vendors = test_path("vendors/"); /* CUDA's loader adds no slash */
     mkdir(vendors, 0700);
     setenv("OCL_ICD_VENDORS", vendors, 1);
     free(vendors);
