@@ -11,18 +11,20 @@
 #define BATCH (WALKERS == 1 || sizeof(KEY) < 4 ? 2 : 4)
 
 #ifdef EDGES
-#define RULE_PARAMETERS __global const KEY *edges, uint last_edge, KEY high, REAL scale, float slack
-#define RULE edges, last_edge, high, scale, slack
+#define RULE_PARAMETERS __global const KEY *edges, uint last_edge, KEY low, KEY high, REAL scale, float slack
+#define RULE edges, last_edge, low, high, scale, slack
 
-/* Arithmetic guesses the bin, to within `slack` of one. Only that near an edge do the edges decide. */
+/* Arithmetic guesses the bin, to within `slack` of one. Only that near an edge, or outside all bins, do
+ * comparisons decide. An integer below `low` wraps to a guess past the last bin. */
 INLINED ulong bin_of(KEY key, RULE_PARAMETERS)
 {
-    if (!(edges[0] <= key && key <= high))
-        return ULONG_MAX;
-    REAL guess = (REAL)((WRAPPING)key - (WRAPPING)edges[0]) * scale;
-    uint bin = guess < last_edge ? min((uint)guess, last_edge) : last_edge;
+    REAL guess = (REAL)((WRAPPING)key - (WRAPPING)low) * scale;
+    REAL bounded = guess > 0 ? guess : 0;
+    uint bin = min((uint)(bounded < last_edge ? bounded : last_edge), last_edge);
     if (fabs(guess - bin - 0.5f) < 0.5f - slack)
         return bin;
+    if (!(low <= key && key <= high))
+        return ULONG_MAX;
     while (key < edges[bin])
         bin--;
     while (bin < last_edge && key >= edges[bin + 1])

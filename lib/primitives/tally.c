@@ -13,7 +13,7 @@ enum {
     MOST_BINS_AT_ONCE = 1 << 28,
     ROOM_PER_BIN = 48,   /* so that counts and edges take at most a quarter of a device */
     GUESS_EPSILONS = 16, /* more than the roundings of the kernel's guess of a bin */
-    MAX_ARGS = 13
+    MAX_ARGS = 14
 };
 
 /* One pass over all elements, for some of the bins. */
@@ -48,6 +48,11 @@ static yoke_status lend_kernel(yk_call *call, const yk_binning *binning, bool sp
                       yk_mask_options(binning->mask, 1).text, spilled ? " -DSPILLED" : "");
 }
 
+static const void *first_edge(const pass *self)
+{
+    return (const char *)self->binning->edges + self->bins.begin * self->binning->element_size;
+}
+
 static yoke_status start_portion(yk_call *call, const void *context, yk_portion *portion)
 {
     const pass *self = context;
@@ -78,6 +83,7 @@ static yoke_status start_portion(yk_call *call, const void *context, yk_portion 
     if (self->edges) {
         args[count++] = yoke_whole(yoke_in(self->edges));
         args[count++] = yoke_value(&last_edge, sizeof last_edge);
+        args[count++] = yoke_value(first_edge(self), binning->element_size);
         args[count++] = yoke_value(&binning->high, binning->element_size);
         args[count++] = binning->type == YOKE_F64 ? yoke_value(&binning->bins_per_unit, sizeof(double))
                                                   : yoke_value(&narrow_scale, sizeof narrow_scale);
@@ -109,11 +115,9 @@ static yoke_status collect_portion(const void *context, const yk_portion *portio
 static yoke_status load_edges(yk_call *call, pass *self)
 {
     const yk_binning *binning = self->binning;
-    size_t rows = yk_min(self->bins.end + 1, binning->bins) - self->bins.begin, size = binning->element_size;
-    yoke_status status = yk_scratch_take(call, rows, size, &self->edges);
-    if (status)
-        return status;
-    return yoke_buffer_write(self->edges, 0, rows, (const char *)binning->edges + self->bins.begin * size);
+    size_t rows = yk_min(self->bins.end + 1, binning->bins) - self->bins.begin;
+    yoke_status status = yk_scratch_take(call, rows, binning->element_size, &self->edges);
+    return status ? status : yoke_buffer_write(self->edges, 0, rows, first_edge(self));
 }
 
 static yoke_status do_pass(yk_call *call, pass *self)
