@@ -50,7 +50,6 @@ static cl_context create_if(cl_int code, const cl_context_properties *properties
     cl_context context = code ? NULL : yk_object_create(YK_CONTEXT, NULL, destroy);
     if (!context)
         return yk_hand_out(NULL, code ? code : CL_OUT_OF_HOST_MEMORY, code_out);
-    TAILQ_INIT(&context->spares.list);
     context->notify = notify;
     context->user_data = user_data;
     return yk_hand_out(context, open_context(context, properties), code_out);

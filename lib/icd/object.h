@@ -21,6 +21,8 @@ enum {
     YK_OBJECT_SIZE = 256 /* the most that one takes */
 };
 
+#define YK_ASSERT_OBJECT_FITS(type) _Static_assert(sizeof(type) <= YK_OBJECT_SIZE, #type " outgrows its slot")
+
 typedef struct yk_object {
     const cl_icd_dispatch *dispatch; /* first, where the loader looks */
     _Atomic yk_kind_of_object kind;  /* 0 once it is gone */

@@ -28,6 +28,7 @@ struct _cl_program {
     yk_product product;
     size_t kernel_count; /* of cl_kernels that live */
 };
+YK_ASSERT_OBJECT_FITS(struct _cl_program);
 
 /* kernel.c */
 struct _cl_kernel {
@@ -42,6 +43,7 @@ struct _cl_kernel {
     } * settings;
     yk_kernel_limits limits;
 };
+YK_ASSERT_OBJECT_FITS(struct _cl_kernel);
 
 /* NULL if memory runs out. */
 cl_program yk_program_create(cl_context context);

@@ -1,6 +1,7 @@
 #include "icd/spares.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "memory/types.h"
 
@@ -10,11 +11,6 @@ enum {
     AMPLE_PART = 2   /* spares stay only while all buffers fit this part of it, so none is ever evicted */
 };
 
-typedef struct yk_spare {
-    TAILQ_ENTRY(yk_spare) by_age;
-    yoke_buffer *buffer;
-} yk_spare;
-
 static size_t smallest_memory(const yoke_manager *manager)
 {
     size_t bytes = manager->host_memory;
@@ -23,19 +19,19 @@ static size_t smallest_memory(const yoke_manager *manager)
     return bytes;
 }
 
-static yoke_buffer *take_out(yk_spares *spares, yk_spare *spare)
+static yoke_buffer *take_out(yk_spares *spares, size_t index)
 {
-    yoke_buffer *buffer = spare->buffer;
-    TAILQ_REMOVE(&spares->list, spare, by_age);
+    yoke_buffer *buffer = spares->by_age[index];
     spares->count--;
     spares->bytes -= buffer->size;
-    free(spare);
+    memmove(&spares->by_age[index], &spares->by_age[index + 1],
+            (spares->count - index) * sizeof(yoke_buffer *));
     return buffer;
 }
 
 static void destroy_oldest(yk_spares *spares)
 {
-    yoke_buffer_destroy(take_out(spares, TAILQ_FIRST(&spares->list)));
+    yoke_buffer_destroy(take_out(spares, 0));
 }
 
 static void trim(cl_context context)
@@ -50,10 +46,9 @@ static void trim(cl_context context)
 /* The oldest is the likeliest to be idle. */
 static yoke_buffer *take_sized(yk_spares *spares, size_t size)
 {
-    yk_spare *spare = NULL;
-    TAILQ_FOREACH (spare, &spares->list, by_age)
-        if (spare->buffer->size == size)
-            return take_out(spares, spare);
+    for (size_t i = 0; i < spares->count; i++)
+        if (spares->by_age[i]->size == size)
+            return take_out(spares, i);
     return NULL;
 }
 
@@ -75,12 +70,10 @@ void yk_spares_give(cl_context context, yoke_buffer *buffer)
     yk_spares *spares = &context->spares;
     if (yk_lock_enter(context->manager->lock) != YOKE_OK)
         return;
-    bool may_stay = buffer->size <= smallest_memory(context->manager) / SPARE_PART;
-    yk_spare *spare = may_stay ? malloc(sizeof *spare) : NULL;
-    if (spare) {
-        spare->buffer = buffer;
-        TAILQ_INSERT_TAIL(&spares->list, spare, by_age);
-        spares->count++;
+    if (!spares->by_age)
+        spares->by_age = calloc(MOST_SPARES + 1, sizeof(yoke_buffer *));
+    if (spares->by_age && buffer->size <= smallest_memory(context->manager) / SPARE_PART) {
+        spares->by_age[spares->count++] = buffer;
         spares->bytes += buffer->size;
         trim(context);
     } else {
@@ -93,4 +86,5 @@ void yk_spares_free(cl_context context)
 {
     while (context->spares.count > 0)
         destroy_oldest(&context->spares);
+    free(context->spares.by_age);
 }

@@ -13,7 +13,7 @@
 
 /* spares.c, under the manager's lock. */
 typedef struct yk_spares {
-    TAILQ_HEAD(, yk_spare) list; /* oldest first */
+    yoke_buffer **by_age; /* oldest first */
     size_t count, bytes;
 } yk_spares;
 
@@ -28,6 +28,7 @@ struct _cl_context {
     void(CL_CALLBACK *notify)(const char *message, const void *data, size_t size, void *user_data);
     void *user_data;
 };
+YK_ASSERT_OBJECT_FITS(struct _cl_context);
 
 /* progress.c: how far some work has got. */
 typedef struct yk_ticket {
@@ -50,6 +51,7 @@ struct _cl_command_queue {
     atomic_bool has_waiting;
     LIST_ENTRY(_cl_command_queue) among_waiting;
 };
+YK_ASSERT_OBJECT_FITS(struct _cl_command_queue);
 
 enum {
     YK_QUEUED_AT,
@@ -67,6 +69,7 @@ struct _cl_event {
     yk_ticket ticket;
     cl_ulong times[YK_TIME_COUNT];
 };
+YK_ASSERT_OBJECT_FITS(struct _cl_event);
 
 /* memory.c, and map.c for the mappings. */
 struct _cl_mem {
@@ -82,6 +85,7 @@ struct _cl_mem {
     size_t mapping_capacity;
     atomic_uint map_count;
 };
+YK_ASSERT_OBJECT_FITS(struct _cl_mem);
 
 enum {
     YK_SUB_BUFFER_ALIGNMENT = 128
