@@ -59,33 +59,70 @@ static yoke_status copy_through_host(const copying *copy, yk_span source)
     return status;
 }
 
-typedef struct attempt {
+/* Stretches of the source that are copied at the same time, each on a device that has it. */
+typedef struct batch {
     const copying *copy;
-    yk_stretch stretch;
-    bool is_planned;
-} attempt;
+    size_t count;
+    yk_stretch stretches[YK_MAX_DEVICES];
+    bool is_planned[YK_MAX_DEVICES];
+} batch;
 
 /* After a failure it plans nothing, and the bytes go through the host. */
-static yoke_status plan_attempt(yk_plan *plan, void *context)
+static yoke_status plan_batch(yk_plan *plan, void *context)
 {
-    attempt *work = context;
+    batch *work = context;
     const copying *copy = work->copy;
-    yk_holders usable =
-        work->stretch.holders & yk_windows_on(copy->from, yk_working_devices(copy->from->manager));
-    yk_window *from = usable && !plan->broken ? yk_first_window(copy->from, usable) : NULL;
-    yk_window *to = from ? receiver(copy->to, target_of(copy, work->stretch.bytes), from) : NULL;
-    work->is_planned = to != NULL;
-    return to ? plan_on_device(plan, copy, work->stretch.bytes, from, to) : YOKE_OK;
+    yoke_status status = YOKE_OK;
+    for (size_t i = 0; !status && i < work->count; i++) {
+        yk_stretch it = work->stretches[i];
+        yk_window *from = it.holders && !plan->broken ? yk_first_window(copy->from, it.holders) : NULL;
+        yk_window *to = from ? receiver(copy->to, target_of(copy, it.bytes), from) : NULL;
+        work->is_planned[i] = to != NULL;
+        if (to)
+            status = plan_on_device(plan, copy, it.bytes, from, to);
+    }
+    return status;
 }
 
-static yoke_status copy_stretch(const copying *copy, yk_stretch stretch)
+/* The first of `bytes`, with the one window that is to copy it, or with none. It takes all that the window
+ * holds from there on, since a strided write leaves many stretches that differ only in their other holders.
+ */
+static yk_stretch next_stretch(const yoke_buffer *from, yk_span bytes)
 {
-    yoke_buffer *to = copy->to;
-    if ((stretch.holders & YK_ZERO) && !to->wrapped)
-        return yk_directory_change(to, target_of(copy, stretch.bytes), 0, 0, YK_ZERO);
-    attempt work = {copy, stretch, false};
-    yoke_status status = yk_carry_out(yk_memory_of(to->manager), plan_attempt, &work);
-    return !status && work.is_planned ? YOKE_OK : copy_through_host(copy, stretch.bytes);
+    yk_stretch first = yk_holder_map_first(&from->directory.map, bytes);
+    first.holders &= yk_windows_on(from, yk_working_devices(from->manager));
+    if (!first.holders)
+        return first;
+    yk_holders window = yk_first_window(from, first.holders)->holder;
+    yk_span lacking = yk_holder_map_first_without(&from->directory.map, bytes, window).bytes;
+    return (yk_stretch){{bytes.begin, yk_span_empty(lacking) ? bytes.end : lacking.begin}, window};
+}
+
+/* Takes stretches off the front of `left`. Zeros need no copy. */
+static yoke_status fill_batch(batch *work, yk_span *left)
+{
+    const copying *copy = work->copy;
+    yoke_status status = YOKE_OK;
+    while (!status && !yk_span_empty(*left) && work->count < YK_MAX_DEVICES) {
+        yk_stretch it = yk_holder_map_first(&copy->from->directory.map, *left);
+        if ((it.holders & YK_ZERO) && !copy->to->wrapped)
+            status = yk_directory_change(copy->to, target_of(copy, it.bytes), 0, 0, YK_ZERO);
+        else
+            it = work->stretches[work->count++] = next_stretch(copy->from, *left);
+        left->begin = it.bytes.end;
+    }
+    return status;
+}
+
+static yoke_status copy_batch(const copying *copy, yk_span *left)
+{
+    batch work = {.copy = copy};
+    yoke_status status = fill_batch(&work, left);
+    bool has_failed = !status && yk_carry_out(yk_memory_of(copy->to->manager), plan_batch, &work) != YOKE_OK;
+    for (size_t i = 0; !status && i < work.count; i++)
+        if (has_failed || !work.is_planned[i])
+            status = copy_through_host(copy, work.stretches[i].bytes);
+    return status;
 }
 
 static yoke_status move_within(yoke_buffer *buffer, yk_span target, yk_span source)
@@ -103,9 +140,8 @@ static yoke_status copy_bytes(const copying *copy)
     yoke_status status = yk_contents_check_readable(copy->from, copy->source);
     if (!status && copy->to == copy->from && yk_spans_meet(copy->target, copy->source))
         return move_within(copy->to, copy->target, copy->source);
-    YK_FOR_HOLDERS (it, copy->from, copy->source)
-        if (!status)
-            status = copy_stretch(copy, it);
+    for (yk_span left = copy->source; !status && !yk_span_empty(left);)
+        status = copy_batch(copy, &left);
     return status;
 }
 

@@ -16,13 +16,15 @@ enum {
     MIB = 1 << 20
 };
 
-static atomic_size_t launches, copies, reads;
+static atomic_size_t launches, copies, reads, waits_between_copies;
 
 static void count_call(const char *name)
 {
     launches += strcmp(name, "clEnqueueNDRangeKernel") == 0;
     copies += strcmp(name, "clEnqueueCopyBuffer") == 0;
     reads += strcmp(name, "clEnqueueReadBuffer") == 0;
+    waits_between_copies +=
+        copies == 1 && (strcmp(name, "clFinish") == 0 || strcmp(name, "clWaitForEvents") == 0);
 }
 
 static bool await_launches(size_t count, int milliseconds)
@@ -196,6 +198,35 @@ START_TEST(threads_are_bounded_by_the_cores)
     yoke_manager_destroy(manager);
 }
 
+START_TEST(all_devices_copy_their_rows_at_once)
+{
+    enum {
+        WORDS = 256,
+        WIDE_ROWS = 1024
+    };
+    yoke_manager *manager = test_gpus(2, false, (driver_quirks){.before_call = count_call}, NULL);
+    test_split_evenly(manager);
+    yoke_kernel *mark =
+        make_kernel(manager, "kernel void mark(global uint *x) { x[256 * get_global_id(0)] += 7; }", "mark");
+    yoke_buffer *from = NULL, *to = numbered_buffer(manager, WIDE_ROWS, WORDS);
+    assert_ok(yoke_stretched_create(manager, WIDE_ROWS, WORDS * sizeof(uint32_t), &from));
+    assert_ok(yoke_run(mark, WIDE_ROWS, (yoke_arg[]){yoke_inout(from)}, 1));
+    copies = waits_between_copies = 0;
+    assert_ok(yoke_buffer_copy(to, 0, from, 0, WIDE_ROWS));
+    ck_assert_uint_eq(copies, 2);
+    ck_assert_uint_eq(waits_between_copies, 0);
+    static uint32_t words[WIDE_ROWS * WORDS];
+    assert_ok(yoke_buffer_read(to, 0, WIDE_ROWS, words));
+    size_t wrong = 0;
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        wrong += words[i] != (i % WORDS ? 0 : 7);
+    ck_assert_uint_eq(wrong, 0);
+    yoke_buffer_destroy(from);
+    yoke_buffer_destroy(to);
+    yoke_kernel_destroy(mark);
+    yoke_manager_destroy(manager);
+}
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/streams");
@@ -204,6 +235,7 @@ Suite *test_suite(void)
     tcase_add_test(streams, a_run_passes_one_on_another_device);
     tcase_add_test(streams, a_long_step_starts_before_its_halo_has_come);
     tcase_add_test(streams, exchanges_try_both_routes_and_keep_one);
+    tcase_add_test(streams, all_devices_copy_their_rows_at_once);
     tcase_add_test(streams, threads_are_bounded_by_the_cores);
     return suite;
 }
