@@ -96,7 +96,7 @@ HELPER uints nearest(__global const reals *points, size_t first, __global const 
 #pragma unroll
         for (int n = 0; n < FOURS; n++) {
             if (n >= fours)
-                break;
+                continue; /* with a break, LLVM 16 warns that it cannot unroll */
             add_slices(distance + 4 * n, room);
 #pragma unroll
             for (int i = 4 * n; i < 4 * n + 4; i++, next++) {
