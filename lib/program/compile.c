@@ -106,38 +106,58 @@ cl_program yk_program_from_binary(const yoke_device *device, const unsigned char
     return NULL;
 }
 
-/* A program lists a binary for each device of its context, empty where it is not built. PoCL leaves those
- * out. */
+/* A program lists a binary for each device of its context, empty where it is not built. PoCL 3 leaves those
+ * out. Gives `count` if the device has none. */
+static size_t find_binary(const yoke_device *device, const cl_device_id *ids, const size_t *sizes,
+                          size_t count)
+{
+    size_t built = 0;
+    for (size_t i = 0; i < count; i++)
+        built += sizes[i] != 0;
+    size_t i = 0;
+    while (i < count && !(sizes[i] && (built == 1 || ids[i] == device->id)))
+        i++;
+    return i;
+}
+
+/* All go into one block, the wanted one first, since PoCL 5 clears the pointers to the empty ones. */
+static unsigned char *read_binary(cl_program program, const size_t *sizes, size_t count, size_t wanted)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++)
+        total += sizes[i];
+    unsigned char *block = malloc(total + 1);
+    unsigned char **places = calloc(count, sizeof *places);
+    for (size_t n = 0, offset = 0; block && places && n < count; n++) {
+        size_t i = (wanted + n) % count;
+        places[i] = block + offset;
+        offset += sizes[i];
+    }
+    bool good =
+        block && places &&
+        clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *places, places, NULL) == CL_SUCCESS;
+    free(places);
+    if (good)
+        return block;
+    free(block);
+    return NULL;
+}
+
 static unsigned char *pick_binary(const yoke_device *device, cl_program program, size_t count, size_t *size)
 {
     cl_device_id *ids = calloc(count, sizeof(cl_device_id));
     size_t *sizes = calloc(count, sizeof *sizes);
-    unsigned char **binaries = calloc(count, sizeof *binaries);
-    unsigned char *picked = NULL;
-    bool good =
-        ids && sizes && binaries &&
+    bool listed =
+        ids && sizes &&
         clGetProgramInfo(program, CL_PROGRAM_DEVICES, count * sizeof(cl_device_id), ids, NULL) ==
             CL_SUCCESS &&
         clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, count * sizeof *sizes, sizes, NULL) == CL_SUCCESS;
-    size_t built = 0;
-    for (size_t i = 0; good && i < count; i++) {
-        built += sizes[i] != 0;
-        binaries[i] = malloc(sizes[i] + 1);
-        good = binaries[i];
-    }
-    good = good && clGetProgramInfo(program, CL_PROGRAM_BINARIES, count * sizeof *binaries, binaries, NULL) ==
-                       CL_SUCCESS;
-    for (size_t i = 0; binaries && i < count; i++) {
-        if (good && !picked && sizes[i] && (built == 1 || ids[i] == device->id)) {
-            picked = binaries[i];
-            *size = sizes[i];
-        } else {
-            free(binaries[i]);
-        }
-    }
+    size_t wanted = listed ? find_binary(device, ids, sizes, count) : count;
+    unsigned char *picked = wanted < count ? read_binary(program, sizes, count, wanted) : NULL;
+    if (picked)
+        *size = sizes[wanted];
     free(ids);
     free(sizes);
-    free(binaries);
     return picked;
 }
 

@@ -58,7 +58,6 @@ COUNTED(cl_event, Event, event)
 QUERY(clGetContextInfo, cl_context, context)
 QUERY(clGetCommandQueueInfo, cl_command_queue, command_queue)
 QUERY(clGetMemObjectInfo, cl_mem, memobj)
-QUERY(clGetProgramInfo, cl_program, program)
 QUERY(clGetKernelInfo, cl_kernel, kernel)
 
 /* clang-format off */
@@ -104,6 +103,27 @@ CREATE(cl_program, clCreateProgramWithBinary, NULL,
        (context, num_devices, device_list, lengths, binaries, binary_status))
 CREATE(cl_kernel, clCreateKernel, NULL, (cl_program program, const char *kernel_name), (program, kernel_name))
 /* clang-format on */
+
+/* PoCL 5 clears the caller's pointers to the binaries that it does not have. */
+static void clear_empty_binaries(cl_program program, unsigned char **binaries, size_t count)
+{
+    size_t sizes[64] = {0};
+    if (REAL(clGetProgramInfo)(program, CL_PROGRAM_BINARY_SIZES, sizeof sizes, sizes, NULL) != CL_SUCCESS)
+        return;
+    for (size_t i = 0; i < count && i < sizeof sizes / sizeof *sizes; i++)
+        if (!sizes[i])
+            binaries[i] = NULL;
+}
+
+cl_int clGetProgramInfo(cl_program program, cl_program_info param_name, ANSWER_PARAMETERS)
+{
+    cl_int code = fault_for(__func__, NULL, NULL);
+    if (!code)
+        code = REAL(clGetProgramInfo)(program, ANSWER);
+    if (!code && param_name == CL_PROGRAM_BINARIES && param_value)
+        clear_empty_binaries(program, param_value, param_value_size / sizeof(unsigned char *));
+    return code;
+}
 
 cl_int clCreateKernelsInProgram(cl_program program, cl_uint num_kernels, cl_kernel *kernels,
                                 cl_uint *num_kernels_ret)
