@@ -98,13 +98,13 @@ START_TEST(reports_are_the_same_from_the_cache)
         ck_assert_uint_eq(yoke_program_kernel_count(on.program), 2);
         ck_assert_ptr_nonnull(strstr(two_kernels, yoke_program_kernel_name(on.program, 1)));
         ck_assert_ptr_null(yoke_program_kernel_name(on.program, 2));
-        /* Other drivers' own caches may drop the log. */
-        if (strstr(yoke_device_name(on.device), "Oclgrind"))
-            ck_assert_ptr_nonnull(strstr(yoke_program_log(on.program), "mind this"));
+        /* Other drivers' own caches may drop the log, and PoCL 5 reports no local memory. */
+        bool tells_all = strstr(yoke_device_name(on.device), "Oclgrind");
+        ck_assert(strstr(yoke_program_log(on.program), "mind this") || !tells_all);
         yoke_function_report report;
         assert_ok(yoke_function_get_report(on.reverse, &report));
         ck_assert(report.parameter_count == 4 && report.required_group[0] == 8);
-        ck_assert(report.local_memory >= 32 || test_is_native()); /* PoCL 5.0 reports 0 */
+        ck_assert(report.local_memory >= 32 || (report.local_memory == 0 && !tells_all));
         ck_assert(report.max_group_items >= 8 && report.group_multiple >= 1);
         check_parameter(on.reverse, 0, (yoke_parameter){"data", "int*", "global", false, 0});
         check_parameter(on.reverse, 1, (yoke_parameter){"scratch", "int*", "local", false, 0});

@@ -1,5 +1,7 @@
 #include "simulator/sorting.h"
 
+#include <stdlib.h>
+
 #include "primitives/call.h"
 #include "simulator/hardware.h"
 
@@ -90,6 +92,7 @@ static sim_sort_times run_process(const sim_sorting *sorting, bool alone)
 
 sim_sort_figures sim_measure_sort(const sim_sorting *sorting)
 {
+    setenv("YOKE_CACHE_DIR", "off", 1); /* PoCL 5 crashes as it makes a binary of NVIDIA's radix kernel */
     sim_sort_figures figures = {0};
     figures.alone = run_process(sorting, true);
     figures.chosen = run_process(sorting, false);
