@@ -36,6 +36,16 @@ static void add_platform(cl_platform_id platform)
         platforms[platform_count++] = platform;
 }
 
+/* A loader of cl_khr_icd 2.0 calls a driver of that version through a table that it has given to the driver's
+ * platforms. No loader has seen these, so each gets its own table, to which any handle points first. */
+static void give_table(cl_platform_id platform, void *(*find)(const char *))
+{
+    cl_int (*set)(cl_platform_id, void *) = NULL;
+    *(void **)&set = find("clIcdSetPlatformDispatchDataKHR");
+    if (set)
+        set(platform, *(void **)platform);
+}
+
 /* A driver is never unloaded, since it may have started threads. */
 static void load_driver(const char *name)
 {
@@ -51,8 +61,10 @@ static void load_driver(const char *name)
     if (!list || list(0, NULL, &count) != CL_SUCCESS || count == 0 || count > MOST_PLATFORMS ||
         list(count, found, NULL) != CL_SUCCESS)
         return;
-    for (cl_uint i = 0; i < count; i++)
+    for (cl_uint i = 0; i < count; i++) {
+        give_table(found[i], find);
         add_platform(found[i]);
+    }
 }
 
 static void load_drivers(void)

@@ -46,6 +46,19 @@ START_TEST(with_only_empty_platforms_the_error_says_what_to_install)
 }
 END_TEST
 
+/* That is how yoke-run has Yoke load the drivers. */
+START_TEST(a_driver_of_icd_2_works_without_the_loader)
+{
+    test_use_machine(ONE_CPU);
+    setenv("YOKE_DRIVERS", small_driver_path(), 1);
+    setenv("SMALL_DRIVER", "icd-2", 1);
+    yoke_manager *manager = NULL;
+    assert_ok(yoke_manager_create(NULL, &manager));
+    ck_assert_uint_eq(manager->device_count, 2);
+    yoke_manager_destroy(manager);
+}
+END_TEST
+
 START_TEST(a_device_report_has_values_and_failures_in_place)
 {
     use_small_driver("well");
@@ -78,6 +91,7 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "discovery");
     tcase_add_loop_test(tests, each_usable_device_is_used_once, 0, COUNT_OF(machines));
     tcase_add_test(tests, with_only_empty_platforms_the_error_says_what_to_install);
+    tcase_add_test(tests, a_driver_of_icd_2_works_without_the_loader);
     tcase_add_test(tests, a_device_report_has_values_and_failures_in_place);
     return suite;
 }

@@ -23,6 +23,7 @@ static const cl_icd_dispatch dispatch;
 static object platforms[] = {{&dispatch, 0}, {&dispatch, 1}};
 static object devices[] = {{&dispatch, 0}, {&dispatch, 1}, {&dispatch, 2}, {&dispatch, 3}};
 static object context_or_queue = {&dispatch, 0};
+static const void *dispatch_data[2];
 
 static bool behaves(const char *way)
 {
@@ -76,6 +77,8 @@ static cl_int platform_info(cl_platform_id platform, cl_platform_info name, size
                             size_t *size)
 {
     reply to = {room, into, size};
+    if (dispatch_data[((object *)platform)->number] != &dispatch)
+        crash_if("icd-2"); /* as a loader of that version would, on its way here */
     switch (name) {
     case CL_PLATFORM_NAME:
         if (behaves("latin-1") && ((object *)platform)->number == 0)
@@ -209,8 +212,16 @@ static const cl_icd_dispatch dispatch = {.clGetPlatformInfo = platform_info,
                                          .clReleaseCommandQueue = keep_queue,
                                          .clCreateProgramWithSource = refuse_program};
 
+static cl_int set_dispatch_data(cl_platform_id platform, void *data)
+{
+    dispatch_data[((object *)platform)->number] = data;
+    return CL_SUCCESS;
+}
+
 void *clGetExtensionFunctionAddress(const char *name)
 {
+    if (behaves("icd-2") && strcmp(name, "clIcdSetPlatformDispatchDataKHR") == 0)
+        return (void *)set_dispatch_data;
     if (strcmp(name, "clGetPlatformInfo") == 0)
         return (void *)platform_info;
     return strcmp(name, "clIcdGetPlatformIDsKHR") == 0 ? (void *)list_platforms : NULL;
