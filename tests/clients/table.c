@@ -84,7 +84,7 @@ static const struct {
     {"n,a,b\nx,1,2\ny,1,2\n\"Big\" Joe,3,4\n\"z\",5,6\n", "line 4 has 1 values"},
     {"", "the file is empty"},
     {"a,b\n", "no line holds numbers"},
-    {"\x1f\x8b\x08", "compressed data is damaged"},
+    {"\x1f\x8b\x08\x08", "compressed data is damaged"},
     {ARFF_TOP "1,2,6\n1,?,6\n", "line 9, column 2 (b c): the value is missing"},
     {ARFF_TOP "1,2,3,6\n", "line 8 has 4 values, but 3 attributes are declared"},
     {ARFF_TOP "{0 1, 2 6}\n", "line 8: sparse ARFF"},

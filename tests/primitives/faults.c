@@ -178,6 +178,8 @@ START_TEST(a_sort_on_all_devices_outlives_one)
     test_leave_native(); /* it takes three devices */
     const char *budget = _i == 1 ? "\"MEMORY_BUDGET\": 65536" : NULL;
     driver_set_quirks((driver_quirks){.discrete = _i == 2});
+    if (_i == 2) /* PoCL 7.1's usual method miscompiles the GPUs' radix kernel */
+        setenv("POCL_WORK_GROUP_METHOD", "cbs", 1);
     size_t stride = test_is_thorough() ? 1 : 11;
     for (driver_fault fault = 0; fault < DRIVER_FAULT_COUNT; fault++) {
         size_t first = 3 * (size_t)fault % stride, n = first;
