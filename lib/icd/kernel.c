@@ -1,5 +1,4 @@
 /* Kernels, their arguments, and what they tell. */
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "icd/answer.h"
@@ -181,14 +180,6 @@ static cl_int set_arg(cl_kernel kernel, cl_uint index, size_t size, const void *
     return CL_SUCCESS;
 }
 
-static cl_int answer_attributes(const size_t group[3], yk_reply reply)
-{
-    char text[96] = "";
-    if (group[0])
-        snprintf(text, sizeof text, "reqd_work_group_size(%zu,%zu,%zu)", group[0], group[1], group[2]);
-    return yk_answer_text(reply, text);
-}
-
 static cl_int get_info(cl_kernel kernel, cl_kernel_info what, size_t room, void *to, size_t *size)
 {
     yk_reply reply = {room, to, size};
@@ -206,7 +197,7 @@ static cl_int get_info(cl_kernel kernel, cl_kernel_info what, size_t room, void 
     case CL_KERNEL_PROGRAM:
         return YK_ANSWER(reply, cl_program, kernel->program);
     case CL_KERNEL_ATTRIBUTES:
-        return answer_attributes(kernel->limits.required_group, reply);
+        return yk_answer_text(reply, kernel->signature->attributes);
     default:
         return CL_INVALID_VALUE;
     }

@@ -14,7 +14,7 @@
 #include "program/entry.h"
 
 /* Change it with the layout of an entry. */
-#define ENTRY_FORMAT "yoke binary 4"
+#define ENTRY_FORMAT "yoke binary 5"
 
 #define FP64_POISON "yoke_device_lacks_fp64"
 

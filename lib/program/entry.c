@@ -23,6 +23,7 @@ void yk_entry_encode(const yk_entry *entry, yk_text *out)
         const yk_signature *signature = &entry->catalogue.kernels[k];
         put_string(out, signature->name);
         put_string(out, signature->symbol);
+        put_string(out, signature->attributes);
         put_number(out, signature->count);
         for (size_t i = 0; i < signature->count; i++) {
             const yk_parameter *parameter = &signature->parameters[i];
@@ -83,6 +84,7 @@ static void get_signature(reader *from, yk_signature *out)
 {
     out->name = get_string(from);
     out->symbol = get_string(from);
+    out->attributes = get_string(from);
     out->parameters = get_array(from, sizeof *out->parameters, &out->count);
     for (size_t i = 0; !from->failed && i < out->count; i++) {
         yk_parameter *parameter = &out->parameters[i];

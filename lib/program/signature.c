@@ -84,6 +84,17 @@ static char *parameter_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info 
     return text;
 }
 
+static char *attributes_of(cl_kernel kernel)
+{
+    size_t size = 0;
+    if (clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, 0, NULL, &size) != CL_SUCCESS)
+        size = 0;
+    char *text = calloc(size + 1, 1);
+    if (text && size && clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, size, text, NULL) != CL_SUCCESS)
+        text[0] = '\0';
+    return text;
+}
+
 static yk_parameter_kind kind_of(cl_kernel_arg_address_qualifier space)
 {
     switch (space) {
@@ -171,7 +182,8 @@ static yoke_status query_signature(const yoke_device *device, cl_program program
     yoke_status status = yk_create_cl_kernel(device, program, name, "", &kernel);
     if (status != YOKE_OK)
         return status;
-    status = query_parameters(device, kernel, out);
+    out->attributes = attributes_of(kernel);
+    status = out->attributes ? query_parameters(device, kernel, out) : yk_fail_memory();
     clReleaseKernel(kernel);
     return status;
 }
@@ -218,6 +230,7 @@ void yk_catalogue_free(yk_catalogue *catalogue)
         free(signature->parameters);
         free(signature->name);
         free(signature->symbol);
+        free(signature->attributes);
     }
     free(catalogue->kernels);
     *catalogue = (yk_catalogue){0};

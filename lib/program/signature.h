@@ -28,7 +28,8 @@ typedef struct yk_signature {
     char *name;
     size_t count;
     yk_parameter *parameters;
-    char *symbol; /* the name as the driver has it */
+    char *symbol;     /* the name as the driver has it */
+    char *attributes; /* as it tells them; "" if it does not */
 } yk_signature;
 
 typedef struct yk_catalogue {

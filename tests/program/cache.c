@@ -153,7 +153,8 @@ START_TEST(the_decoder_takes_any_bytes)
 {
     yk_parameter parameters[] = {{YK_PARAMETER_GLOBAL, true, false, true, 0, "in", "float*", 0},
                                  {YK_PARAMETER_VALUE, false, false, false, 12, "p", "point", 0}};
-    yk_signature kernels[] = {{"first", 2, parameters, "_cl_first"}, {"second", 0, NULL, "second"}};
+    yk_signature kernels[] = {{"first", 2, parameters, "_cl_first", "vec_type_hint(int)"},
+                              {"second", 0, NULL, "second", ""}};
     yk_text whole = {0};
     yk_entry_encode(&(yk_entry){{2, kernels}, "a warning", (const unsigned char *)"code", 4}, &whole);
     uint64_t seed = 1;
