@@ -11,12 +11,6 @@
 #include "platform/manager.h"
 #include "platform/query.h"
 
-/* A kernel must see the device that the program sees. */
-static const char device_macros[] = "#undef __IMAGE_SUPPORT__\n"
-                                    "#undef __OPENCL_VERSION__\n"
-                                    "#define __OPENCL_VERSION__ 120\n"
-                                    "#line 1\n";
-
 typedef struct notice {
     void(CL_CALLBACK *call)(cl_program program, void *user_data);
     void *user_data;
@@ -67,20 +61,19 @@ static cl_int make_executable(yoke_manager *manager, yk_product *next)
 {
     yk_text source = {0};
     yk_text options = {0};
-    yoke_status status = YOKE_ERROR_MEMORY;
-    yk_text_add(&source, device_macros);
-    if (!next->units.failed)
-        yk_units_join(&next->units, &source, &options);
-    if (!next->units.failed && !source.failed && !options.failed)
+    yoke_status status = yk_units_join(manager, &next->units, &source, &options);
+    if (status == YOKE_OK)
         status = yk_module_create(manager, yk_text_string(&source), yk_text_string(&options), &next->module);
     free(source.bytes);
     free(options.bytes);
-    if (status == YOKE_ERROR_MEMORY || !next->module)
+    if (status == YOKE_ERROR_MEMORY)
         return CL_OUT_OF_HOST_MEMORY;
-    const char *log = yk_module_log(next->module);
+    const char *log = next->module ? yk_module_log(next->module) : "";
     next->log = strdup(status && !*log ? yoke_last_error() : log);
+    if (status && next->module && yk_module_has_bad_options(next->module))
+        return CL_INVALID_BUILD_OPTIONS;
     if (status)
-        return yk_module_has_bad_options(next->module) ? CL_INVALID_BUILD_OPTIONS : CL_BUILD_PROGRAM_FAILURE;
+        return CL_BUILD_PROGRAM_FAILURE;
     next->type = CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
     next->kernels =
         (yoke_kernel **)calloc(yk_module_catalogue(next->module)->count + 1, sizeof *next->kernels);
@@ -99,11 +92,13 @@ static cl_int build(cl_program program, cl_uint count, const cl_device_id *devic
         code = program->is_linked ? CL_INVALID_OPERATION : begin(program, options, &next);
     if (code)
         return code;
+    yoke_manager *manager = program->object.context->manager;
+    yk_unit_source source = {.text = program->source, .options = options ? options : YK_ARGUMENT_INFO};
     if (program->source)
-        yk_units_add(&next.units, options ? options : YK_ARGUMENT_INFO, program->source, NULL, 0);
+        yk_units_add(manager, &source, &next.units);
     else
         yk_text_add_bytes(&next.units, program->product.units.bytes, program->product.units.size);
-    return conclude(program, &next, make_executable(program->object.context->manager, &next), done);
+    return conclude(program, &next, make_executable(manager, &next), done);
 }
 
 /* Only for its verdict and its log. */
@@ -134,14 +129,14 @@ static cl_int make_object(cl_program program, cl_uint count, const cl_program *s
         return CL_OUT_OF_HOST_MEMORY;
     for (cl_uint i = 0; i < count; i++)
         headers[i] = (yk_header){names[i], sources[i]->source};
+    const yoke_manager *manager = program->object.context->manager;
     yk_text units = {0};
-    yk_units_add(&units, next->options, program->source, headers, count);
+    yk_units_add(manager, &(yk_unit_source){program->source, next->options, headers, count}, &units);
     next->units = units;
     free(headers);
     if (next->units.failed)
         return CL_OUT_OF_HOST_MEMORY;
     next->type = CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT;
-    const yoke_manager *manager = program->object.context->manager;
     cl_int code = CL_COMPILE_PROGRAM_FAILURE;
     for (size_t i = 0; code && i < manager->device_count; i++)
         code = compile_on(&manager->devices[i], next);

@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "base/cache.h"
+#include "program/expansion.h"
+#include "program/joining.h"
 
 enum {
     MOST_DEPTH = 200,
@@ -80,7 +82,7 @@ static const yk_header *find_header(const inclusion *work, const search *name)
 
 static void add_with_headers(inclusion *work, const char *text, yk_text *out);
 
-/* The guard for #pragma once goes by the header's text, so that it holds in the other units too. */
+/* A guard takes the place of #pragma once, which needs a file. */
 static void add_header(inclusion *work, const yk_header *header, yk_text *out)
 {
     yk_text text = {0}; /* without that line, of which a compiler would warn */
@@ -115,15 +117,32 @@ static void add_with_headers(inclusion *work, const char *text, yk_text *out)
     yk_text_add(out, text);
 }
 
-void yk_units_add(yk_text *units, const char *options, const char *text, const yk_header *headers,
-                  size_t count)
+/* A kernel must see the device that the program sees. */
+static void add_device_macros(const char *options, yk_text *out)
 {
-    yk_text_add_bytes(units, options, strlen(options) + 1);
-    if (count)
-        add_with_headers(&(inclusion){.headers = headers, .count = count}, without_mark(text), units);
+    yk_text_add(out, "#undef __IMAGE_SUPPORT__\n#undef __OPENCL_VERSION__\n#define __OPENCL_VERSION__ 120\n");
+    if (!strstr(options, "-cl-std="))
+        yk_text_add(out, "#undef __OPENCL_C_VERSION__\n#define __OPENCL_C_VERSION__ 120\n");
+    yk_text_add(out, "#line 1\n");
+}
+
+void yk_units_add(const yoke_manager *manager, const yk_unit_source *source, yk_text *units)
+{
+    yk_text text = {0};
+    char *expanded = NULL;
+    add_device_macros(source->options, &text);
+    if (source->header_count)
+        add_with_headers(&(inclusion){.headers = source->headers, .count = source->header_count},
+                         without_mark(source->text), &text);
     else
-        yk_text_add(units, without_mark(text));
+        yk_text_add(&text, without_mark(source->text));
+    units->failed |=
+        text.failed || yk_expand_for_all(manager, text.bytes, source->options, &expanded) != YOKE_OK;
+    yk_text_add_bytes(units, source->options, strlen(source->options) + 1);
+    yk_text_add(units, expanded ? expanded : yk_text_string(&text));
     yk_text_add_bytes(units, "", 1);
+    free(expanded);
+    free(text.bytes);
 }
 
 static const char *after(const char *string)
@@ -159,45 +178,37 @@ static void take_options(const char *given, yk_text *macros, yk_text *options)
     }
 }
 
-/* A unit's macros end with it. A header's guard and what it guards stay, or its types would be defined twice.
- */
-static void undefine_all(const char *text, yk_text *source)
+/* Its -D options become its first lines, so that they too end with it. */
+static yoke_status join_unit(const yoke_manager *manager, const char *unit, yk_text *source, yk_text *options)
 {
-    int guarded = 0; /* conditions that are open from a guard on */
-    const char *guard = NULL;
-    for (search it = search_for(DIRECTIVE "(if[a-z]*|endif|define)", text, source); find_next(&it);) {
-        const char *name = it.rest + strspn(it.rest, " \t");
-        size_t length = strcspn(name, " \t\r\n(/");
-        if (it.word[0] != 'd') {
-            guarded += guarded ? (it.word[0] == 'i' ? 1 : -1) : 0;
-            guard = strncmp(it.word, "ifndef", 6) == 0 ? name : NULL;
-            continue;
-        }
-        bool is_empty = strchr("\r\n", name[length + strspn(name + length, " \t")]);
-        if (!guarded && guard && is_empty && strncmp(guard, name, length) == 0)
-            guarded = 1;
-        if (!guarded)
-            yk_text_format(source, "#undef %.*s\n", (int)length, name);
-    }
+    yk_text text = {0};
+    yk_text own_options = {0};
+    take_options(unit, &text, &own_options);
+    yk_text_add(&text, after(unit));
+    yk_text_add(options, yk_text_string(&own_options));
+    yoke_status status = text.failed || own_options.failed
+                             ? yk_fail_memory()
+                             : yk_join_unit(manager, text.bytes, yk_text_string(&own_options), source);
+    free(own_options.bytes);
+    free(text.bytes);
+    return status;
 }
 
-void yk_units_join(const yk_text *units, yk_text *source, yk_text *options)
+yoke_status yk_units_join(const yoke_manager *manager, const yk_text *units, yk_text *source,
+                          yk_text *options)
 {
+    if (units->failed)
+        return yk_fail_memory();
     const char *end = units->bytes + units->size;
+    yoke_status status = YOKE_OK;
     if (after(yk_units_first_text(units)) == end) {
         yk_text_add(options, units->bytes);
         yk_text_add(source, yk_units_first_text(units));
-        return;
+    } else {
+        for (const char *unit = units->bytes; status == YOKE_OK && unit < end; unit = after(after(unit)))
+            status = join_unit(manager, unit, source, options);
     }
-    for (const char *unit = units->bytes; unit < end; unit = after(after(unit))) {
-        yk_text macros = {0};
-        take_options(unit, &macros, options);
-        yk_text_format(source, "%s#line 1\n%s\n\n", yk_text_string(&macros), after(unit));
-        undefine_all(after(unit), source);
-        undefine_all(yk_text_string(&macros), source);
-        source->failed |= macros.failed;
-        free(macros.bytes);
-    }
+    return status == YOKE_OK && (source->failed || options->failed) ? yk_fail_memory() : status;
 }
 
 typedef struct binary_head {
@@ -209,7 +220,7 @@ typedef struct binary_head {
 
 static binary_head head_for(const void *units, size_t size, cl_program_binary_type type)
 {
-    return (binary_head){"Yoke program 1",
+    return (binary_head){"Yoke program 2",
                          yk_key_add(yk_key_add((yk_key){0}, units, size), &type, sizeof type), type, 0};
 }
 

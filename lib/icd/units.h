@@ -4,6 +4,7 @@
 #define YK_ICD_UNITS_H
 
 #include <CL/cl.h>
+#include <yoke/manager.h>
 
 #include "program/text.h"
 
@@ -11,15 +12,22 @@ typedef struct yk_header {
     const char *name, *text;
 } yk_header;
 
-/* Adds a unit, in whose text the headers replace the #include lines that name them. */
-void yk_units_add(yk_text *units, const char *options, const char *text, const yk_header *headers,
-                  size_t count);
+typedef struct yk_unit_source {
+    const char *text, *options;
+    const yk_header *headers;
+    size_t header_count;
+} yk_unit_source;
+
+/* Adds a unit, in whose text the headers and files replace the #include lines that name them. So a binary or
+ * a later link does not depend on what becomes of the files. */
+void yk_units_add(const yoke_manager *manager, const yk_unit_source *source, yk_text *units);
 
 /* The text of the first unit. */
 const char *yk_units_first_text(const yk_text *units);
 
 /* Appends what to build, and with which options. */
-void yk_units_join(const yk_text *units, yk_text *source, yk_text *options);
+yoke_status yk_units_join(const yoke_manager *manager, const yk_text *units, yk_text *source,
+                          yk_text *options);
 
 /* A binary is the units with their kind. The cache of built kernels makes it quick to build. */
 void yk_binary_write(const yk_text *units, cl_program_binary_type type, yk_text *binary);

@@ -10,6 +10,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/fork.h"
+#include "platform/manager.h"
 #include "program/embedded.h"
 #include "program/inquiry.h"
 #include "program/mentions.h"
@@ -163,4 +165,41 @@ yoke_status yk_recipe_expand(const yoke_device *device, yk_recipe *recipe, yk_ex
 {
     recipe->expansion = recipe->source->expansion.text ? &recipe->source->expansion : room;
     return recipe->expansion->text ? YOKE_OK : expand(device, recipe, YK_ASK_INCLUDES, room);
+}
+
+/* Fails unless the device reads what `common` holds, which the first one sets. */
+static yoke_status expand_alike(const yoke_device *device, const yk_source *source, char **common)
+{
+    yk_kernel_settings settings = {0};
+    yk_expansion room = {0};
+    yk_recipe recipe = {.source = source, .settings = &settings};
+    yoke_status status = yk_kernel_settings_get(device, NULL, &settings);
+    if (status == YOKE_OK)
+        status = yk_recipe_expand(device, &recipe, &room);
+    if (status == YOKE_OK && !*common) {
+        *common = strdup(recipe.expansion->text);
+        status = *common ? YOKE_OK : yk_fail_memory();
+    }
+    if (status == YOKE_OK && (recipe.expansion->why_left || strcmp(*common, recipe.expansion->text) != 0))
+        status = YOKE_ERROR_BUILD;
+    yk_expansion_free(&room);
+    yk_kernel_settings_free(&settings);
+    return status;
+}
+
+yoke_status yk_expand_for_all(const yoke_manager *manager, const char *text, const char *options, char **out)
+{
+    yk_source source = {0};
+    *out = NULL;
+    yoke_status status = yk_check_not_forked();
+    if (status == YOKE_OK)
+        status = yk_source_read(text, NULL, options, &source);
+    for (size_t i = 0; status == YOKE_OK && i < manager->device_count; i++)
+        status = expand_alike(&manager->devices[i], &source, out);
+    yk_source_free(&source);
+    if (status != YOKE_OK) {
+        free(*out);
+        *out = NULL;
+    }
+    return status == YOKE_ERROR_MEMORY ? status : YOKE_OK;
 }

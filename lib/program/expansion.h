@@ -15,6 +15,10 @@ yoke_status yk_source_read_own(const char *text, const char *options, yk_source 
  * on failure. */
 yoke_status yk_recipe_expand(const yoke_device *device, yk_recipe *recipe, yk_expansion *room);
 
+/* Gives the text with its files put in, for the caller to free. That is NULL if the devices would read
+ * different ones, or if a build would fail to read them. It fails only if memory runs out. */
+yoke_status yk_expand_for_all(const yoke_manager *manager, const char *text, const char *options, char **out);
+
 /* Whether the files are as they were then. */
 bool yk_expansion_is_current(const yk_expansion *expansion);
 

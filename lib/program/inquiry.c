@@ -13,11 +13,9 @@ enum {
     MOST_ANSWER_BYTES = 6 * YK_MAX_SOURCE_BYTES
 };
 
-static const char *const topic_names[] = {[YK_ASK_PLAIN_INCLUDES] = "plain-includes",
-                                          [YK_ASK_INCLUDES] = "includes",
-                                          [YK_ASK_PLAIN_FACTS] = "plain-facts",
-                                          [YK_ASK_FACTS] = "facts",
-                                          [YK_ASK_SUMMARY] = "summary"};
+static const char *const topic_names[] = {
+    [YK_ASK_PLAIN_INCLUDES] = "plain-includes", [YK_ASK_INCLUDES] = "includes", [YK_ASK_UNIT] = "unit",
+    [YK_ASK_PLAIN_FACTS] = "plain-facts",       [YK_ASK_FACTS] = "facts",       [YK_ASK_SUMMARY] = "summary"};
 
 static bool is_about_includes(yk_topic topic)
 {
@@ -76,7 +74,7 @@ const char *yk_json_text(json_object *object, const char *key)
     return json_object_get_string(yk_json_member(object, key, json_type_string));
 }
 
-yoke_status yk_inquiry_parse(yk_inquiry *inquiry)
+static yoke_status parse_answer(yk_inquiry *inquiry)
 {
     const char *answer = yk_text_string(&inquiry->answer);
     json_tokener *tokener = json_tokener_new();
@@ -116,7 +114,7 @@ static yoke_status ask_once(yk_inquiry *inquiry, const char *known_macros)
     yk_text_clear(&inquiry->answer);
     yoke_status status = input.failed ? yk_fail_memory() : yk_helper_run(&call, &inquiry->answer);
     free(input.bytes);
-    return status == YOKE_OK ? yk_inquiry_parse(inquiry) : status;
+    return status == YOKE_OK ? parse_answer(inquiry) : status;
 }
 
 yoke_status yk_inquiry_ask(yk_inquiry *inquiry, bool may_probe)
@@ -138,5 +136,28 @@ yoke_status yk_inquiry_ask(yk_inquiry *inquiry, bool may_probe)
             status = yk_probe_macros(inquiry->device, options, unknown, &known);
     }
     free(known.bytes);
+    return status;
+}
+
+/* A summary that is missing for any other cause than the source may be there next time. */
+static bool is_lasting(const yk_inquiry *inquiry)
+{
+    const char *summary = strchr(inquiry->answer.bytes, '\n');
+    if (inquiry->topic != YK_ASK_SUMMARY || yk_json_text(inquiry->first_line, "doubt"))
+        return true;
+    return summary && strchr(summary + 1, '\n') &&
+           (strstr(summary, "\"kernels\":") || strstr(summary, "clang does not accept"));
+}
+
+yoke_status yk_inquiry_load_or_ask(yk_inquiry *inquiry, bool may_probe)
+{
+    size_t size = 0;
+    char *entry = yk_cache_load("reading", inquiry->key, &size);
+    inquiry->answer = (yk_text){.bytes = entry, .size = size, .capacity = size + 1};
+    if (entry && parse_answer(inquiry) == YOKE_OK)
+        return YOKE_OK;
+    yoke_status status = yk_inquiry_ask(inquiry, may_probe);
+    if (status == YOKE_OK && is_lasting(inquiry))
+        yk_cache_store("reading", inquiry->key, inquiry->answer.bytes, inquiry->answer.size);
     return status;
 }

@@ -17,6 +17,7 @@
 typedef enum yk_topic {
     YK_ASK_PLAIN_INCLUDES,
     YK_ASK_INCLUDES,
+    YK_ASK_UNIT, /* the text, fit to be joined with others */
     YK_ASK_PLAIN_FACTS,
     YK_ASK_FACTS,
     YK_ASK_SUMMARY /* the facts, and on a second line the summary of accesses */
@@ -47,8 +48,8 @@ void yk_inquiry_free(yk_inquiry *inquiry);
  * `may_probe`, and else fails with `lacks_macros` set. Call it outside yk_driver_lock. */
 yoke_status yk_inquiry_ask(yk_inquiry *inquiry, bool may_probe);
 
-/* Sets `first_line` from an answer that the caller has put in. */
-yoke_status yk_inquiry_parse(yk_inquiry *inquiry);
+/* The same through the cache, for a topic whose answer depends on no file. */
+yoke_status yk_inquiry_load_or_ask(yk_inquiry *inquiry, bool may_probe);
 
 /* NULL unless `object` has such a member of that type. */
 json_object *yk_json_member(json_object *object, const char *key, json_type type);

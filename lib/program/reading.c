@@ -18,29 +18,6 @@ static yoke_status check_layout(const yoke_device *device)
     return yk_cl_check(code, device->name, "clGetDeviceInfo");
 }
 
-/* A summary that is missing for any other cause than the source may be there next time. */
-static bool is_lasting(const yk_inquiry *inquiry)
-{
-    const char *summary = strchr(inquiry->answer.bytes, '\n');
-    if (inquiry->topic != YK_ASK_SUMMARY || yk_json_text(inquiry->first_line, "doubt"))
-        return true;
-    return summary && strchr(summary + 1, '\n') &&
-           (strstr(summary, "\"kernels\":") || strstr(summary, "clang does not accept"));
-}
-
-static yoke_status load_or_ask(yk_inquiry *inquiry, bool may_probe)
-{
-    size_t size = 0;
-    char *entry = yk_cache_load("reading", inquiry->key, &size);
-    inquiry->answer = (yk_text){.bytes = entry, .size = size, .capacity = size + 1};
-    if (entry && yk_inquiry_parse(inquiry) == YOKE_OK)
-        return YOKE_OK;
-    yoke_status status = yk_inquiry_ask(inquiry, may_probe);
-    if (status == YOKE_OK && is_lasting(inquiry))
-        yk_cache_store("reading", inquiry->key, inquiry->answer.bytes, inquiry->answer.size);
-    return status;
-}
-
 /* Takes over the answer, and fails if that is in doubt. */
 static yoke_status take_answer(yk_inquiry *inquiry, yk_reading *out)
 {
@@ -69,7 +46,7 @@ yoke_status yk_reading_make(const yoke_device *device, const yk_recipe *recipe, 
     yoke_status status = why_left ? yk_fail(YOKE_ERROR_BUILD, "%s", why_left)
                                   : yk_inquiry_init(device, recipe, topic, &inquiry);
     if (status == YOKE_OK)
-        status = load_or_ask(&inquiry, may_probe);
+        status = yk_inquiry_load_or_ask(&inquiry, may_probe);
     if (status == YOKE_OK)
         status = take_answer(&inquiry, out);
     if (status == YOKE_OK)

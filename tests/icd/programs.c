@@ -1,6 +1,7 @@
 /* Building, binaries, compiling and linking, and what kernels tell of themselves. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "icd/fixture.h"
 
@@ -114,6 +115,76 @@ START_TEST(units_link_with_their_own_macros_and_shared_headers)
                 CL_COMPILE_PROGRAM_FAILURE);
 }
 
+#define WRITES(value) "kernel void k(global uint *to) { to[get_global_id(0)] = " value "; }\n"
+
+/* Each is included by both units, and gives the macro VALUE the value 7. */
+static const char *const shared_headers[] = {
+    "#pragma once\nstatic uint seven(void) { return 7; }\n#define VALUE seven()",
+    "#ifndef H\n#define H\nstatic inline uint seven(void)\n{\n#define STEP 1\n    uint n = 0;\n#pragma "
+    "unroll\n"
+    "    for (int i = 0; i < 7; i++)\n#ifdef STEP\n        n += STEP;\n#else\n        n--;\n#endif\n    "
+    "return n;\n}\n"
+    "#define VALUE seven() * STEP\n#endif",
+    "struct odd { uchar a; ushort b; uint c; } __attribute__((packed));\n#define VALUE sizeof(struct odd)",
+    "#define PAIR(T, name) typedef struct { T a, b; } name; static T of_##name(name p) { return p.a + p.b; "
+    "}\n"
+    "PAIR(uint, pair) PAIR(char, small)\n#define VALUE of_pair((pair){3, 4})",
+    "#define NAMED(name) name\ntypedef uint NAMED(word);\nenum { SIX = 6, SEVEN };\n#define VALUE "
+    "(word)SEVEN",
+    "__attribute__((overloadable)) static uint f(uint n) { return n; }\n"
+    "__attribute__((overloadable)) static uint f(float x) { return 4; }\n#define VALUE (f(3u) + f(0.5f))",
+    "static constant uint table[] = {1, 2}, more[] = {5};\n#define VALUE (table[1] + more[0])",
+    "typedef union { uint n; } box;\n\n\n\n\n\nstatic uint line(void) { return __LINE__; }\n#define VALUE "
+    "line()",
+};
+
+START_TEST(units_share_a_file_that_is_gone_when_they_link)
+{
+    test_enter_folder();
+    free(test_file("shared.h", shared_headers[_i]));
+    cl_program units[] = {
+        compiled("#include \"shared.h\"\nuint other(void) { return VALUE; }", "-I ."),
+        compiled("#include \"shared.h\"\nuint other(void), third(void);\n" WRITES(
+                     "100 * third() + 10 * other() + VALUE"),
+                 "-I ."),
+        compiled("#ifndef VALUE\n#define VALUE __LINE__\n#endif\nuint third(void) { return VALUE; }", NULL)};
+    ck_assert_int_eq(unlink("shared.h"), 0);
+    ck_assert_uint_eq(result_of(linked(NULL, 3, units, CL_SUCCESS)), 477);
+}
+
+START_TEST(a_header_is_read_with_each_units_macros)
+{
+    test_enter_folder();
+    free(test_file("scale.h",
+                   "#ifndef SCALE_H\n#define SCALE_H\n#if N > 1\n#define SCALE 30\n#else\n#define SCALE 4\n"
+                   "#endif\n#ifdef CALLED\nstatic uint scale(void) { return SCALE; }\n#endif\n#endif"));
+    static const char other[] = "#include \"scale.h\"\nuint other(void) { return SCALE; }";
+    static const char user[] = "#include \"scale.h\"\nuint other(void);\n" WRITES("other() + SCALE");
+    cl_program units[] = {compiled(other, "-I . -DN=2 -DCALLED"), compiled(user, "-I . -DN=1")};
+    ck_assert_uint_eq(result_of(linked(NULL, 2, units, CL_SUCCESS)), 34);
+    units[1] = compiled(user, "-I . -DN=1 -DCALLED");
+    const char *log = log_of(linked(NULL, 2, units, CL_LINK_PROGRAM_FAILURE));
+    ck_assert_msg(strstr(log, "scale.h:9:") && strstr(log, "redefinition"), "%s", log);
+}
+
+static const char *const including_sources[] = {
+    "#include \"value.h\"\n" WRITES("VALUE"),
+    "#if __OPENCL_VERSION__ == 120 && __OPENCL_C_VERSION__ == 120\n#include NAME\n#else\n#include "
+    "\"none.h\"\n#endif\n" WRITES("VALUE"),
+};
+
+START_TEST(a_binary_keeps_the_files_as_they_were)
+{
+    test_enter_folder();
+    free(test_file("value.h", "#define VALUE 7"));
+    cl_program program = new_program(including_sources[_i]);
+    assert_cl(cl->clBuildProgram(program, 0, NULL, "-I . -DNAME=<value.h>", NULL, NULL));
+    free(test_file("value.h", "#define VALUE 8"));
+    program = through_binary(program);
+    assert_cl(cl->clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    ck_assert_uint_eq(result_of(program), 7);
+}
+
 START_TEST(kernels_tell_their_arguments)
 {
     cl_kernel tally = new_kernel("tally");
@@ -148,6 +219,10 @@ START_TEST(local_and_constant_memory_work_with_sub_buffers)
                     "i] + extra; }");
     assert_cl(cl->clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
     cl_kernel kernel = cl->clCreateKernel(program, "k", NULL);
+    char attributes[64];
+    assert_cl(cl->clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, sizeof attributes, attributes, NULL));
+    if (!test_is_native()) /* a driver need not tell */
+        ck_assert_ptr_nonnull(strstr(attributes, "reqd_work_group_size(8"));
     cl_uint words[256];
     for (cl_uint i = 0; i < COUNT_OF(words); i++)
         words[i] = i;
@@ -197,6 +272,10 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(programs, open_platform, NULL);
     tcase_add_test(programs, a_program_builds_again_and_from_its_binary);
     tcase_add_test(programs, units_link_with_their_own_macros_and_shared_headers);
+    tcase_add_loop_test(programs, units_share_a_file_that_is_gone_when_they_link, 0,
+                        COUNT_OF(shared_headers));
+    tcase_add_test(programs, a_header_is_read_with_each_units_macros);
+    tcase_add_loop_test(programs, a_binary_keeps_the_files_as_they_were, 0, COUNT_OF(including_sources));
     tcase_add_test(programs, kernels_tell_their_arguments);
     tcase_add_test(programs, local_and_constant_memory_work_with_sub_buffers);
     if (!test_is_native()) /* on NVIDIA such a kernel can be called, and so takes a sub-buffer */

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "program/expansion.h"
 #include "program/pieces.h"
 #include "program/unit.h"
 
@@ -106,6 +107,31 @@ START_TEST(files_that_the_driver_reads_are_never_stale)
     piece work = {{.dimensions = 1, .size = {2, 1, 1}}, {1, 2}, data, sizeof data, .origin = 0};
     assert_fails(launch_piece(kernel, 0, &work, NULL), YOKE_ERROR_BUILD, "has changed");
     yoke_kernel_destroy(kernel);
+    stop();
+}
+END_TEST
+
+START_TEST(a_kept_text_is_refused_where_it_lacks_a_file)
+{
+    static const char source[] = "#define V 1\n#ifdef OTHER\n#include \"other.h\"\n#endif\n" WRITES("V");
+    yoke_kernel *kernel = NULL;
+    char *kept = NULL;
+    assert_ok(yk_expand_for_all(manager, source, NULL, &kept));
+    ck_assert_int_eq(result_of(manager, kept, NULL), 1);
+    assert_fails(yoke_kernel_create(manager, kept, "k", "-DOTHER", &kernel), YOKE_ERROR_BUILD,
+                 "was not read");
+    free(kept);
+}
+END_TEST
+
+START_TEST(devices_that_read_different_files_share_no_text)
+{
+    static const char source[] = "#if __OPENCL_VERSION__ > 120\n#include \"new.h\"\n#endif\n";
+    char *kept = NULL;
+    start_on(CPU_AND_OCLGRIND);
+    put("new.h", "#define V 1");
+    assert_ok(yk_expand_for_all(manager, source, NULL, &kept));
+    ck_assert_ptr_null(kept);
     stop();
 }
 END_TEST
@@ -226,6 +252,7 @@ Suite *test_suite(void)
     tcase_add_checked_fixture(all, start, stop);
     tcase_add_test(all, a_changed_include_is_built_again);
     tcase_add_test(all, a_later_variant_has_the_first_text);
+    tcase_add_test(all, a_kept_text_is_refused_where_it_lacks_a_file);
     tcase_add_loop_test(all, includes_work_as_in_c, 0, COUNT_OF(spellings));
     tcase_add_test(all, headers_that_all_include_each_other_stay_small);
     tcase_add_test(all, includes_that_multiply_are_refused);
@@ -234,5 +261,6 @@ Suite *test_suite(void)
     TCase *drivers = test_case(suite, "drivers");
     tcase_add_loop_test(drivers, files_that_the_driver_reads_are_never_stale, 0, 2);
     tcase_add_test(drivers, logs_name_the_included_file_and_line);
+    tcase_add_test(drivers, devices_that_read_different_files_share_no_text);
     return suite;
 }

@@ -208,15 +208,9 @@ static void print_facts(const request *asked, const tested_macros *tested)
 
 const char *answer_facts(const request *asked, bool knows_macros)
 {
-    parse(asked, "");
-    source_file *files[] = {prelude_file(), main_file(asked)};
-    tested_macros tested = find_tested_macros(asked, files, 2, 2);
-    if (knows_macros && tested.unknown[0]) {
-        print_text("unknown", tested.unknown);
+    tested_macros tested;
+    if (!parse_as_driver(asked, knows_macros, &tested))
         return NULL;
-    }
-    if (tested.known[0])
-        parse(asked, tested.known);
     print_facts(asked, &tested);
     return tested.doubt ? NULL : formatted("%s%s%s", tested.known, asked->prelude, asked->text);
 }

@@ -15,6 +15,9 @@
 #define MOST_SECONDS 4 /* of the processor; real programs take a tenth of one */
 #define TOO_SLOW "the source and what it includes take more than " TEXT(MOST_SECONDS) " s to read"
 
+/* For an include in a branch that clang has skipped. A kept text may meet a device that takes that branch. */
+#define NOT_READ "#error the file named here was not read when this text was put together"
+
 enum {
     MOST_PARSES = 8
 };
@@ -116,23 +119,6 @@ static bool depends_on_macros(const source_file *file)
     return false;
 }
 
-static void number_line(const walk *state, const source_file *file, unsigned offset)
-{
-    CXString presumed;
-    unsigned line = 0;
-    clang_getPresumedLocation(clang_getLocationForOffset(unit, file->handle, offset), &presumed, &line, NULL);
-    const char *name = text_of(presumed);
-    if (starts_with(name, VIRTUAL_FOLDER))
-        name += strlen(VIRTUAL_FOLDER);
-    fprintf(state->out, "\n#line %u \"", line);
-    for (; *name; name++)
-        if (yk_is_plain_in_literal(*name))
-            fputc(*name, state->out);
-        else
-            fprintf(state->out, "\\%03o", (unsigned char)*name);
-    fputs("\"\n", state->out);
-}
-
 /* A #line would not do here, as the branch may not be compiled. */
 static void keep_line_ends(const walk *state, const char *from, const char *to)
 {
@@ -147,6 +133,23 @@ static bool enters_before(const walk *state, unsigned depth, unsigned end)
     return state->next < state->visit_count && next->depth == depth && next->offset < end;
 }
 
+static void **mark_of_reached(const token *hash)
+{
+    return slot_of(hash, 0);
+}
+
+static enum CXChildVisitResult note_reached(CXCursor cursor, CXCursor parent, CXClientData context)
+{
+    (void)parent;
+    CXFile includer = NULL;
+    unsigned offset = 0;
+    if (cursor.kind == CXCursor_InclusionDirective)
+        clang_getExpansionLocation(clang_getCursorLocation(cursor), &includer, NULL, NULL, &offset);
+    if (includer)
+        *mark_of_reached(token_at(file_of(includer), offset)) = context;
+    return CXChildVisit_Continue;
+}
+
 static void copy_next_file(walk *state)
 {
     const visit *current = &state->visits[state->next++];
@@ -154,7 +157,7 @@ static void copy_next_file(walk *state)
     const char *text = file->contents;
     size_t done = starts_with(text, YK_BYTE_ORDER_MARK) ? strlen(YK_BYTE_ORDER_MARK) : 0;
     if (current->depth) /* the main text names itself */
-        number_line(state, file, 0);
+        number_line(file, 0, state->out);
     EACH_TOKEN (hash, file) {
         if (!starts_directive(hash, INCLUDES) && !is_pragma_once(hash))
             continue;
@@ -165,10 +168,12 @@ static void copy_next_file(walk *state)
         done = last->end;
         if (enters_before(state, current->depth + 1, last->end)) {
             copy_next_file(state);
-            number_line(state, file, last->end);
-        } else {
-            keep_line_ends(state, text + hash->begin, text + last->end);
+            number_line(file, last->end, state->out);
+            continue;
         }
+        if (!is_pragma_once(hash) && !*mark_of_reached(hash))
+            fputs(NOT_READ, state->out);
+        keep_line_ends(state, text + hash->begin, text + last->end);
     }
     fwrite(text + done, 1, file->size - done, state->out);
     fputs("\n\n", state->out); /* it may end without a newline, or with a backslash */
@@ -225,11 +230,11 @@ static void print_expansion(walk *state, const char *doubt)
     add_watched_files(state, answer);
     if (!doubt)
         doubt = first_error(PREPROCESSOR_ERRORS);
-    state->out = open_memstream(&text, &size);
-    if (state->out && !doubt)
+    clang_visitChildren(clang_getTranslationUnitCursor(unit), note_reached, state);
+    state->out = open_text(&text, &size);
+    if (!doubt)
         copy_next_file(state);
-    if (!state->out || fclose(state->out) != 0)
-        fail("the helper program ran out of memory");
+    close_text(state->out);
     put(answer, doubt ? "doubt" : "text", json_object_new_string(doubt ? doubt : text));
     print_answer(answer);
 }

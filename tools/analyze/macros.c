@@ -143,3 +143,17 @@ tested_macros find_tested_macros(const request *asked, source_file *const *files
         result.doubt = "an #if depends on names that are pasted together";
     return result;
 }
+
+bool parse_as_driver(const request *asked, bool knows_macros, tested_macros *out)
+{
+    parse(asked, "");
+    source_file *files[] = {prelude_file(), main_file(asked)};
+    *out = find_tested_macros(asked, files, 2, 2);
+    if (knows_macros && out->unknown[0]) {
+        print_text("unknown", out->unknown);
+        return false;
+    }
+    if (out->known[0])
+        parse(asked, out->known);
+    return true;
+}

@@ -21,6 +21,20 @@ char *formatted(const char *format, ...)
     return text;
 }
 
+FILE *open_text(char **text, size_t *size)
+{
+    FILE *stream = open_memstream(text, size);
+    if (!stream)
+        fail("the helper program ran out of memory");
+    return stream;
+}
+
+void close_text(FILE *stream)
+{
+    if (fclose(stream) != 0)
+        fail("the helper program ran out of memory");
+}
+
 json_object *put(json_object *container, const char *key, json_object *value)
 {
     if (!container || !value ||
@@ -82,6 +96,10 @@ bool survey(const char *topic, char **options, int option_count)
         return false;
     }
     asked.is_expanded = true;
+    if (strcmp(topic, "unit") == 0) {
+        answer_unit(&asked);
+        return false;
+    }
     const char *text = answer_facts(&asked, knows_macros);
     if (!text || strcmp(topic, "summary") != 0)
         return false;

@@ -5,6 +5,8 @@
 #ifndef TOOLS_ANALYZE_SURVEY_H
 #define TOOLS_ANALYZE_SURVEY_H
 
+#include <stdio.h>
+
 #include <clang-c/Index.h>
 #include <json.h>
 
@@ -50,6 +52,7 @@ const token *token_at(const source_file *file, unsigned offset); /* the first th
 bool is(const token *word, const char *text);
 bool starts_directive(const token *hash, const char *names); /* one of a blank-separated list */
 bool is_listed(const char *list, const char *word);
+void number_line(const source_file *file, unsigned offset, FILE *out); /* a #line for what follows there */
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `it` is declared
 #define EACH_TOKEN(it, file)                                                                                 \
@@ -69,8 +72,13 @@ tested_macros find_tested_macros(const request *asked, source_file *const *files
                                  size_t ordered);
 bool driver_defines(const request *asked, const char *name);
 
-/* includes.c, facts.c. Each prints its answer. The second returns the text to summarise, or NULL. */
+/* Parses a text that includes nothing. False if it has answered that it needs more of the driver's macros. */
+bool parse_as_driver(const request *asked, bool knows_macros, tested_macros *out);
+
+/* includes.c, definitions.c, facts.c. Each prints its answer. The last returns the text to summarise, or
+ * NULL. */
 void answer_includes(const request *asked, bool knows_macros);
+void answer_unit(const request *asked);
 const char *answer_facts(const request *asked, bool knows_macros);
 
 /* edits.c. Lists of [offset, bytes dropped, text]. */
@@ -89,6 +97,8 @@ enum {
 
 /* survey.c */
 char *formatted(const char *format, ...) __attribute__((format(printf, 1, 2)));
+FILE *open_text(char **text, size_t *size); /* both are set by close_text */
+void close_text(FILE *stream);
 json_object *put(json_object *container, const char *key, json_object *value); /* key NULL: to an array */
 void print_answer(json_object *answer);
 void print_text(const char *key, const char *text);

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "program/source_text.h"
 #include "survey.h"
 
 bool is(const token *word, const char *text)
@@ -105,4 +106,21 @@ const token *token_at(const source_file *file, unsigned offset)
             high = middle;
     }
     return &file->tokens[low];
+}
+
+void number_line(const source_file *file, unsigned offset, FILE *out)
+{
+    CXString presumed;
+    unsigned line = 0;
+    clang_getPresumedLocation(clang_getLocationForOffset(unit, file->handle, offset), &presumed, &line, NULL);
+    const char *name = text_of(presumed);
+    if (starts_with(name, VIRTUAL_FOLDER))
+        name += strlen(VIRTUAL_FOLDER);
+    fprintf(out, "\n#line %u \"", line);
+    for (; *name; name++)
+        if (yk_is_plain_in_literal(*name))
+            fputc(*name, out);
+        else
+            fprintf(out, "\\%03o", (unsigned char)*name);
+    fputs("\"\n", out);
 }
