@@ -167,6 +167,20 @@ START_TEST(a_header_is_read_with_each_units_macros)
     ck_assert_msg(strstr(log, "scale.h:9:") && strstr(log, "redefinition"), "%s", log);
 }
 
+START_TEST(units_define_one_struct_in_different_statements)
+{
+    cl_program units[] = {
+        compiled("constant struct bar { uint a, b; } foo = {3, 4};", NULL),
+        compiled("typedef struct bar { uint a, b; } bar;\nuint sum(bar it) { return it.a + it.b; }", NULL),
+        compiled(
+            "struct bar { uint a, b; };\nextern constant struct bar foo;\nuint sum(struct bar it);\n" WRITES(
+                "sum(foo)"),
+            NULL)};
+    ck_assert_uint_eq(result_of(linked(NULL, 3, units, CL_SUCCESS)), 7);
+    units[0] = compiled("constant struct bar { uint b, a; } foo = {3, 4};", NULL);
+    linked(NULL, 3, units, CL_LINK_PROGRAM_FAILURE);
+}
+
 static const char *const including_sources[] = {
     "#include \"value.h\"\n" WRITES("VALUE"),
     "#if __OPENCL_VERSION__ == 120 && __OPENCL_C_VERSION__ == 120\n#include NAME\n#else\n#include "
@@ -275,6 +289,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(programs, units_share_a_file_that_is_gone_when_they_link, 0,
                         COUNT_OF(shared_headers));
     tcase_add_test(programs, a_header_is_read_with_each_units_macros);
+    tcase_add_test(programs, units_define_one_struct_in_different_statements);
     tcase_add_loop_test(programs, a_binary_keeps_the_files_as_they_were, 0, COUNT_OF(including_sources));
     tcase_add_test(programs, kernels_tell_their_arguments);
     tcase_add_test(programs, local_and_constant_memory_work_with_sub_buffers);

@@ -13,6 +13,7 @@ typedef struct extent {
     const token *last; /* NULL if there are none */
     XXH64_hash_t meaning;
     bool declares, defines, stays;
+    CXCursor *tag; /* a struct, union or enum, if they define one */
 } extent;
 
 typedef struct sealing {
@@ -31,6 +32,8 @@ static void merge(extent *into, const extent *other)
     into->declares |= other->declares;
     into->defines |= other->defines;
     into->stays |= other->stays;
+    if (!into->tag)
+        into->tag = other->tag;
 }
 
 static XXH64_hash_t meaning_of(CXCursor declaration)
@@ -51,6 +54,10 @@ static extent describe(const sealing *work, CXCursor declaration)
                        !(is_function && clang_Cursor_isFunctionInlined(declaration));
     found.stays = clang_isInvalidDeclaration(declaration) || (has_code && (is_exported || work->has_errors));
     found.meaning = found.stays ? 0 : meaning_of(declaration);
+    if (found.defines && !found.stays && !has_code && declaration.kind != CXCursor_TypedefDecl) {
+        found.tag = allocate(0, sizeof *found.tag);
+        *found.tag = declaration;
+    }
     return found;
 }
 
@@ -106,17 +113,42 @@ static bool is_code(const token *word)
     return !word->directive || starts_directive(word->directive, "pragma");
 }
 
-static void guard(sealing *work, const token *first, const extent *statement)
+/* The last stretch under a guard `closes` it for later units. */
+static void guard(sealing *work, const token *first, const token *last, XXH64_hash_t meaning, bool closes)
 {
-    const char *name = formatted("YK_DEFINED_%llx", (unsigned long long)statement->meaning);
-    for (const token *word = first; word <= statement->last; word++) {
+    const char *name = formatted("YK_DEFINED_%llx", (unsigned long long)meaning);
+    for (const token *word = first; word <= last; word++) {
         if (is_code(word) && (word == first || !is_code(word - 1)))
             insert(work, word->begin, formatted("#ifndef %s", name));
-        if (word == statement->last)
+        if (word == last && closes)
             insert(work, word->end, formatted("#define %s\n#endif", name));
-        else if (is_code(word) && !is_code(word + 1))
+        else if (is_code(word) && (word == last || !is_code(word + 1)))
             insert(work, word->end, "#endif");
     }
+}
+
+/* The braces of a tag that has a name, unless a macro writes them. */
+static bool find_members(const sealing *work, CXCursor tag, const token **open, const token **close)
+{
+    const token *name = token_at(work->file, offset_of(clang_getCursorLocation(tag)));
+    *open = name + 1;
+    *close = token_at(work->file, offset_of(clang_getRangeEnd(clang_getCursorExtent(tag))) - 1);
+    return is(name, text_of(clang_getCursorSpelling(tag))) && is(*open, "{") && is(*close, "}");
+}
+
+/* A tag's members have their own guard, since other statements may define it too, and one that stays. */
+static void guard_statement(sealing *work, const token *first, const extent *statement)
+{
+    const token *open = NULL;
+    const token *close = NULL;
+    if (statement->tag && find_members(work, *statement->tag, &open, &close)) {
+        if (!statement->stays)
+            guard(work, first, open - 1, statement->meaning, false);
+        guard(work, open, close, ~meaning_of(*statement->tag), true);
+        first = close + 1;
+    }
+    if (statement->defines && !statement->stays)
+        guard(work, first, statement->last, statement->meaning, true);
 }
 
 static void guard_definitions(sealing *work)
@@ -127,8 +159,7 @@ static void guard_definitions(sealing *work)
             first = word + 1;
         } else if (extent_at(work, word)->declares) {
             extent statement = statement_from(work, word);
-            if (statement.defines && !statement.stays)
-                guard(work, first, &statement);
+            guard_statement(work, first, &statement);
             word = statement.last;
             first = word + 1;
         }
