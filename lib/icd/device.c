@@ -135,12 +135,18 @@ static cl_ulong join(rule how, cl_ulong so_far, cl_ulong next)
     return next < so_far ? next : so_far;
 }
 
+/* Programs take all that a device offers, and the system kills one that leaves it nothing. */
+size_t yk_offered_memory(const yoke_manager *manager)
+{
+    return yk_largest_stretched(manager) - manager->host_memory / 4;
+}
+
 static cl_ulong find_number(const yoke_manager *manager, const number *wanted)
 {
     if (wanted->rule == FIXED)
         return wanted->value;
     if (wanted->rule == CAPACITY)
-        return yk_largest_stretched(manager);
+        return yk_offered_memory(manager);
     if (wanted->rule == STRONGEST)
         return ask(strongest(manager), wanted->what, wanted->size);
     cl_ulong value = ask(manager->devices, wanted->what, wanted->size);

@@ -60,7 +60,7 @@ static cl_int check_new(cl_context context, cl_mem_flags flags, size_t size, con
         return CL_INVALID_CONTEXT;
     if (!are_valid(flags))
         return CL_INVALID_VALUE;
-    if (size == 0 || size > yk_largest_stretched(context->manager))
+    if (size == 0 || size > yk_offered_memory(context->manager))
         return CL_INVALID_BUFFER_SIZE;
     bool takes_host = flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR);
     return takes_host == (host != NULL) ? CL_SUCCESS : CL_INVALID_HOST_PTR;

@@ -17,6 +17,9 @@ cl_int yk_request_device(cl_device_type type, bool takes);
 /* CL_DEVICE_TYPE_CPU or _GPU, or both or neither: as what the program has asked for the device. */
 cl_device_type yk_types_asked_for(void);
 
+/* The device's memory, and its largest buffer. */
+size_t yk_offered_memory(const yoke_manager *manager);
+
 /* For a list that may be empty. */
 cl_int yk_check_devices(cl_uint count, const cl_device_id *devices);
 

@@ -1,6 +1,7 @@
 /* Bad handles, sizes and values give the specification's codes. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 
 #include "icd/fixture.h"
 
@@ -102,6 +103,22 @@ static cl_int part_code(cl_mem parent, cl_mem_flags flags, size_t offset, size_t
     cl->clCreateSubBuffer(parent, flags, CL_BUFFER_CREATE_TYPE_REGION, &(cl_buffer_region){offset, size},
                           &code);
     return code;
+}
+
+/* Programs size their buffers by these numbers, and the system kills one that fills all of its memory. */
+START_TEST(the_device_leaves_the_host_some_memory)
+{
+    struct sysinfo host;
+    cl_ulong all = 0;
+    cl_ulong largest = 0;
+    open_platform();
+    ck_assert_int_eq(sysinfo(&host), 0);
+    assert_cl(cl->clGetDeviceInfo(the_device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof all, &all, NULL));
+    assert_cl(cl->clGetDeviceInfo(the_device, CL_DEVICE_MAX_MEM_ALLOC_SIZE, sizeof largest, &largest, NULL));
+    ck_assert_uint_eq(largest, all);
+    if (!test_is_native())
+        ck_assert_uint_le(all, (host.totalram + host.totalswap) * host.mem_unit / 5 * 4);
+    assert_refused(cl->clCreateBuffer(the_context, 0, largest + 1, NULL, &code), CL_INVALID_BUFFER_SIZE);
 }
 
 START_TEST(bad_buffers)
@@ -206,6 +223,7 @@ Suite *test_suite(void)
     tcase_add_test(codes, every_slot_answers);
     tcase_add_test(codes, a_selection_of_nothing_leaves_no_context);
     tcase_add_test(codes, bad_handles);
+    tcase_add_test(codes, the_device_leaves_the_host_some_memory);
     tcase_add_test(codes, bad_buffers);
     tcase_add_test(codes, bad_launches);
     return suite;
