@@ -16,6 +16,14 @@ static bool has_word_across_lines(const char *text)
     return strstr(text, "?\?/");
 }
 
+static bool has_word_ending(const char *text, const char *ending)
+{
+    for (const char *at = strstr(text, ending); at; at = strstr(at + 1, ending))
+        if (yk_word_length(at) == strlen(ending))
+            return true;
+    return false;
+}
+
 unsigned yk_mentions(const char *text)
 {
     static const struct {
@@ -28,14 +36,16 @@ unsigned yk_mentions(const char *text)
         {"##", YK_MENTIONS_PASTING},      {"%:%:", YK_MENTIONS_PASTING},
         {"?\?=", YK_MENTIONS_PASTING},    {"double", YK_MENTIONS_DOUBLE},
         {"_fp64", YK_MENTIONS_FP64},      {"_FP64", YK_MENTIONS_FP64},
-        {"include", YK_MENTIONS_INCLUDE}, {"import", YK_MENTIONS_INCLUDE},
     };
     unsigned bits = has_word_across_lines(text) ? YK_MENTIONS_PASTING | YK_MENTIONS_INCLUDE : 0;
     for (size_t i = 0; i < sizeof words / sizeof *words; i++)
         if (strstr(text, words[i].word))
             bits |= words[i].bits;
-    for (const char *at = strstr(text, "local"); at; at = strstr(at + 1, "local"))
-        if (yk_word_length(at) == strlen("local"))
-            bits |= YK_MENTIONS_LOCAL;
+    if (has_word_ending(text, "local"))
+        bits |= YK_MENTIONS_LOCAL;
+    /* Whole words only, since most licences say "included". */
+    if (has_word_ending(text, "include") || has_word_ending(text, "include_next") ||
+        has_word_ending(text, "import"))
+        bits |= YK_MENTIONS_INCLUDE;
     return bits;
 }
