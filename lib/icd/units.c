@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/cache.h"
+#include "config/text.h"
 #include "program/expansion.h"
 #include "program/joining.h"
 
@@ -13,6 +14,7 @@ enum {
     MOST_BYTES = 64 << 20
 };
 
+#define SINGLE_CONSTANTS "-cl-single-precision-constant"
 #define DIRECTIVE "^[ \t]*#[ \t]*"
 
 /* The matches of a pattern with one group, in turn. */
@@ -156,34 +158,56 @@ const char *yk_units_first_text(const yk_text *units)
 }
 
 /* Turns "NAME" or "NAME=VALUE", where quotes only keep blanks, into a #define. */
-static void define(const char *macro, size_t length, yk_text *source)
+static void define(const char *macro, yk_text *source)
 {
-    const char *equals = memchr(macro, '=', length);
+    const char *equals = strchr(macro, '=');
     yk_text_add(source, "#define ");
-    for (const char *at = macro; at < macro + length; at++)
+    for (const char *at = macro; *at; at++)
         if (*at != '"')
             yk_text_add_bytes(source, at == equals ? " " : at, 1);
     yk_text_add(source, equals ? "\n" : " 1\n");
 }
 
-static void take_options(const char *given, yk_text *macros, yk_text *options)
+static bool all_have(const yk_text *units, const char *option)
+{
+    for (const char *unit = units->bytes; unit < units->bytes + units->size; unit = after(after(unit)))
+        if (!strstr(unit, option))
+            return false;
+    return true;
+}
+
+/* The joined source has one set of options, so one unit's may not relax the arithmetic of another. */
+static void add_option(const yk_text *units, const char *option, yk_text *options)
+{
+    static const char relaxing[] = "-cl-fast-relaxed-math -cl-unsafe-math-optimizations -cl-finite-math-only "
+                                   "-cl-no-signed-zeros -cl-mad-enable -cl-denorms-are-zero";
+    if (!yk_list_has(relaxing, option) || all_have(units, option))
+        yk_text_format(options, " %s", option);
+}
+
+static void take_options(const yk_text *units, const char *given, yk_text *macros, yk_text *options)
 {
     for (search it = search_for("((-D[ \t]*)?(\"[^\"]*\"|[^ \t\"])+)", given, options); find_next(&it);) {
-        if (strncmp(it.word, "-D", 2) == 0) {
-            size_t skipped = 2 + strspn(it.word + 2, " \t");
-            define(it.word + skipped, (size_t)it.length - skipped, macros);
-        } else {
-            yk_text_format(options, " %.*s", it.length, it.word);
-        }
+        char *option = strndup(it.word, (size_t)it.length);
+        if (!option)
+            options->failed = true;
+        else if (strncmp(option, "-D", 2) == 0)
+            define(option + 2 + strspn(option + 2, " \t"), macros);
+        else
+            add_option(units, option, options);
+        free(option);
     }
 }
 
 /* Its -D options become its first lines, so that they too end with it. */
-static yoke_status join_unit(const yoke_manager *manager, const char *unit, yk_text *source, yk_text *options)
+static yoke_status join_unit(const yoke_manager *manager, const yk_text *units, const char *unit,
+                             yk_text *source, yk_text *options)
 {
+    if (strstr(unit, SINGLE_CONSTANTS) && !all_have(units, SINGLE_CONSTANTS))
+        return yk_fail(YOKE_ERROR_BUILD, "compile all units with " SINGLE_CONSTANTS ", or none");
     yk_text text = {0};
     yk_text own_options = {0};
-    take_options(unit, &text, &own_options);
+    take_options(units, unit, &text, &own_options);
     yk_text_add(&text, after(unit));
     yk_text_add(options, yk_text_string(&own_options));
     yoke_status status = text.failed || own_options.failed
@@ -206,7 +230,7 @@ yoke_status yk_units_join(const yoke_manager *manager, const yk_text *units, yk_
         yk_text_add(source, yk_units_first_text(units));
     } else {
         for (const char *unit = units->bytes; status == YOKE_OK && unit < end; unit = after(after(unit)))
-            status = join_unit(manager, unit, source, options);
+            status = join_unit(manager, units, unit, source, options);
     }
     return status == YOKE_OK && (source->failed || options->failed) ? yk_fail_memory() : status;
 }

@@ -181,6 +181,19 @@ START_TEST(units_define_one_struct_in_different_statements)
     linked(NULL, 3, units, CL_LINK_PROGRAM_FAILURE);
 }
 
+START_TEST(one_units_options_do_not_change_anothers_arithmetic)
+{
+    cl_program units[] = {
+        compiled("float half_of(float x) { return x / 2; }", "-cl-fast-relaxed-math"),
+        compiled("kernel void k(global uint *to)\n"
+                 "{ float x = as_float(to[get_global_id(0)]); to[get_global_id(0)] = x / x != x / x; }",
+                 NULL)};
+    ck_assert_uint_eq(result_of(linked(NULL, 2, units, CL_SUCCESS)), 1);
+    units[0] = compiled("float half_of(float x) { return x * 0.5; }", "-cl-single-precision-constant");
+    const char *log = log_of(linked(NULL, 2, units, CL_LINK_PROGRAM_FAILURE));
+    ck_assert_msg(strstr(log, "all units with -cl-single-precision-constant"), "%s", log);
+}
+
 static const char *const including_sources[] = {
     "#include \"value.h\"\n" WRITES("VALUE"),
     "#if __OPENCL_VERSION__ == 120 && __OPENCL_C_VERSION__ == 120\n#include NAME\n#else\n#include "
@@ -290,6 +303,7 @@ Suite *test_suite(void)
                         COUNT_OF(shared_headers));
     tcase_add_test(programs, a_header_is_read_with_each_units_macros);
     tcase_add_test(programs, units_define_one_struct_in_different_statements);
+    tcase_add_test(programs, one_units_options_do_not_change_anothers_arithmetic);
     tcase_add_loop_test(programs, a_binary_keeps_the_files_as_they_were, 0, COUNT_OF(including_sources));
     tcase_add_test(programs, kernels_tell_their_arguments);
     tcase_add_test(programs, local_and_constant_memory_work_with_sub_buffers);
