@@ -11,6 +11,7 @@
 #include <sys/stat.h>
 
 #include "base/fork.h"
+#include "base/invariant.h"
 #include "platform/manager.h"
 #include "program/embedded.h"
 #include "program/inquiry.h"
@@ -164,7 +165,9 @@ yoke_status yk_source_read_own(const char *text, const char *options, yk_source 
 yoke_status yk_recipe_expand(const yoke_device *device, yk_recipe *recipe, yk_expansion *room)
 {
     recipe->expansion = recipe->source->expansion.text ? &recipe->source->expansion : room;
-    return recipe->expansion->text ? YOKE_OK : expand(device, recipe, YK_ASK_INCLUDES, room);
+    yoke_status status = recipe->expansion->text ? YOKE_OK : expand(device, recipe, YK_ASK_INCLUDES, room);
+    YK_INVARIANT(status != YOKE_OK || recipe->expansion->text); /* only a plain topic may go unanswered */
+    return status;
 }
 
 /* Fails unless the device reads what `common` holds, which the first one sets. */
