@@ -84,10 +84,11 @@ static char *parameter_text(cl_kernel kernel, cl_uint index, cl_kernel_arg_info 
     return text;
 }
 
-static char *attributes_of(cl_kernel kernel)
+/* Oclgrind is not asked, as it answers from freed memory. */
+static char *attributes_of(const yoke_device *device, cl_kernel kernel)
 {
     size_t size = 0;
-    if (clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, 0, NULL, &size) != CL_SUCCESS)
+    if (device->traits.serial || clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, 0, NULL, &size) != CL_SUCCESS)
         size = 0;
     char *text = calloc(size + 1, 1);
     if (text && size && clGetKernelInfo(kernel, CL_KERNEL_ATTRIBUTES, size, text, NULL) != CL_SUCCESS)
@@ -182,7 +183,7 @@ static yoke_status query_signature(const yoke_device *device, cl_program program
     yoke_status status = yk_create_cl_kernel(device, program, name, "", &kernel);
     if (status != YOKE_OK)
         return status;
-    out->attributes = attributes_of(kernel);
+    out->attributes = attributes_of(device, kernel);
     status = out->attributes ? query_parameters(device, kernel, out) : yk_fail_memory();
     clReleaseKernel(kernel);
     return status;
