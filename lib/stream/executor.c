@@ -54,8 +54,8 @@ static void resume(yk_executor *base)
 {
     yk_workers *self = (yk_workers *)base;
     pthread_mutex_lock(&self->all.mutex);
-    YK_FOR_STREAMS(stream, self)
-    stream->first_bad = UINT64_MAX;
+    YK_FOR_STREAMS (stream, self)
+        stream->first_bad = UINT64_MAX;
     pthread_mutex_unlock(&self->all.mutex);
 }
 

@@ -39,10 +39,10 @@ static void hand_over(yk_workers *self, const yk_stream *own, bool watching_too)
 {
     size_t jobs = 0;
     bool needs_poller = false;
-    YK_FOR_STREAMS(stream, self)
-    jobs += stream != own && self->all.planned && yk_stream_is_ready(&self->all, stream);
-    YK_FOR_STREAMS(stream, self)
-    needs_poller |= stream != own && is_unattended(stream);
+    YK_FOR_STREAMS (stream, self)
+        jobs += stream != own && self->all.planned && yk_stream_is_ready(&self->all, stream);
+    YK_FOR_STREAMS (stream, self)
+        needs_poller |= stream != own && is_unattended(stream);
     jobs += watching_too && needs_poller && !self->has_poller;
     for (size_t called = self->calls; called < jobs; called++)
         call_worker(self);
@@ -52,8 +52,7 @@ static void hand_over(yk_workers *self, const yk_stream *own, bool watching_too)
 static bool start_next(yk_workers *self, uint64_t limit)
 {
     yk_stream *blocking = NULL;
-    YK_FOR_STREAMS(stream, self)
-    {
+    YK_FOR_STREAMS (stream, self) {
         if (!self->all.planned || !yk_stream_is_ready(&self->all, stream))
             continue;
         if (!yk_command_blocks(stream->planned)) {
@@ -89,8 +88,7 @@ static bool watch(yk_workers *self, double deadline)
         return false;
     double nap = INFINITY;
     size_t changes = self->changes;
-    YK_FOR_STREAMS(stream, self)
-    {
+    YK_FOR_STREAMS (stream, self) {
         if (!is_unattended(stream))
             continue;
         yk_command *target = yk_confirm_target(&self->all, stream, deadline);
@@ -195,8 +193,7 @@ void yk_workers_wait(yk_executor *base, yk_command *const *commands, size_t coun
 
 static bool has_short_work(const yk_workers *self)
 {
-    YK_FOR_STREAMS(stream, self)
-    {
+    YK_FOR_STREAMS (stream, self) {
         const yk_command *next = stream->watched ? stream->watched : stream->planned;
         if (next && !yk_command_blocks(next) && yk_is_asynchronous(next->device) &&
             next->expected_seconds < YK_BRIEF_SECONDS)
