@@ -6,30 +6,53 @@
 #include <yoke/primitives/mask.h>
 #include <yoke/primitives/tile.h>
 
-/* Keys that an item loads at once, and how often. */
+/* Keys that an item loads at once, and how often. A CPU's loops over them vectorise only if they stay loops.
+ */
+#ifdef YOKE_CPU
+#define SPAN 128
+#define BATCH 1
+#define EACH_KEY(i) _Pragma("unroll 4") for (int i = 0; i < SPAN; i++)
+#else
 #define SPAN (16 / (int)sizeof(KEY))
-#define BATCH (WALKERS == 1 || sizeof(KEY) < 4 ? 2 : 4)
+#define BATCH (sizeof(KEY) < 4 ? 2 : 4)
+#define EACH_KEY(i) _Pragma("unroll") for (int i = 0; i < BATCH * SPAN; i++)
+#endif
 
 #ifdef EDGES
 #define RULE_PARAMETERS __global const KEY *edges, uint last_edge, KEY low, KEY high, REAL scale, float slack
 #define RULE edges, last_edge, low, high, scale, slack
 
-/* Arithmetic guesses the bin, to within `slack` of one. Only that near an edge, or outside all bins, do
- * comparisons decide. An integer below `low` wraps to a guess past the last bin. */
-INLINED ulong bin_of(KEY key, RULE_PARAMETERS)
+#define NO_BIN 0x7fffffffu
+#define IN_DOUBT 0x80000000u /* with this bit, a guess names the edge that the key is near */
+
+/* Arithmetic finds the key's place to within `slack` of a bin. It has no branch or load, so it vectorises. */
+INLINED uint guess_bin(KEY key, RULE_PARAMETERS)
 {
-    REAL guess = (REAL)((WRAPPING)key - (WRAPPING)low) * scale;
-    REAL bounded = guess > 0 ? guess : 0;
-    uint bin = min((uint)(bounded < last_edge ? bounded : last_edge), last_edge);
-    if (fabs(guess - bin - 0.5f) < 0.5f - slack)
-        return bin;
-    if (!(low <= key && key <= high))
-        return ULONG_MAX;
+    REAL place = (REAL)((WRAPPING)key - (WRAPPING)low) * scale, last_place = last_edge + 0.25f;
+    place = place > 0 ? place : 0;
+    place = place < last_place ? place : last_place;
+    int nearest = (int)(place + 0.5f);
+    REAL beyond = place - nearest;
+    uint guess = fabs(beyond) > slack ? nearest - (beyond < 0) : nearest | IN_DOUBT;
+    return (low <= key) & (key <= high) ? guess : NO_BIN;
+}
+
+/* Unless guesses are ROUGH, the slack is under half a bin, and one comparison decides. */
+INLINED uint bin_of(KEY key, uint guess, RULE_PARAMETERS)
+{
+    if (!(guess & IN_DOUBT))
+        return guess;
+    uint bin = guess ^ IN_DOUBT;
+#ifdef ROUGH
+    bin = min(bin, last_edge);
     while (key < edges[bin])
         bin--;
     while (bin < last_edge && key >= edges[bin + 1])
         bin++;
     return bin;
+#else
+    return bin - (key < edges[bin]);
+#endif
 }
 #else
 #include <yoke/primitives/key.h>
@@ -37,7 +60,9 @@ INLINED ulong bin_of(KEY key, RULE_PARAMETERS)
 #define RULE_PARAMETERS ulong flip, ulong base, uint shift
 #define RULE flip, base, shift
 
-INLINED ulong bin_of(KEY key, RULE_PARAMETERS)
+#define guess_bin(key, ...) 0
+
+INLINED ulong bin_of(KEY key, uint guess, RULE_PARAMETERS)
 {
     return (encode(key, (KEY)flip) - base) >> shift;
 }
@@ -53,9 +78,9 @@ INLINED ulong bin_of(KEY key, RULE_PARAMETERS)
 #define TALLY(bin, turn, wanted) ((wanted) ? atomic_inc(&tallies[bin]) : 0)
 #endif
 
-#define COUNT(key, element, turn)                                                                            \
+#define COUNT(key, guess, element, turn)                                                                     \
     do {                                                                                                     \
-        ulong bin = bin_of(key, RULE);                                                                       \
+        ulong bin = bin_of(key, guess, RULE);                                                                \
         uint wanted = WANTED(row_length == 1 ? (element) : (element) / row_length);                          \
         if (bin < bins)                                                                                      \
             TALLY((uint)bin, turn, wanted);                                                                  \
@@ -79,18 +104,21 @@ GROUP_KERNEL histogram(ulong4 tiling, __global const KEY *restrict from, __globa
     for (; by_vectors && tile.end - tile.begin >= BATCH * WALKERS * SPAN;
          tile.begin += BATCH * WALKERS * SPAN) {
         ulong first = tile.begin + WALKER * SPAN;
-        LOOK_AHEAD(from + first);
+        for (int i = 0; i < SPAN; i += 64 / sizeof(KEY))
+            LOOK_AHEAD(from + first + i);
         KEY keys[BATCH][SPAN];
 #pragma unroll
         for (int i = 0; i < BATCH; i++)
             LOAD_VECTORS(KEY, SPAN, keys[i], from + first + i * WALKERS * SPAN);
-#pragma unroll
-        for (int i = 0; i < BATCH * SPAN; i++)
-            COUNT(keys[i / SPAN][i % SPAN], first + i / SPAN * WALKERS * SPAN + i % SPAN, i);
+        uint guesses[BATCH * SPAN];
+        EACH_KEY (i)
+            guesses[i] = guess_bin(keys[i / SPAN][i % SPAN], RULE);
+        EACH_KEY (i)
+            COUNT(keys[i / SPAN][i % SPAN], guesses[i], first + i / SPAN * WALKERS * SPAN + i % SPAN, i % 4);
     }
 #pragma unroll 4
     WALK (i, tile.begin, tile.end)
-        COUNT(from[i], i, 0);
+        COUNT(from[i], guess_bin(from[i], RULE), i, 0);
     walkers_add(all_outside, outside);
     walkers_barrier();
 

@@ -108,6 +108,8 @@ static yoke_status find_floating_edges(const histogram_request *request, yk_binn
     double greatest = (double)fmaxl(-low, high);
     binning->edge_error =
         narrow ? greatest * FLT_EPSILON + 4 * FLT_MIN : greatest * DBL_EPSILON + 4 * DBL_MIN;
+    if ((high - low) * (narrow ? FLT_MIN : DBL_MIN) >= 1) /* a distance may overflow, or the scale vanish */
+        binning->edge_error = INFINITY;
     return YOKE_OK;
 }
 
@@ -137,7 +139,6 @@ static yoke_status find_integer_edges(const histogram_request *request, yk_binni
         remainder %= bins;
     }
     binning->bins_per_unit = (double)bins / ((double)distance + 1);
-    binning->edge_error = 1;
     return YOKE_OK;
 }
 

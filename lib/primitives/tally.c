@@ -34,14 +34,24 @@ static uint32_t copies_on(const yoke_device *device, size_t bins)
     return device->traits.cpu && fitting >= CPU_COPIES ? CPU_COPIES : fitting > 0;
 }
 
-static yoke_status lend_kernel(yk_call *call, const yk_binning *binning, bool spilled, size_t *group,
+/* The most by which the kernel's guess of a key's place is off, in bins. A later pass starts at an edge that
+ * is itself rounded. */
+static float slack_of(const pass *self)
+{
+    const yk_binning *binning = self->binning;
+    double roundings = GUESS_EPSILONS * FLT_EPSILON * ((double)yk_span_size(self->bins) + 1);
+    return self->bins.begin ? 1 : (float)fmin(binning->edge_error * binning->bins_per_unit + roundings, 1);
+}
+
+static yoke_status lend_kernel(yk_call *call, const pass *self, bool spilled, size_t *group,
                                yoke_kernel **out)
 {
+    const yk_binning *binning = self->binning;
     yk_short_options keys = yk_key_options(binning->type);
     if (binning->edges)
-        snprintf(keys.text, sizeof keys.text, "-DEDGES -DKEY=%s -DWRAPPING=%s -DREAL=%s",
+        snprintf(keys.text, sizeof keys.text, "-DEDGES -DKEY=%s -DWRAPPING=%s -DREAL=%s%s",
                  yk_type_name(binning->type), yk_type_name(yk_wrapping_type(binning->type)),
-                 binning->type == YOKE_F64 ? "double" : "float");
+                 binning->type == YOKE_F64 ? "double" : "float", slack_of(self) < 0.5F ? "" : " -DROUGH");
     else if (binning->element_size < sizeof(uint32_t))
         snprintf(keys.text, sizeof keys.text, "-DKEY=%s", yk_word_name(binning->element_size));
     return yk_builtin(call, out, group, "histogram.cl", "histogram", "%s%s%s", keys.text,
@@ -60,7 +70,7 @@ static yoke_status start_portion(yk_call *call, const void *context, yk_portion 
     yk_tiling tiling = self->tiling;
     uint32_t bins = (uint32_t)yk_span_size(self->bins), copies = copies_on(call->device, bins);
     yoke_kernel *kernel;
-    yoke_status status = lend_kernel(call, binning, copies == 0, &tiling.group, &kernel);
+    yoke_status status = lend_kernel(call, self, copies == 0, &tiling.group, &kernel);
     if (!status)
         status = yk_scratch_take(call, bins + 1, sizeof(uint32_t), &portion->result);
     if (status)
@@ -78,8 +88,7 @@ static yoke_status start_portion(yk_call *call, const void *context, yk_portion 
     uint64_t flip = yk_flip(binning->order), base = binning->base + (self->bins.begin << binning->shift);
     uint32_t last_edge = self->edges ? (uint32_t)self->edges->rows - 1 : 0;
     float narrow_scale = (float)fmin(binning->bins_per_unit, FLT_MAX);
-    float slack = (float)fmin(
-        binning->edge_error * binning->bins_per_unit + GUESS_EPSILONS * FLT_EPSILON * (bins + 1.0), 1);
+    float slack = slack_of(self);
     if (self->edges) {
         args[count++] = yoke_whole(yoke_in(self->edges));
         args[count++] = yoke_value(&last_edge, sizeof last_edge);

@@ -18,7 +18,7 @@ typedef struct yk_binning {
     const void *edges;
     yk_number high;
     double bins_per_unit;
-    double edge_error; /* the most by which the distance of two edges is off that of the true ones */
+    double edge_error; /* how near a true edge a key may lie, and yet on the other side of its own */
 } yk_binning;
 
 /* Gives the count of each bin, and then that of the elements in none, leaving out those that the mask does

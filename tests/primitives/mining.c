@@ -96,10 +96,19 @@ START_TEST(an_element_near_an_edge_is_on_its_right_side)
 {
     start(ON_CPU);
     static const double ranges[][2] = {{-1, 1},        {0.1, 0.7},    {1000.1, 1003.3}, {-70001, -70000},
-                                       {1, 1.0000002}, {-3e38, 3e38}, {1e-30, 7e-30}};
+                                       {1, 1.0000002}, {-3e38, 3e38}, {1e-30, 7e-30},   {-1e37, 7e37}};
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         for (size_t bins = 3; bins < 2000; bins = 4 * bins + i)
             check_histogram_edges(_i ? YOKE_F64 : YOKE_F32, bins, ranges[i][0], ranges[i][1]);
+    stop();
+}
+
+/* With the most bins, a float cannot tell one from the next. */
+START_TEST(an_integer_on_an_edge_is_in_the_bin_above)
+{
+    start(ON_CPU);
+    for (size_t bins = 1; bins < 3000000; bins = 11 * bins + 2)
+        check_histogram(30011, 1, _i ? YOKE_U64 : YOKE_I32, bins, 0);
     stop();
 }
 
@@ -204,6 +213,8 @@ Suite *test_suite(void)
     add_on_own_setups(suite, "bins", elements_are_counted_in_their_bins);
     tcase_add_test(case_on(suite, "bins", ON_CPU), a_histogram_may_span_all_integers);
     tcase_add_loop_test(case_on(suite, "bins", ON_CPU), an_element_near_an_edge_is_on_its_right_side, 0,
+                        test_count(1, 2));
+    tcase_add_loop_test(case_on(suite, "bins", ON_CPU), an_integer_on_an_edge_is_in_the_bin_above, 0,
                         test_count(1, 2));
     add_on_own_setups(suite, "top", the_top_k_are_the_first_of_a_stable_sort);
     if (!test_is_native())
