@@ -356,7 +356,7 @@ Suite *test_suite(void)
     tcase_add_test(cases, the_result_holds_for_every_form);
     tcase_add_test(cases, large_ranges_wrap_where_their_types_do);
     tcase_add_loop_test(cases, the_memo_heeds_only_what_addresses_depend_on, 0, 2);
-    tcase_add_loop_test(cases, the_primitives_hold_no_unknown_code, 0, 3);
+    tcase_add_loop_test(cases, the_primitives_hold_no_unknown_code, 0, test_count(1, 3));
     tcase_add_loop_test(cases, the_fuzzers_seed_is_a_summary, 0, 2);
     return suite;
 }

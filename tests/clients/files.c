@@ -185,8 +185,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, every_row_gets_its_line);
     tcase_add_test(tests, spares_the_inputs);
     tcase_add_test(tests, replaces_files_only_when_all_are_whole);
-    tcase_add_test(tests, a_saved_clustering_labels_alike);
-    tcase_add_loop_test(tests, a_saved_surface_predicts_alike, 0, 2);
+    add_slow_test(tests, a_saved_clustering_labels_alike);
+    tcase_add_loop_test(tests, a_saved_surface_predicts_alike, 0, test_count(0, 2));
     tcase_add_test(tests, version_1_keeps_its_meaning);
     tcase_add_test(tests, refuses_a_damaged_or_newer_model);
     return suite;

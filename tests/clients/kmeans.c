@@ -355,20 +355,20 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("kmeans");
     TCase *tests = test_case(suite, "kmeans");
-    tcase_add_loop_test(tests, any_shape, 0, test_count(3, COUNT_OF(shapes)));
-    tcase_add_loop_test(tests, any_shape_as_on_a_gpu, 0, 4);
-    tcase_add_loop_test(tests, any_work_group_limit, 0, 3);
+    tcase_add_loop_test(tests, any_shape, 0, test_count(1, COUNT_OF(shapes)));
+    tcase_add_loop_test(tests, any_shape_as_on_a_gpu, 0, test_count(1, 4));
+    tcase_add_loop_test(tests, any_work_group_limit, 0, test_count(0, 3));
     tcase_add_loop_test(tests, follows_the_book, 0, 2);
-    tcase_add_test(tests, keeps_the_best_start);
-    tcase_add_test(tests, seeds_far_rows);
-    tcase_add_test(tests, same_start_on_every_device);
-    tcase_add_loop_test(tests, far_from_the_origin, 0, COUNT_OF(places));
-    tcase_add_test(tests, never_blurs_in_silence);
-    tcase_add_test(tests, empty_clusters);
+    add_slow_test(tests, keeps_the_best_start);
+    add_slow_test(tests, seeds_far_rows);
+    add_slow_test(tests, same_start_on_every_device);
+    tcase_add_loop_test(tests, far_from_the_origin, 0, test_count(2, COUNT_OF(places)));
+    add_slow_test(tests, never_blurs_in_silence);
+    add_slow_test(tests, empty_clusters);
     tcase_add_test(tests, reports_shares_and_giving_up);
     tcase_add_test(tests, refuses_misuse);
     tcase_add_test(tests, saxpy);
-    tcase_add_loop_test(tests, kernels_build_without_warnings, 0, 3);
+    tcase_add_loop_test(tests, kernels_build_without_warnings, 0, test_count(1, 3));
     tcase_add_loop_test(tests, manuals_name_every_option, 0, 2);
     if (have_real_tables()) {
         tests = test_case(suite, "real");

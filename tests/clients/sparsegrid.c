@@ -273,12 +273,12 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("sparsegrid");
     TCase *tests = test_case(suite, "sparsegrid");
-    tcase_add_loop_test(tests, matches_the_definition, 0, test_count(4, COUNT_OF(grids)));
+    tcase_add_loop_test(tests, matches_the_definition, 0, test_count(1, COUNT_OF(grids)));
     tcase_add_test(tests, scales_features_and_predicts);
     tcase_add_test(tests, fits_an_intercept);
-    tcase_add_test(tests, says_when_the_grid_misses_the_data);
+    add_slow_test(tests, says_when_the_grid_misses_the_data);
     tcase_add_test(tests, classes_may_be_several_words);
-    tcase_add_test(tests, says_when_it_has_not_converged);
+    add_slow_test(tests, says_when_it_has_not_converged);
     tcase_add_test(tests, both_clients_keep_the_splitting_rules);
     tcase_add_test(tests, boundary_and_misuse);
     if (have_real_tables())

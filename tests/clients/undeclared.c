@@ -149,7 +149,7 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("undeclared");
     TCase *tests = test_case(suite, "programs");
-    tcase_add_loop_test(tests, kmeans_splits_and_streams, 0, test_count(1, 4));
+    tcase_add_loop_test(tests, kmeans_splits_and_streams, 0, test_count(0, 4));
     tcase_add_loop_test(tests, the_sparse_grid_splits_and_streams, 0, test_count(1, 2));
     return suite;
 }

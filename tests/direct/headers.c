@@ -313,11 +313,11 @@ Suite *test_suite(void)
     TCase *all = test_case_on(suite, "headers", CPU_AND_OCLGRIND);
     tcase_add_checked_fixture(all, start, stop);
     tcase_add_loop_test(all, atomic_adds_lose_nothing, 0, 2);
-    tcase_add_loop_test(all, groups_of_any_shape_reduce_and_scan, 0, test_count(2, COUNT_OF(types)));
+    tcase_add_loop_test(all, groups_of_any_shape_reduce_and_scan, 0, test_count(1, COUNT_OF(types)));
     tcase_add_loop_test(all, linear_algebra_matches_hand_sums, 0, 2);
     tcase_add_loop_test(all, polynomial_arithmetic_matches_hand_sums, 0, 2);
     TCase *sturm = test_case_on(suite, "sturm", CPU_AND_OCLGRIND);
     tcase_add_checked_fixture(sturm, start, stop);
-    tcase_add_loop_test(sturm, sturm_counts_distinct_roots, 0, COUNT_OF(precisions));
+    tcase_add_loop_test(sturm, sturm_counts_distinct_roots, 0, test_count(1, COUNT_OF(precisions)));
     return suite;
 }

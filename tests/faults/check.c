@@ -215,11 +215,11 @@ Suite *test_suite(void)
 {
     test_spare_compiles();
     Suite *suite = suite_create("check");
-    for (int i = 0; i < (int)COUNT_OF(wrong); i++)
+    for (int i = 0; i < test_count(6, COUNT_OF(wrong)); i++)
         tcase_add_loop_test(test_case_on(suite, "wrong", machine_for(i)),
                             a_wrong_kernel_is_named_and_changes_nothing, i, i + 1);
     tcase_add_loop_test(test_case(suite, "wrong"), a_queued_run_is_checked_too, 0, 2);
     tcase_add_loop_test(test_case_on(suite, "right", ONE_CPU), a_right_kernel_passes_and_runs_once, 0,
-                        COUNT_OF(right));
+                        test_count(4, COUNT_OF(right)));
     return suite;
 }

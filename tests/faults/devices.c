@@ -290,7 +290,7 @@ Suite *test_suite(void)
     tcase_add_test(last, the_last_device_gets_further_chances);
     tcase_add_test(last, the_last_device_builds_new_kernels_after_a_failure);
     tcase_add_loop_test(test_case(suite, "quirks"), small_limits_and_bad_times_change_no_result, 0,
-                        COUNT_OF(oddities));
+                        test_count(0, COUNT_OF(oddities)));
     TCase *blocking = test_case(suite, "blocking");
     tcase_add_loop_test(blocking, devices_work_at_once_where_enqueue_blocks, 0, COUNT_OF(pairs));
     tcase_add_loop_test(blocking, a_wait_gives_up_at_its_deadline_and_the_work_goes_on, 0, COUNT_OF(pairs));

@@ -108,7 +108,8 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("large");
-    tcase_add_loop_test(test_case(suite, "memory"), out_of_memory_evicts_and_then_takes_smaller_pieces, 0, 4);
+    tcase_add_loop_test(test_case(suite, "memory"), out_of_memory_evicts_and_then_takes_smaller_pieces, 0,
+                        test_count(2, 4));
     tcase_add_loop_test(test_case(suite, "staging"), a_fault_in_a_staged_transfer_spoils_no_row, 0,
                         DRIVER_FAULT_COUNT);
     return suite;

@@ -308,7 +308,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("mistakes");
     TCase *declared = test_case_on(suite, "declared", TWO_SEPARATE);
     tcase_add_checked_fixture(declared, NULL, stop);
-    tcase_add_loop_test(declared, a_declaration_never_changes_the_result, 0, COUNT_OF(mistakes));
+    tcase_add_loop_test(declared, a_declaration_never_changes_the_result, 0,
+                        test_count(5, COUNT_OF(mistakes)));
     tcase_add_test(declared, a_value_of_another_type_is_refused_or_taken_bit_for_bit);
     TCase *derived = test_case_on(suite, "derived", TWO_SEPARATE);
     tcase_add_checked_fixture(derived, NULL, stop);
@@ -318,7 +319,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(derived, yoke_picks_the_dimension_unless_it_is_fixed_or_rows_are_declared, 0, 3);
     TCase *others = test_case(suite, "others");
     tcase_add_checked_fixture(others, NULL, stop);
-    tcase_add_loop_test(others, without_a_helper_a_run_is_safe_and_a_trusted_one_splits, 0, 2);
+    tcase_add_loop_test(others, without_a_helper_a_run_is_safe_and_a_trusted_one_splits, 0, test_count(0, 2));
     tcase_add_test(others, the_log_and_the_call_say_why_a_run_stays_on_one_device);
     tcase_add_test(others, an_array_that_is_less_aligned_than_a_cast_needs_is_copied);
     return suite;

@@ -255,12 +255,12 @@ Suite *test_suite(void)
     TCase *failures = test_case(suite, "failures");
     tcase_add_loop_test(failures, misuse_is_refused_at_once_behind_other_work, 0, COUNT_OF(machines));
     tcase_add_loop_test(failures, a_run_that_cannot_begin_keeps_its_outputs_until_the_wait_tells, 0, 2);
-    tcase_add_test(failures, no_primitive_takes_withheld_rows_for_results);
+    add_slow_test(failures, no_primitive_takes_withheld_rows_for_results);
     tcase_add_test(failures, a_withheld_buffer_that_is_replaced_whole_can_be_used);
     tcase_add_test(failures, a_run_whose_input_is_lost_keeps_its_output);
     tcase_add_loop_test(failures, rows_cleared_after_a_failed_launch_are_zero, 0, COUNT_OF(machines));
     tcase_add_test(test_case(suite, "exit"), no_thread_is_in_a_driver_when_exit_handlers_run);
     tcase_add_loop_test(test_case(suite, "cost"), after_a_jump_in_cost_the_next_run_is_cut, 0,
-                        test_count(1, 4));
+                        test_count(0, 4));
     return suite;
 }

@@ -113,7 +113,8 @@ Suite *test_suite(void)
 {
     test_spare_compiles();
     Suite *suite = suite_create("soak");
-    tcase_add_loop_test(test_case(suite, "memory"), memory_stays_flat, 0, 2);
-    tcase_add_loop_test(test_case(suite, "scattered"), scattered_one_row_writes_reach_the_next_run, 0, 2);
+    tcase_add_loop_test(test_case(suite, "memory"), memory_stays_flat, 0, test_count(1, 2));
+    tcase_add_loop_test(test_case(suite, "scattered"), scattered_one_row_writes_reach_the_next_run, 0,
+                        test_count(0, 2));
     return suite;
 }

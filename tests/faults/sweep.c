@@ -243,7 +243,7 @@ Suite *test_suite(void)
 {
     test_spare_compiles();
     Suite *suite = suite_create("sweep");
-    for (int i = 0; i < test_count(8, COUNT_OF(scenarios)); i++)
+    for (int i = 0; i < test_count(1, COUNT_OF(scenarios)); i++)
         tcase_add_loop_test(test_case(suite, scenarios[i].name),
                             every_fault_gives_the_right_result_or_a_clear_error, i * FAULT_COUNT,
                             (i + 1) * FAULT_COUNT);

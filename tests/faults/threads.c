@@ -159,10 +159,12 @@ Suite *test_suite(void)
     test_spare_compiles();
     Suite *suite = suite_create("threads");
     TCase *cases = test_case(suite, "threads");
-    tcase_add_loop_test(cases, threads_share_a_manager_and_its_kernels, 0, COUNT_OF(machines));
-    tcase_add_loop_test(cases, runs_on_one_buffer_are_whole_and_none_is_lost, 0, COUNT_OF(machines));
-    tcase_add_loop_test(cases, threads_create_and_destroy_objects_of_one_manager, 0, COUNT_OF(machines));
-    tcase_add_loop_test(cases, managers_coexist, 0, test_count(1, COUNT_OF(machines)));
+    tcase_add_loop_test(cases, threads_share_a_manager_and_its_kernels, 0, test_count(3, COUNT_OF(machines)));
+    tcase_add_loop_test(cases, runs_on_one_buffer_are_whole_and_none_is_lost, 0,
+                        test_count(3, COUNT_OF(machines)));
+    tcase_add_loop_test(cases, threads_create_and_destroy_objects_of_one_manager, 0,
+                        test_count(3, COUNT_OF(machines)));
+    tcase_add_loop_test(cases, managers_coexist, 0, test_count(0, COUNT_OF(machines)));
     tcase_add_test(cases, each_thread_has_its_own_last_error);
     return suite;
 }

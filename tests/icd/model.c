@@ -379,7 +379,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("icd/model");
     tcase_add_loop_test(test_case(suite, "commands"), commands_equal_those_on_arrays, 0,
                         test_count(2, COUNT_OF(settings)));
-    tcase_add_test(test_case(suite, "threads"), threads_with_a_queue_each_do_not_meet);
+    add_slow_test(test_case(suite, "threads"), threads_with_a_queue_each_do_not_meet);
     tcase_add_test(test_case(suite, "spares"), released_buffers_serve_again_within_a_bound);
     return suite;
 }

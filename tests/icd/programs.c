@@ -300,14 +300,15 @@ Suite *test_suite(void)
     tcase_add_test(programs, a_program_builds_again_and_from_its_binary);
     tcase_add_test(programs, units_link_with_their_own_macros_and_shared_headers);
     tcase_add_loop_test(programs, units_share_a_file_that_is_gone_when_they_link, 0,
-                        COUNT_OF(shared_headers));
-    tcase_add_test(programs, a_header_is_read_with_each_units_macros);
-    tcase_add_test(programs, units_define_one_struct_in_different_statements);
-    tcase_add_test(programs, one_units_options_do_not_change_anothers_arithmetic);
-    tcase_add_loop_test(programs, a_binary_keeps_the_files_as_they_were, 0, COUNT_OF(including_sources));
+                        test_count(0, COUNT_OF(shared_headers)));
+    add_slow_test(programs, a_header_is_read_with_each_units_macros);
+    add_slow_test(programs, units_define_one_struct_in_different_statements);
+    add_slow_test(programs, one_units_options_do_not_change_anothers_arithmetic);
+    tcase_add_loop_test(programs, a_binary_keeps_the_files_as_they_were, 0,
+                        test_count(0, COUNT_OF(including_sources)));
     tcase_add_test(programs, kernels_tell_their_arguments);
     tcase_add_test(programs, local_and_constant_memory_work_with_sub_buffers);
     if (!test_is_native()) /* on NVIDIA such a kernel can be called, and so takes a sub-buffer */
-        tcase_add_test(programs, a_kernel_that_cannot_take_a_sub_buffer_still_takes_buffers);
+        add_slow_test(programs, a_kernel_that_cannot_take_a_sub_buffer_still_takes_buffers);
     return suite;
 }

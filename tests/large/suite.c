@@ -61,7 +61,7 @@ void add_both_sizes(Suite *suite, const char *name, const TTest *test)
 {
     static char names[64][32]; /* Check keeps the pointers */
     static size_t count;
-    for (int large = 0; large < 2 && count < COUNT_OF(names); large++, count++) {
+    for (int large = 0; large < test_count(1, 2) && count < COUNT_OF(names); large++, count++) {
         snprintf(names[count], sizeof names[count], "%s-%s", name, large ? "large" : "small");
         TCase *added = test_case_on(suite, names[count], TWO_SEPARATE);
         tcase_add_checked_fixture(added, large ? start_large : start_small, close_manager);

@@ -156,11 +156,11 @@ Suite *test_suite(void)
     if (!*MPIEXEC)
         return suite;
     TCase *tests = test_case(suite, "mpi");
-    tcase_add_loop_test(tests, library, 0, test_count(2, 4));
-    tcase_add_loop_test(tests, clients_match_one_process, 2, test_count(3, 4));
-    tcase_add_test(tests, clients_share_a_table);
+    tcase_add_loop_test(tests, library, 0, test_count(1, 4));
+    tcase_add_loop_test(tests, clients_match_one_process, 2, test_count(2, 4));
+    add_slow_test(tests, clients_share_a_table);
     tcase_add_test(tests, one_failing_client_stops_all);
-    tcase_add_test(tests, no_launcher_no_mpi);
+    add_slow_test(tests, no_launcher_no_mpi);
     if (!test_is_native())
         tcase_add_loop_test(tests, gpus_are_told_apart_by_their_addresses, 1, 3);
     if (have_real_tables() && test_is_full())

@@ -82,6 +82,6 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "runs");
     tcase_add_loop_test(tests, sub_devices_give_the_answer, 0, COUNT_OF(cuts));
     tcase_add_test(tests, a_macro_from_the_config_reaches_the_kernel);
-    tcase_add_test(tests, adopted_queues_need_no_profiling);
+    add_slow_test(tests, adopted_queues_need_no_profiling);
     return suite;
 }

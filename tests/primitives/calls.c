@@ -215,8 +215,8 @@ Suite *test_suite(void)
     tcase_add_test(case_on(suite, "use", ON_CPU), a_scan_between_overlapping_arrays_reads_the_old_rows);
     add_on_setups(suite, "use", primitives_see_queued_runs_under_the_balancer);
     TCase *use = case_on(suite, "use", ON_CLONED);
-    tcase_add_test(use, settings_for_users_kernels_do_not_reach_the_primitives);
-    tcase_add_test(use, devices_out_of_service_are_passed_over);
-    tcase_add_test(use, scratch_is_reused_and_does_not_pile_up);
+    add_slow_test(use, settings_for_users_kernels_do_not_reach_the_primitives);
+    add_slow_test(use, devices_out_of_service_are_passed_over);
+    add_slow_test(use, scratch_is_reused_and_does_not_pile_up);
     return suite;
 }

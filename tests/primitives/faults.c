@@ -230,13 +230,12 @@ Suite *test_suite(void)
     test_spare_compiles();
     Suite *suite = suite_create("faults");
     tcase_add_loop_test(test_case_on(suite, "faults", TWO_CPUS), another_device_takes_over, 0,
-                        test_count(4, JOB_COUNT));
+                        test_count(1, JOB_COUNT));
     tcase_add_loop_test(test_case_on(suite, "faults", ONE_CPU), a_failure_changes_nothing, 0,
-                        test_count(4, JOB_COUNT));
-    tcase_add_loop_test(test_case(suite, "team"), a_sort_on_all_devices_outlives_one, 0, test_count(2, 3));
+                        test_count(2, JOB_COUNT));
+    tcase_add_loop_test(test_case(suite, "team"), a_sort_on_all_devices_outlives_one, 0, test_count(0, 3));
     TCase *quirks = test_case(suite, "quirks");
-    if (test_is_full())
-        tcase_add_test(quirks, two_gpus_swap_their_keys);
-    tcase_add_loop_test(quirks, memory_that_others_hold_is_done_without, 0, 2);
+    add_slow_test(quirks, two_gpus_swap_their_keys);
+    tcase_add_loop_test(quirks, memory_that_others_hold_is_done_without, 0, test_count(0, 2));
     return suite;
 }

@@ -48,7 +48,7 @@ void add_on_setup(Suite *suite, const char *name, const TTest *test, setup which
 
 void add_on_setups(Suite *suite, const char *name, const TTest *test)
 {
-    for (int i = 0; i < test_count(ON_LITTLE_MEMORY, SETUP_COUNT); i++)
+    for (int i = 0; i < test_count(ON_GROUPS + 1, SETUP_COUNT); i++)
         add_on_setup(suite, name, test, (setup)i);
 }
 

@@ -74,9 +74,12 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("gather");
     TCase *moves = case_on(suite, "moves", ON_THREE_SEPARATE);
-    tcase_add_loop_test(moves, local_indices_bring_only_the_rows_between_them, 0, COUNT_OF(shapes));
-    tcase_add_loop_test(moves, local_indices_stream_a_source_that_fits_no_device, 0, COUNT_OF(shapes));
+    tcase_add_loop_test(moves, local_indices_bring_only_the_rows_between_them, 0,
+                        test_count(1, COUNT_OF(shapes)));
+    tcase_add_loop_test(moves, local_indices_stream_a_source_that_fits_no_device, 0,
+                        test_count(0, COUNT_OF(shapes)));
     tcase_add_test(moves, a_few_rows_are_read_where_they_lie);
-    tcase_add_loop_test(moves, far_indices_need_no_copy_of_the_source_on_the_host, 0, COUNT_OF(shapes));
+    tcase_add_loop_test(moves, far_indices_need_no_copy_of_the_source_on_the_host, 0,
+                        test_count(1, COUNT_OF(shapes)));
     return suite;
 }

@@ -140,13 +140,12 @@ Suite *test_suite(void)
     TCase *tests = test_case_on(suite, "huge", ONE_CPU);
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, places_are_counted_in_64_bits);
-    tcase_add_test(tests, a_scan_and_a_mask_reach_past_the_borders);
-    tcase_add_test(tests, writes_land_in_their_places);
+    add_slow_test(tests, a_scan_and_a_mask_reach_past_the_borders);
+    add_slow_test(tests, writes_land_in_their_places);
     TCase *mining = test_case_on(suite, "mining", ONE_CPU);
     tcase_add_checked_fixture(mining, set_up, tear_down);
     if (test_is_thorough())
         tcase_add_test(mining, rows_past_the_borders_are_grouped);
-    if (test_is_full())
-        tcase_add_test(mining, the_top_key_is_placed_in_64_bits);
+    add_slow_test(mining, the_top_key_is_placed_in_64_bits);
     return suite;
 }

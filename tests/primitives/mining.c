@@ -199,7 +199,7 @@ START_TEST(a_histogram_may_span_all_integers)
 
 static void add_on_own_setups(Suite *suite, const char *name, const TTest *test)
 {
-    int count = test_is_exhaustive() ? (int)COUNT_OF(setups) : test_count(2, USUAL_SETUPS);
+    int count = test_is_exhaustive() ? (int)COUNT_OF(setups) : test_count(1, USUAL_SETUPS);
     for (int i = 0; i < count; i++)
         add_on_setup(suite, name, test, setups[i]);
 }
@@ -215,10 +215,10 @@ Suite *test_suite(void)
     tcase_add_loop_test(case_on(suite, "bins", ON_CPU), an_element_near_an_edge_is_on_its_right_side, 0,
                         test_count(1, 2));
     tcase_add_loop_test(case_on(suite, "bins", ON_CPU), an_integer_on_an_edge_is_in_the_bin_above, 0,
-                        test_count(1, 2));
+                        test_count(0, 2));
     add_on_own_setups(suite, "top", the_top_k_are_the_first_of_a_stable_sort);
     if (!test_is_native())
-        tcase_add_test(case_on(suite, "placement", ON_CLONED), rows_are_worked_on_where_they_lie);
+        add_slow_test(case_on(suite, "placement", ON_CLONED), rows_are_worked_on_where_they_lie);
     add_on_own_setups(suite, "errors", a_bad_index_or_a_small_target_changes_nothing);
     return suite;
 }

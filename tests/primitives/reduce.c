@@ -176,6 +176,6 @@ Suite *test_suite(void)
     add_on_setups(suite, "rows", rows_of_many_elements);
     add_on_setups(suite, "others", the_first_of_equal_extremes_is_located);
     tcase_add_test(case_on(suite, "others", ON_CPU), long_float_sums_stay_accurate);
-    tcase_add_test(case_on(suite, "others", ON_CHAINS), a_long_chained_scan_repeats_itself);
+    add_slow_test(case_on(suite, "others", ON_CHAINS), a_long_chained_scan_repeats_itself);
     return suite;
 }

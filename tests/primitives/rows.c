@@ -193,7 +193,7 @@ Suite *test_suite(void)
     add_on_setups(suite, "generated", fill_repeats_a_pattern_of_any_size);
     add_on_setups(suite, "generated", a_sequence_runs_through_all_elements);
     add_on_setups(suite, "shuffled", a_shuffle_loses_no_row);
-    tcase_add_test(case_on(suite, "shuffled", ON_TWO_PLATFORMS), a_shuffle_is_the_same_on_any_split);
+    add_slow_test(case_on(suite, "shuffled", ON_TWO_PLATFORMS), a_shuffle_is_the_same_on_any_split);
     tcase_add_test(case_on(suite, "shuffled", ON_CPU), all_orders_of_four_rows_are_equally_likely);
     add_on_setups(suite, "resampled", rows_of_any_size_become_their_parents);
     tcase_add_test(case_on(suite, "resampled", ON_CLONED), a_buffer_may_be_its_own_parents);

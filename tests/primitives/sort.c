@@ -218,11 +218,11 @@ Suite *test_suite(void)
     TCase *others = case_on(suite, "others", ON_CPU);
     tcase_add_test(others, floats_come_in_the_stated_order);
     tcase_add_test(others, random_lengths);
-    tcase_add_test(case_on(suite, "others", ON_LITTLE_MEMORY), many_portions_merge_within_the_budget);
+    add_slow_test(case_on(suite, "others", ON_LITTLE_MEMORY), many_portions_merge_within_the_budget);
     if (test_is_native()) /* these need three devices with memory of their own */
         return suite;
     TCase *teams = case_on(suite, "teams", ON_THREE_SEPARATE);
-    tcase_add_loop_test(teams, random_sorts_on_unequal_devices, 0, 2);
-    tcase_add_loop_test(teams, spread_keys_stay_on_their_devices, ANY_BITS, SKEWED + 1);
+    tcase_add_loop_test(teams, random_sorts_on_unequal_devices, 0, test_count(0, 2));
+    tcase_add_loop_test(teams, spread_keys_stay_on_their_devices, ANY_BITS, test_count(ANY_BITS, SKEWED + 1));
     return suite;
 }

@@ -348,10 +348,10 @@ Suite *test_suite(void)
     tcase_add_test(folder, the_decoder_takes_any_bytes);
     TCase *binaries = test_case(suite, "binaries");
     tcase_add_checked_fixture(binaries, start, NULL);
-    tcase_add_test(binaries, only_the_same_build_is_reused);
+    add_slow_test(binaries, only_the_same_build_is_reused);
     tcase_add_test(binaries, damaged_entries_are_replaced);
     tcase_add_test(binaries, a_folder_that_cannot_be_written_does_no_harm);
-    tcase_add_test(binaries, eight_processes_share_a_cache);
+    add_slow_test(binaries, eight_processes_share_a_cache);
     tcase_add_test(binaries, kernels_from_one_binary_outlive_each_other);
     tcase_add_test(binaries, a_replaced_log_callback_is_done_with);
     return suite;

@@ -255,7 +255,7 @@ Suite *test_suite(void)
     tcase_add_test(all, a_kept_text_is_refused_where_it_lacks_a_file);
     tcase_add_loop_test(all, includes_work_as_in_c, 0, COUNT_OF(spellings));
     tcase_add_test(all, headers_that_all_include_each_other_stay_small);
-    tcase_add_test(all, includes_that_multiply_are_refused);
+    add_slow_test(all, includes_that_multiply_are_refused);
     tcase_add_test(all, bad_files_are_named);
     tcase_add_test(all, includes_through_macros_are_read_once);
     TCase *drivers = test_case(suite, "drivers");

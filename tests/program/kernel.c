@@ -271,7 +271,7 @@ Suite *test_suite(void)
     TCase *all = test_case(suite, "kernel");
     tcase_add_test(all, failures_name_their_cause);
     tcase_add_loop_test(all, arguments_are_checked, 0, 2);
-    tcase_add_test(all, a_device_without_fp64_is_left_out_of_kernels_that_need_it);
+    add_slow_test(all, a_device_without_fp64_is_left_out_of_kernels_that_need_it);
     tcase_add_test(all, a_device_that_differs_is_left_out);
     tcase_add_test(all, the_config_reaches_every_build);
     tcase_add_test(all, an_internal_kernel_is_built_where_it_is_launched);

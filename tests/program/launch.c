@@ -358,17 +358,17 @@ Suite *test_suite(void)
     Suite *suite = suite_create("launch");
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "1", 1);
     TCase *pieces = test_case_on(suite, "pieces", CPU_AND_OCLGRIND);
-    tcase_add_loop_test(pieces, random_pieces_see_the_whole_range, 0, test_count(2, COUNT_OF(shapes)));
-    tcase_add_loop_test(pieces, generated_code_suits_any_options, 0, COUNT_OF(dialects));
-    tcase_add_loop_test(pieces, every_dimension_has_its_offset, 0, 2);
+    tcase_add_loop_test(pieces, random_pieces_see_the_whole_range, 0, test_count(1, COUNT_OF(shapes)));
+    tcase_add_loop_test(pieces, generated_code_suits_any_options, 0, test_count(1, COUNT_OF(dialects)));
+    tcase_add_loop_test(pieces, every_dimension_has_its_offset, 0, test_count(1, 2));
     tcase_add_test(pieces, items_past_31_bits_have_their_numbers);
     TCase *entry = test_case_on(suite, "entry", CPU_AND_OCLGRIND);
     tcase_add_loop_test(entry, every_kind_of_parameter_passes_the_entry_kernel, 0,
-                        test_count(2, COUNT_OF(entries)));
+                        test_count(1, COUNT_OF(entries)));
     tcase_add_test(entry, a_kernel_may_have_the_name_of_a_built_in);
     TCase *devices = test_case(suite, "devices");
     tcase_add_test(devices, a_lone_device_sees_the_same);
     tcase_add_test(devices, only_the_first_launch_of_a_kind_is_cold);
-    tcase_add_test(devices, devices_run_one_kernel_at_once_at_different_offsets);
+    add_slow_test(devices, devices_run_one_kernel_at_once_at_different_offsets);
     return suite;
 }

@@ -180,10 +180,11 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("locals");
     tcase_add_loop_test(test_case(suite, "capacity"), buffers_are_larger_than_the_devices, 0,
-                        test_count(2, 5));
+                        test_count(1, 5));
     TCase *text = test_case_on(suite, "text", CPU_AND_OCLGRIND);
-    tcase_add_loop_test(text, a_definition_is_found_however_it_is_written, 0, COUNT_OF(written_out));
-    tcase_add_loop_test(text, a_hidden_definition_runs_on_whole_buffers, 0, COUNT_OF(hidden));
+    tcase_add_loop_test(text, a_definition_is_found_however_it_is_written, 0,
+                        test_count(2, COUNT_OF(written_out)));
+    tcase_add_loop_test(text, a_hidden_definition_runs_on_whole_buffers, 0, test_count(1, COUNT_OF(hidden)));
     tcase_add_test(text, an_unoptimised_kernel_hands_wide_vectors_to_built_ins);
     return suite;
 }

@@ -109,7 +109,7 @@ Suite *test_suite(void)
         return suite;
     TCase *tests = test_case(suite, "quiet");
     tcase_add_checked_fixture(tests, start, stop);
-    tcase_add_loop_test(tests, a_kernel_builds_in_silence, 0, COUNT_OF(sources));
+    tcase_add_loop_test(tests, a_kernel_builds_in_silence, 0, test_count(1, COUNT_OF(sources)));
     tcase_add_test(tests, an_include_that_is_not_compiled_leaves_the_kernel_cached);
     tcase_add_test(tests, a_failure_is_only_returned);
     tcase_add_test(tests, a_sequence_in_pieces_needs_no_failed_build);

@@ -277,9 +277,9 @@ Suite *test_suite(void)
     if (test_is_native())
         return suite;
     tcase_add_loop_test(test_case_on(suite, "odd", CPU_AND_OCLGRIND),
-                        an_odd_source_is_split_and_gives_the_drivers_result, 0, COUNT_OF(odd));
+                        an_odd_source_is_split_and_gives_the_drivers_result, 0, test_count(4, COUNT_OF(odd)));
     tcase_add_loop_test(test_case_on(suite, "safe", CPU_AND_OCLGRIND), without_clang_the_source_runs_as_given,
                         0, 4);
-    tcase_add_test(test_case(suite, "random"), random_includes_are_those_of_the_driver);
+    add_slow_test(test_case(suite, "random"), random_includes_are_those_of_the_driver);
     return suite;
 }

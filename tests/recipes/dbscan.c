@@ -55,5 +55,5 @@ START_TEST(the_recipe_lists_all_points_in_range)
 void add_dbscan_tests(Suite *suite)
 {
     tcase_add_loop_test(test_case(suite, "dbscan"), the_recipe_lists_all_points_in_range, 0,
-                        test_count(3, COUNT_OF(cases)));
+                        test_count(2, COUNT_OF(cases)));
 }

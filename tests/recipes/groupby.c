@@ -45,5 +45,5 @@ START_TEST(the_recipe_finds_the_greatest_totals)
 void add_groupby_tests(Suite *suite)
 {
     tcase_add_loop_test(test_case(suite, "groupby"), the_recipe_finds_the_greatest_totals, 0,
-                        test_count(3, COUNT_OF(cases)));
+                        test_count(0, COUNT_OF(cases)));
 }

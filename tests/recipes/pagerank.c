@@ -91,5 +91,5 @@ START_TEST(the_recipe_ranks_all_pages_and_moves_only_ranks)
 void add_pagerank_tests(Suite *suite)
 {
     tcase_add_loop_test(test_case(suite, "pagerank"), the_recipe_ranks_all_pages_and_moves_only_ranks, 0,
-                        COUNT_OF(cases));
+                        test_count(2, COUNT_OF(cases)));
 }

@@ -100,5 +100,5 @@ START_TEST(the_recipe_grows_the_best_tree)
 void add_tree_tests(Suite *suite)
 {
     tcase_add_loop_test(test_case(suite, "tree"), the_recipe_grows_the_best_tree, 0,
-                        test_count(3, COUNT_OF(cases)));
+                        test_count(2, COUNT_OF(cases)));
 }

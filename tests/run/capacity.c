@@ -191,13 +191,13 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/capacity");
     TCase *devices = test_case(suite, "devices");
-    tcase_add_test(devices, a_device_allocates_little_more_than_its_share);
-    tcase_add_loop_test(devices, two_gib_pass_through_devices_of_one, 0, test_count(1, 3));
+    add_slow_test(devices, a_device_allocates_little_more_than_its_share);
+    tcase_add_loop_test(devices, two_gib_pass_through_devices_of_one, 0, test_count(0, 3));
     tcase_add_test(devices, a_repeated_pass_streams_only_what_does_not_fit);
-    tcase_add_test(devices, a_wide_halo_streams_in_few_pieces);
+    add_slow_test(devices, a_wide_halo_streams_in_few_pieces);
     tcase_add_test(devices, idle_buffers_make_room);
     tcase_add_test(devices, a_cloned_buffer_runs_where_it_fits);
-    tcase_add_loop_test(devices, items_and_bytes_pass_four_gib, 0, 2);
+    tcase_add_loop_test(devices, items_and_bytes_pass_four_gib, 0, test_count(0, 2));
     TCase *host = test_case(suite, "host");
     tcase_set_tags(host, "resident"); /* ThreadSanitizer's shadow would count as resident memory */
     tcase_add_test(host, cpu_devices_work_in_place);

@@ -119,6 +119,6 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/large");
     tcase_add_loop_test(test_case(suite, "model"), a_balanced_stencil_equals_the_model, 0,
-                        COUNT_OF(machines));
+                        test_count(1, COUNT_OF(machines)));
     return suite;
 }

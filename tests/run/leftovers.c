@@ -187,6 +187,6 @@ Suite *test_suite(void)
     tcase_add_test(windows, a_short_run_with_a_wide_halo_is_one_launch);
     TCase *stretches = test_case(suite, "stretches");
     tcase_add_checked_fixture(stretches, NULL, tear_down);
-    tcase_add_loop_test(stretches, runs_between_scattered_writes_stay_short, 0, 2);
+    tcase_add_loop_test(stretches, runs_between_scattered_writes_stay_short, 0, test_count(0, 2));
     return suite;
 }

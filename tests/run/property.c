@@ -36,10 +36,10 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/property");
     TCase *model = test_case(suite, "model");
-    tcase_add_loop_test(model, equals_the_model, 0, test_count(TWO_CPUS_AND_OCLGRIND, TEST_MACHINE_COUNT));
+    tcase_add_loop_test(model, equals_the_model, 0, test_count(TWO_CPUS + 1, TEST_MACHINE_COUNT));
     tcase_add_loop_test(model, equals_the_model_while_evicting, TWO_SEPARATE,
-                        test_count(CPU_AND_OCLGRIND, ONLY_OCLGRIND));
+                        test_count(TWO_SEPARATE, ONLY_OCLGRIND));
     tcase_add_loop_test(model, equals_the_model_while_streaming, TWO_CPUS,
-                        test_count(CPU_AND_OCLGRIND, ONLY_OCLGRIND));
+                        test_count(TWO_CPUS, ONLY_OCLGRIND));
     return suite;
 }

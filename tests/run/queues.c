@@ -47,13 +47,13 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("run/queues");
     /* PoCL builds for each queue. */
-    int sizes = test_is_exhaustive() ? 3 : test_count(1, 2);
+    int sizes = test_is_exhaustive() ? 3 : test_count(0, 2);
     TCase *model = test_case_on(suite, "model", ONE_CPU);
     tcase_add_loop_test(model, equals_the_model, 0, test_count(1, 3));
     tcase_add_loop_test(model, equals_the_model_while_evicting, 0, sizes);
     tcase_add_loop_test(model, equals_the_model_while_streaming, 0, sizes);
-    tcase_add_test(model, equals_the_model_in_a_context_each);
+    add_slow_test(model, equals_the_model_in_a_context_each);
     tcase_add_loop_test(test_case_on(suite, "model", TWO_CPUS), equals_the_model_on_two_devices, 0,
-                        test_count(1, 2));
+                        test_count(0, 2));
     return suite;
 }

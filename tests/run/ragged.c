@@ -416,14 +416,14 @@ Suite *test_suite(void)
     tcase_add_loop_test(rows, rows_that_are_written_in_place_split, EVEN, HUBS_FIRST + 1);
     tcase_add_test(rows, equal_devices_start_with_equal_values_and_not_equal_rows);
     TCase *changes = test_case(suite, "changes");
-    tcase_add_loop_test(changes, changing_matrices_are_right_on_cpus, 0, 6);
-    tcase_add_loop_test(changes, changing_matrices_are_right_on_gpus, 0, test_count(1, 4));
+    tcase_add_loop_test(changes, changing_matrices_are_right_on_cpus, 0, test_count(2, 6));
+    tcase_add_loop_test(changes, changing_matrices_are_right_on_gpus, 0, test_count(0, 4));
     TCase *declared = test_case(suite, "declared");
-    tcase_add_loop_test(declared, an_output_is_filled_by_declared_offsets, 0, 4);
+    tcase_add_loop_test(declared, an_output_is_filled_by_declared_offsets, 0, test_count(0, 4));
     tcase_add_test(declared, a_check_finds_writes_beyond_the_offsets);
     tcase_add_test(declared, senseless_offsets_are_refused);
     TCase *gathers = test_case(suite, "gathers");
-    tcase_add_loop_test(gathers, a_local_gather_brings_only_the_rows_between_its_bounds, 0, 3);
+    tcase_add_loop_test(gathers, a_local_gather_brings_only_the_rows_between_its_bounds, 0, test_count(2, 3));
     tcase_add_loop_test(gathers, indices_that_cannot_help_stay_on_their_devices, 0, 2);
     return suite;
 }

@@ -236,6 +236,6 @@ Suite *test_suite(void)
     tcase_add_test(streams, a_long_step_starts_before_its_halo_has_come);
     tcase_add_test(streams, exchanges_try_both_routes_and_keep_one);
     tcase_add_test(streams, all_devices_copy_their_rows_at_once);
-    tcase_add_test(streams, threads_are_bounded_by_the_cores);
+    add_slow_test(streams, threads_are_bounded_by_the_cores);
     return suite;
 }

@@ -37,6 +37,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(cpus, equal_one_device_on_two_with_their_own_memory, 0, COUNT_OF(budgets));
     tcase_add_loop_test(cpus, equal_one_device_on_two_in_place, 0, 2);
     tcase_add_loop_test(test_case(suite, "gpus"), equal_one_device_on_four_gpus, 0,
-                        test_count(1, COUNT_OF(budgets)));
+                        test_count(0, COUNT_OF(budgets)));
     return suite;
 }

@@ -37,8 +37,9 @@ Suite *test_suite(void)
     Suite *suite = suite_create("simulator/policy");
     if (test_is_native())
         return suite;
-    tcase_add_loop_test(test_case(suite, "named"), a_scenario_meets_its_bounds, 0, (int)sim_scenario_count);
-    tcase_add_loop_test(test_case(suite, "random"), a_random_loop_is_never_slower, 1, 31);
+    tcase_add_loop_test(test_case(suite, "named"), a_scenario_meets_its_bounds, 0,
+                        test_count(17, sim_scenario_count));
+    tcase_add_loop_test(test_case(suite, "random"), a_random_loop_is_never_slower, 1, test_count(5, 31));
     if (test_is_full())
         tcase_add_loop_test(test_case(suite, "sorts"), a_sort_meets_its_bounds, 0, (int)sim_sorting_count);
     return suite;

@@ -60,7 +60,7 @@ void test_use_machine(test_machine machine)
 {
     if (test_is_native())
         return;
-    if (machine != ONE_CPU)
+    if (machine != ONE_CPU || !test_is_full())
         test_spare_compiles();
     char *vendors = test_path("vendors/"); /* CUDA's loader adds no slash */
     mkdir(vendors, 0700);
@@ -110,6 +110,12 @@ bool test_is_full(void)
 int test_count(int quick, size_t full)
 {
     return test_is_full() ? (int)full : quick;
+}
+
+void add_slow_test(TCase *tests, const TTest *test)
+{
+    if (test_is_full())
+        tcase_add_test(tests, test);
 }
 
 yoke_manager *test_manager(test_machine machine, const char *device_keys)

@@ -63,6 +63,9 @@ bool test_is_full(void);
 /* Where a loop of slow cases ends: at `full` in a full pass, and else at `quick`. */
 int test_count(int quick, size_t full);
 
+/* Adds a test that only a full pass takes. */
+void add_slow_test(TCase *tests, const TTest *test);
+
 /* Sets the environment so that OpenCL shows these devices. */
 void test_use_machine(test_machine machine);
 

@@ -214,6 +214,7 @@ Suite *test_suite(void)
         puts("clinfo is not installed: the comparison with it is skipped");
     tcase_add_test(tests, json_holds_odd_names_and_failed_queries);
     tcase_add_test(tests, a_name_in_latin_1_leaves_all_json_valid);
-    tcase_add_loop_test(tests, a_faulty_driver_is_named_and_the_others_are_shown, 0, COUNT_OF(faults));
+    tcase_add_loop_test(tests, a_faulty_driver_is_named_and_the_others_are_shown, 0,
+                        test_count(4, COUNT_OF(faults)));
     return suite;
 }
