@@ -1,6 +1,7 @@
 /* Marks rows and counts each tile's marks. A row is marked if its KEY is not zero; under HEADS, if it differs
  * from the row before; under UP_TO, if its code is at most a bound. `test` holds the KEYs of a row, which are
- * several only under HEADS, the codes' flip, and the bound. */
+ * several only under HEADS, the codes' flip, the bound, and the row from whose tile on a code must be below
+ * it. */
 #include <yoke/primitives/key.h>
 #include <yoke/primitives/marks.h>
 #include <yoke/primitives/mask.h>
@@ -83,6 +84,10 @@ GROUP_KERNEL mark(ulong4 tiling, __global const KEY *restrict from, __global ulo
         *count = 0;
     walkers_barrier();
     span tile = own_tile(tiling);
+#ifdef UP_TO
+    if (tile.begin >= test.s3 && test.s2-- == 0)
+        tile.end = tile.begin;
+#endif
     __global span_bits *spans = (__global span_bits *)(marks + first_word(tiling));
     bool by_spans = test.s0 == 1 && loads_vectors(from + tile.begin);
     uint own = 0;

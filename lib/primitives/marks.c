@@ -62,7 +62,7 @@ static yoke_status run_marker(yk_call *call, const yk_marking *marking, yk_marks
         status = yk_scratch_take(call, tiling.tiles, tile_words(marks) * sizeof(uint32_t), &marks->bits);
     if (status)
         return status;
-    uint64_t test[4] = {from->row_size / word, yk_flip(marking->order), marking->bound};
+    uint64_t test[4] = {from->row_size / word, yk_flip(marking->order), marking->bound, marking->ties_end};
     yoke_arg keys = yoke_halo(yk_by_block(&tiling, yoke_in(from)), marking->test == YK_HEAD);
     yoke_arg args[] = {yk_tiling_value(&tiling),
                        keys,

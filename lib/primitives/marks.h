@@ -27,6 +27,7 @@ typedef struct yk_marking {
     yoke_type type;
     yoke_order order;
     uint64_t bound;
+    size_t ties_end; /* the first row of a tile; from there on, a code at the bound is too great */
 } yk_marking;
 
 /* Tiles for marks on `rows` > 0 rows, for passes that use `row_bytes` of all their buffers for each. */

@@ -49,6 +49,12 @@ static yoke_status check_request(const yk_top *top)
     return status ? status : yk_check_top(top);
 }
 
+/* Up to so many keys, sorting them costs less than another pass that leaves some out. */
+static size_t worth_sorting(const yk_top *top)
+{
+    return top->values->rows + top->from->rows / PASS_PER_SORT;
+}
+
 /* Gives a code that the first k keys do not pass. */
 static yoke_status find_bound(yk_call *call, const yk_top *top, uint64_t *bound)
 {
@@ -56,7 +62,7 @@ static yoke_status find_bound(yk_call *call, const yk_top *top, uint64_t *bound)
     yk_binning binning = {top->from,         top->mask,           .element_size = size,
                           .type = top->type, .order = top->order, .shift = 8 * (uint32_t)size};
     *bound = UINT64_MAX;
-    while (binning.shift > 0 && below + within > k + top->from->rows / PASS_PER_SORT) {
+    while (binning.shift > 0 && below + within > worth_sorting(top)) {
         uint32_t bits = (uint32_t)yk_min(DIGIT_BITS, binning.shift);
         binning.shift -= bits;
         binning.bins = (size_t)1 << bits;
@@ -74,6 +80,17 @@ static yoke_status find_bound(yk_call *call, const yk_top *top, uint64_t *bound)
         *bound = binning.base + (((uint64_t)1 << binning.shift) - 1);
     }
     return YOKE_OK;
+}
+
+/* Marks again, without the keys at the bound that come after k marked ones and so cannot be among the top. */
+static yoke_status drop_late_ties(yk_call *call, const yk_top *top, yk_marking *marking, yk_marks *marks)
+{
+    size_t tiles = 1;
+    while (yk_marks_before(marks, tiles) < top->values->rows)
+        tiles++;
+    marking->ties_end = yk_tile_start(&marks->tiling, tiles);
+    free(marks->table);
+    return yk_mark(call, marking, marks);
 }
 
 /* The sort is stable, so among equal keys the lower places come first. */
@@ -98,11 +115,13 @@ static yoke_status sort_marked(yk_call *call, const yk_top *top, const yk_marks 
 static yoke_status find_top(yk_call *call, const yk_top *top, size_t *count)
 {
     call->device = yk_device_for(call, top->from);
-    yk_marking marking = {YK_UP_TO, top->from, top->mask, top->type, top->order, 0};
+    yk_marking marking = {YK_UP_TO, top->from, top->mask, top->type, top->order, .ties_end = SIZE_MAX};
     yk_marks marks = yk_plan_marks(call, top->from->rows, top->from->row_size + sizeof(uint64_t));
     yoke_status status = find_bound(call, top, &marking.bound);
     if (!status)
         status = yk_mark(call, &marking, &marks);
+    if (!status && marks.count > worth_sorting(top))
+        status = drop_late_ties(call, top, &marking, &marks);
     *count = yk_min(marks.count, top->values->rows);
     if (!status && *count > 0)
         status = sort_marked(call, top, &marks, *count);

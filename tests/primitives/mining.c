@@ -119,6 +119,8 @@ START_TEST(the_top_k_are_the_first_of_a_stable_sort)
     EACH_LENGTH (rows)
         check_top_k((ranking){*rows, 0, 10, 0, 0, 4, YOKE_U32, YOKE_DESCENDING});
     check_top_k((ranking){longest, 0, longest / 3, 5, 0, 4, YOKE_U32, YOKE_ASCENDING});
+    check_top_k((ranking){longest, 0, longest / 7, 3, 0, 4, YOKE_U32, YOKE_DESCENDING});
+    check_top_k((ranking){longest, 0, 9, 3, 0, 4, YOKE_U32, YOKE_ASCENDING});
     check_top_k((ranking){longest / 40, 40, 5, 0, 0, 4, YOKE_F32, YOKE_ASCENDING});
     check_top_k((ranking){3, 1500, 2, 9, 0, 4, YOKE_F32, YOKE_DESCENDING});
     if (varied) {
@@ -132,6 +134,26 @@ START_TEST(the_top_k_are_the_first_of_a_stable_sort)
         check_top_k((ranking){30, 0, 20, 3, 1, 8, YOKE_F64, YOKE_DESCENDING});
         check_top_k((ranking){1, 2 * longest, 1, 0, 1, 8, YOKE_I64, YOKE_ASCENDING});
     }
+    stop();
+}
+
+START_TEST(keys_that_tie_with_the_last_take_no_scratch)
+{
+    start(ON_CLONED);
+    size_t rows = 2000003, count = 0, peak = 0;
+    uint32_t *keys = allocate(rows * sizeof *keys);
+    keys[rows - 2] = 5;
+    yoke_buffer *values = buffer_of(3, sizeof *keys, NULL), *places = buffer_of(3, sizeof *keys, NULL);
+    assert_ok(yoke_top_k(values, places, buffer_of(rows, sizeof *keys, keys), YOKE_U32, YOKE_DESCENDING, NULL,
+                         &count));
+    assert_holds(values, ((uint32_t[]){5, 0, 0}));
+    assert_holds(places, ((uint32_t[]){(uint32_t)rows - 2, 0, 1}));
+    for (size_t i = 0; i < yoke_manager_device_count(the.manager); i++) {
+        yoke_device_stats stats;
+        assert_ok(yoke_device_get_stats(yoke_manager_device(the.manager, i), &stats));
+        peak = stats.peak_bytes_allocated > peak ? stats.peak_bytes_allocated : peak;
+    }
+    ck_assert_uint_lt(peak, 3 * rows * sizeof *keys / 2);
     stop();
 }
 
@@ -217,6 +239,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(case_on(suite, "bins", ON_CPU), an_integer_on_an_edge_is_in_the_bin_above, 0,
                         test_count(0, 2));
     add_on_own_setups(suite, "top", the_top_k_are_the_first_of_a_stable_sort);
+    add_slow_test(case_on(suite, "top", ON_CLONED), keys_that_tie_with_the_last_take_no_scratch);
     if (!test_is_native())
         add_slow_test(case_on(suite, "placement", ON_CLONED), rows_are_worked_on_where_they_lie);
     add_on_own_setups(suite, "errors", a_bad_index_or_a_small_target_changes_nothing);
