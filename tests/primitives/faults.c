@@ -207,22 +207,21 @@ START_TEST(two_gpus_swap_their_keys)
     yoke_manager_destroy(the.manager);
 }
 
-static void check_all_jobs(driver_quirks quirks, test_machine machine, size_t rows)
+/* In the last case one of two devices takes all portions, as a GPU beside a CPU does. */
+START_TEST(memory_that_others_hold_is_done_without)
 {
-    driver_set_quirks(quirks);
-    the.manager = test_manager(machine, SEPARATE);
+    driver_set_quirks((driver_quirks){.memory = 16 << 20, .free_memory = 3 << 20, .allocates_late = _i > 0});
+    if (_i == 2)
+        test_leave_native();
+    the.manager = test_manager(_i == 2 ? TWO_CPUS : ONE_CPU, SEPARATE);
+    if (_i == 2)
+        assert_ok(yoke_manager_set_split(the.manager, (double[]){1000, 1}, 2));
     for (job which = 0; which < JOB_COUNT; which++, drop_all()) {
-        scene on = set_scene(rows);
+        scene on = set_scene(500009);
         assert_ok(do_job(which, &on));
         check_scene(which, &on, true);
     }
     yoke_manager_destroy(the.manager);
-}
-
-START_TEST(memory_that_others_hold_is_done_without)
-{
-    check_all_jobs((driver_quirks){.memory = 16 << 20, .free_memory = 3 << 20, .allocates_late = _i}, ONE_CPU,
-                   500009);
 }
 
 Suite *test_suite(void)
@@ -236,6 +235,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(test_case(suite, "team"), a_sort_on_all_devices_outlives_one, 0, test_count(0, 3));
     TCase *quirks = test_case(suite, "quirks");
     add_slow_test(quirks, two_gpus_swap_their_keys);
-    tcase_add_loop_test(quirks, memory_that_others_hold_is_done_without, 0, test_count(0, 2));
+    tcase_add_loop_test(quirks, memory_that_others_hold_is_done_without, 0, test_count(0, 3));
     return suite;
 }
