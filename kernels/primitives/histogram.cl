@@ -25,33 +25,40 @@
 #define NO_BIN 0x7fffffffu
 #define IN_DOUBT 0x80000000u /* with this bit, a guess names the edge that the key is near */
 
-/* Arithmetic finds the key's place to within `slack` of a bin. It has no branch or load, so it vectorises. */
+/* Adding this to a float below 2^22 rounds it, and leaves that integer in the low bits. */
+#define ROUNDER 0x1.8p23f
+
+/* In bins, and to within `slack`. */
+#define PLACE(key) ((float)((REAL)((WRAPPING)(key) - (WRAPPING)low) * scale))
+
+/* It has no branch or load, so it vectorises. */
 INLINED uint guess_bin(KEY key, RULE_PARAMETERS)
 {
-    REAL place = (REAL)((WRAPPING)key - (WRAPPING)low) * scale, last_place = last_edge + 0.25f;
-    place = place > 0 ? place : 0;
-    place = place < last_place ? place : last_place;
-    int nearest = (int)(place + 0.5f);
-    REAL beyond = place - nearest;
-    uint guess = fabs(beyond) > slack ? nearest - (beyond < 0) : nearest | IN_DOUBT;
+#ifdef ROUGH
+    uint guess = IN_DOUBT;
+#else
+    float place = PLACE(key), rounded = place + ROUNDER, beyond = place - (rounded - ROUNDER);
+    uint nearest = as_uint(rounded) - as_uint(ROUNDER);
+    uint guess = fabs(beyond) > slack ? nearest - (as_uint(beyond) >> 31) : nearest | IN_DOUBT;
+#endif
     return (low <= key) & (key <= high) ? guess : NO_BIN;
 }
 
-/* Unless guesses are ROUGH, the slack is under half a bin, and one comparison decides. */
+/* Unless places are ROUGH, the slack is under half a bin, and one comparison decides. */
 INLINED uint bin_of(KEY key, uint guess, RULE_PARAMETERS)
 {
     if (!(guess & IN_DOUBT))
         return guess;
-    uint bin = guess ^ IN_DOUBT;
 #ifdef ROUGH
-    bin = min(bin, last_edge);
+    uint bin = min(convert_uint_sat(PLACE(key)), last_edge);
     while (key < edges[bin])
         bin--;
     while (bin < last_edge && key >= edges[bin + 1])
         bin++;
     return bin;
 #else
-    return bin - (key < edges[bin]);
+    uint edge = min(guess ^ IN_DOUBT, last_edge);
+    return edge - (key < edges[edge]);
 #endif
 }
 #else
