@@ -229,6 +229,7 @@ START_TEST(every_fault_gives_the_right_result_or_a_clear_error)
              it.plan->device_keys);
     char *config = test_file("sweep.json", text);
     it.config = config;
+    test_make_sub_devices();
 
     size_t stride = test_is_thorough() ? 1 : (reach_of(&it) / SAMPLE) | 1;
     size_t struck = 0;

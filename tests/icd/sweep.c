@@ -144,6 +144,7 @@ START_TEST(faults_in_commands)
     if (_i == DRIVER_BREAK) /* on NVIDIA, most commands have no event that could tell of it */
         test_leave_native();
     find_platform(TWO_SEPARATE, "even", NULL);
+    test_make_sub_devices();
     size_t blocks = heap_live_blocks();
     job built = {0};
     build(&built);
@@ -159,6 +160,7 @@ START_TEST(faults_in_builds)
 {
     static const int faults[] = {DRIVER_NO_MEMORY, ONE_ALLOCATION, ALL_ALLOCATIONS};
     find_platform(ONE_CPU, NULL, NULL);
+    test_make_sub_devices();
     size_t blocks = heap_live_blocks();
     ck_assert_ptr_nonnull(yk_the_manager());
     sweep(faults[_i], NULL);

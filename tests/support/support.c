@@ -133,6 +133,14 @@ yoke_manager *test_manager(test_machine machine, const char *device_keys)
     return manager;
 }
 
+void test_make_sub_devices(void)
+{
+    yoke_manager *manager = NULL;
+    if (test_is_native())
+        assert_ok(yoke_manager_create(NULL, &manager));
+    yoke_manager_destroy(manager);
+}
+
 void test_split_evenly(yoke_manager *manager)
 {
     double weights[64];

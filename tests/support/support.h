@@ -66,6 +66,10 @@ int test_count(int quick, size_t full);
 /* Adds a test that only a full pass takes. */
 void add_slow_test(TCase *tests, const TTest *test);
 
+/* A CPU beside a GPU is cut to leave it a core, and the cut lasts for the process. This makes it, so that a
+ * later count of blocks does not take it for a leak. */
+void test_make_sub_devices(void);
+
 /* Sets the environment so that OpenCL shows these devices. */
 void test_use_machine(test_machine machine);
 
