@@ -261,6 +261,7 @@ Suite *test_suite(void)
     TCase *drivers = test_case(suite, "drivers");
     tcase_add_loop_test(drivers, files_that_the_driver_reads_are_never_stale, 0, 2);
     tcase_add_test(drivers, logs_name_the_included_file_and_line);
-    tcase_add_test(drivers, devices_that_read_different_files_share_no_text);
+    if (!test_is_native()) /* it takes devices of two OpenCL versions */
+        tcase_add_test(drivers, devices_that_read_different_files_share_no_text);
     return suite;
 }
