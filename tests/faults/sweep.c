@@ -218,6 +218,8 @@ START_TEST(every_fault_gives_the_right_result_or_a_clear_error)
 {
     static trial it;
     it = (trial){.plan = &scenarios[_i / FAULT_COUNT], .fault = _i % FAULT_COUNT};
+    if (it.fault == DRIVER_BREAK) /* on NVIDIA, most commands have no event that could tell of it */
+        test_leave_native();
     test_use_machine(TWO_CPUS);
     if (it.plan->pocl_devices && !test_is_native())
         setenv("POCL_DEVICES", it.plan->pocl_devices, 1);
