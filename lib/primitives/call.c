@@ -179,12 +179,13 @@ static bool worth_repeating(yk_call *call, yoke_status status, yk_devices workin
         return found_lower_limit(call);
     if (status == YOKE_ERROR_CHECK)
         return false;
-    if (!call->device) /* a run recovers by itself, but a device may have taken scratch with it since */
-        return (working_before & ~yk_working_devices(call->manager)) != 0;
+    /* Also without a device to blame, since a portion may fail after its call has moved on. */
     if (status == YOKE_ERROR_MEMORY && call->shortages < MAX_SHORTAGES) {
         call->shortages++;
         return true;
     }
+    if (!call->device) /* a run recovers by itself, but a device may have taken scratch with it since */
+        return (working_before & ~yk_working_devices(call->manager)) != 0;
     call->refused |= yk_device_bit(call->device);
     call->shortages = 0;
     return yk_candidates(call) != 0;

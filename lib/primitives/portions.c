@@ -203,8 +203,6 @@ yoke_status yk_work_in_portions(yk_call *call, const yk_portioned_work *work)
     for (size_t count; !status && (count = next_round(call, &self, next, round)) > 0;)
         status = do_round(call, work, round, count);
     free(self.portions);
-    if (!status && !chosen) /* a portion that is still under way must fail while its device can be blamed */
-        status = yk_finish(call);
     /* A portion also fails if a device that has gone out of service took its input along. */
     if (!status || any_out_of_service(call, &self))
         call->device = chosen;
