@@ -85,8 +85,11 @@ GROUP_KERNEL mark(ulong4 tiling, __global const KEY *restrict from, __global ulo
     walkers_barrier();
     span tile = own_tile(tiling);
 #ifdef UP_TO
-    if (tile.begin >= test.s3 && test.s2-- == 0)
-        tile.end = tile.begin;
+    if (tile.begin >= test.s3) {
+        if (test.s2 == 0) /* no code is below that */
+            tile.end = tile.begin;
+        test.s2--;
+    }
 #endif
     __global span_bits *spans = (__global span_bits *)(marks + first_word(tiling));
     bool by_spans = test.s0 == 1 && loads_vectors(from + tile.begin);
