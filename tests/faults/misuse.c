@@ -295,7 +295,6 @@ static void destroy_one(size_t which)
 START_TEST(objects_may_be_destroyed_in_any_order_with_work_queued)
 {
     uint64_t seed = (uint64_t)_i;
-    test_use_machine(TWO_CPUS);
     test_make_sub_devices();
     size_t blocks = heap_live_blocks();
     assert_ok(job_open(&work, test_manager(_i % 2 ? TWO_CPUS : TWO_SEPARATE, NULL), some_runs));
